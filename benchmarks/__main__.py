@@ -14,9 +14,9 @@ from pathlib import Path
 import click
 
 from benchmarks import commands, live
-from dedup.adapters.exchange.sample import create_exchange, write_orders
-from dedup.adapters.files.orders import read_orders
-from dedup.adapters.invented.bookings import write_bookings
+from dedup.adapters.files.orders.reader import read_orders
+from dedup.demo.bookings import write_bookings
+from dedup.demo.exchange import create_exchange, write_orders
 from tests.postgres import OwnServer, Server, find_binaries
 
 # Durable, and sized as for a small production server.

@@ -12,7 +12,7 @@ import attrs
 import psycopg
 
 from dedup import Deduplicator
-from dedup.adapters.exchange.sample import write_orders
+from dedup.demo.exchange import write_orders
 
 POLL_SECONDS = 1
 

@@ -17,9 +17,9 @@ import splink.comparison_library as comparison
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
 from dedup.adapters.files.truth import read_truth
-from dedup.domain.accuracy import measure
-from dedup.domain.folding import squeeze
-from dedup.domain.orders import LinkKey
+from dedup.domain.matching.accuracy import measure
+from dedup.domain.model.orders import LinkKey
+from dedup.domain.normalisation.folding import squeeze
 from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 
 THRESHOLDS = (0.9, 0.5, 0.99)

@@ -8,7 +8,7 @@ from dependency_injector.providers import Callable
 from dedup import Deduplicator, Settings
 from dedup.adapters.memory.store import MemoryStore
 from dedup.adapters.store.store import SqlStore
-from dedup.entrypoints.container import Container
+from dedup.entrypoints.library.container import Container
 from tests.matchers import matcher_for
 from tests.postgres import OwnServer, Server, find_binaries
 from tests.stores import STORE_KINDS, Clock, PostgresStores, copy_of_empty_store, migrated

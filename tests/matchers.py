@@ -1,6 +1,6 @@
 """Reading the word lists takes longer than most tests do, so tests share their matchers."""
 
-from dedup.domain.matcher import Matcher
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.vocabulary import ExtraWords
 
 _made = {}

@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from dedup.domain.errors import BadInput, DedupError, NotFound, Refused, Unavailable
-from dedup.domain.orders import Item, LinkKey, Order, Person
+from dedup.domain.model.orders import Item, LinkKey, Order, Person
 
 if TYPE_CHECKING:
-    from dedup.domain.customers import Customer
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.domain.model.customers import Customer
+    from dedup.entrypoints.library.deduplicator import Deduplicator
     from dedup.entrypoints.settings import Settings
 
 __all__ = [
@@ -31,8 +31,8 @@ __all__ = [
 
 # Loaded at first use, so that `dedup --help` answers at once.
 _HEAVY = {
-    "Customer": "dedup.domain.customers",
-    "Deduplicator": "dedup.entrypoints.deduplicator",
+    "Customer": "dedup.domain.model.customers",
+    "Deduplicator": "dedup.entrypoints.library.deduplicator",
     "Settings": "dedup.entrypoints.settings",
 }
 

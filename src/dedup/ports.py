@@ -8,7 +8,7 @@ from dedup.application.ports.sink import (
     Pairing,
 )
 from dedup.application.ports.source import Change, OrderSource
-from dedup.domain.orders import UnreadableOrder
+from dedup.domain.model.orders import UnreadableOrder
 
 __all__ = [
     "AnalyticsOrder",

@@ -12,7 +12,7 @@ import click
 import pytest
 
 from dedup import Deduplicator, Settings
-from dedup.domain.rules import RULES
+from dedup.domain.matching.rules import RULES
 from dedup.entrypoints.cli import main
 
 ROOT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from dedup import Unavailable
-from dedup.application.writer import Writer
+from dedup.application.transaction import Writer
 from dedup.testing import MemorySink, MemorySource
 from tests.matchers import matcher_for
 

@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dedup import DedupError, Deduplicator, Order, Person
-from dedup.adapters.invented.bookings import invent_bookings
-from dedup.application import neighbourhood
-from dedup.domain import candidates, matches
+from dedup.application.stages import neighbourhood
+from dedup.demo.bookings import invent_bookings
+from dedup.domain.matching import blocking as candidates
+from dedup.domain.matching import pair_search as matches
 from dedup.testing import MemorySink
 
 # Chosen to collide: twins, a slip that fits both, a marriage, near dates, swapped names.

@@ -3,7 +3,7 @@
 import pytest
 
 from dedup import Deduplicator
-from dedup.adapters.invented.bookings import write_bookings
+from dedup.demo.bookings import write_bookings
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -10,7 +10,7 @@ import pytest
 
 from dedup.domain.errors import BadInput
 from dedup.entrypoints.settings import Settings, settings_template
-from dedup.entrypoints.settings_keys import keys_of
+from dedup.entrypoints.settings.keys import keys_of
 
 URL = "postgresql://dedup:s3cret@localhost/shop"
 KEYS = {key for key, kind in keys_of(Settings) if not attrs.has(kind)}

@@ -1,0 +1,1 @@
+"""The ports, implemented for databases, files and memory."""

@@ -1,6 +1,6 @@
 """Checks the text that operators put on record."""
 
-from dedup.application.screening import LONGEST_FIELD, LONGEST_ID, is_id
+from dedup.application.intake.screening import LONGEST_FIELD, LONGEST_ID, is_id
 from dedup.domain.errors import BadInput
 
 

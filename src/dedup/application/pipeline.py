@@ -6,15 +6,15 @@ from datetime import datetime
 from threading import Lock
 from typing import Literal
 
-from dedup.application import analytics_reconciliation
-from dedup.application.analytics_sync import AnalyticsSync
-from dedup.application.intake import Intake
+from dedup.application.analytics import reconciliation as analytics_reconciliation
+from dedup.application.analytics.sync import AnalyticsSync
+from dedup.application.intake.intake import Intake
+from dedup.application.maintenance.rebuild import rebuild
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
-from dedup.application.rebuild import rebuild
-from dedup.application.scanner import Scanner
-from dedup.application.source_reconciliation import SourceReconciliation
+from dedup.application.scanner.reconciliation import SourceReconciliation
+from dedup.application.scanner.scanner import Scanner
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import OutOfDate, Unavailable, WrongAddress, WrongLayout
 

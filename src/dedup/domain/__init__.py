@@ -1,0 +1,1 @@
+"""The business rules. Nothing here does I/O or reads a clock."""

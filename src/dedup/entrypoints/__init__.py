@@ -1,0 +1,1 @@
+"""The ways in: the library, the runner, the command line and the console."""

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import attrs
 import cattrs
 
-from dedup.domain.customers import Customer
-from dedup.domain.grouping import Join
-from dedup.domain.orders import LinkKey
-from dedup.domain.rules import RULES
+from dedup.domain.matching.grouping import Join
+from dedup.domain.matching.rules import RULES
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.orders import LinkKey
 
 T = TypeVar("T")
 

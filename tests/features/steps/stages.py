@@ -2,8 +2,8 @@
 
 from pytest_bdd import parsers, then, when
 
-from dedup.application.screening import screen
-from dedup.application.stage1 import Handover
+from dedup.application.intake.screening import screen
+from dedup.application.stages.stage1 import Handover
 from tests.features.tables import link_of, orders_of
 
 

@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 import attrs
 from pytest_bdd import given, parsers
 
-from dedup.application.order_changes import sale_of
-from dedup.application.records import OrderRecord
-from dedup.application.screening import screen
-from dedup.application.stage2 import match_keys
-from dedup.domain.customers import customer_of
-from dedup.domain.grouping import Group
-from dedup.domain.identification import Identifier
-from dedup.domain.links import OrderLink
-from dedup.domain.orders import LinkKey
+from dedup.application.intake.order_changes import sale_of
+from dedup.application.intake.screening import screen
+from dedup.application.ports.records import OrderRecord
+from dedup.application.stages.stage2 import match_keys
+from dedup.domain.matching.grouping import Group
+from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.model.customers import customer_of
+from dedup.domain.model.links import OrderLink
+from dedup.domain.model.orders import LinkKey
 from tests.features.tables import as_cell, key_of, link_of, orders_of, rows_of
 
 

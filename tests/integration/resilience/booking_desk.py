@@ -9,8 +9,8 @@ from threading import Event
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.sample import write_orders
-from dedup.adapters.invented.bookings import invent_bookings
+from dedup.demo.bookings import invent_bookings
+from dedup.demo.exchange import write_orders
 from dedup.domain.errors import Unavailable
 
 

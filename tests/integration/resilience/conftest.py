@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from dedup.adapters.exchange.sample import create_exchange
+from dedup.demo.exchange import create_exchange
 from tests.integration.resilience.installation import Installation
 from tests.postgres import OwnServer
 

@@ -9,9 +9,9 @@ import psycopg
 from click.testing import CliRunner
 
 from dedup import Deduplicator, Settings
-from dedup.adapters.exchange import sample
 from dedup.adapters.store.store import SqlStore
 from dedup.application.summary import total_of
+from dedup.demo import exchange as sample
 from dedup.entrypoints.cli import main
 from tests.integration.resilience.processes import Process, eventually, free_port
 

@@ -7,8 +7,13 @@ import attrs
 import pytest
 
 from dedup import Order
-from dedup.application.screening import LARGEST_DETAILS, LONGEST_FIELD, LONGEST_ID, MOST_PEOPLE
-from dedup.domain.normalisation import LONGEST_NAME
+from dedup.application.intake.screening import (
+    LARGEST_DETAILS,
+    LONGEST_FIELD,
+    LONGEST_ID,
+    MOST_PEOPLE,
+)
+from dedup.domain.normalisation.normaliser import LONGEST_NAME
 from dedup.testing import MemorySink
 from tests.integration.resilience.bookings import ANNA, JAN, order, stranger
 from tests.integration.resilience.installation import sql

@@ -6,7 +6,7 @@ import attrs
 import pytest
 
 from dedup import Order
-from dedup.application import order_changes
+from dedup.application.intake import order_changes
 from dedup.application.policy import RetryPolicy
 from dedup.testing import MemorySource
 from tests.integration.resilience.bookings import (

@@ -7,7 +7,7 @@ import pytest
 
 from dedup import Deduplicator
 from dedup.domain.errors import Refused, Unavailable
-from dedup.entrypoints import runner as runner_module
+from dedup.entrypoints.runner import runner as runner_module
 from dedup.testing import MemorySource
 from tests.integration.resilience.bookings import ANNA, JAN, order, order_ids
 from tests.integration.resilience.processes import eventually

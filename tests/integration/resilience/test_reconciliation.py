@@ -2,8 +2,8 @@
 
 import pytest
 
-from dedup.adapters.exchange.sample import delete_orders
 from dedup.application.policy import ScanPolicy
+from dedup.demo.exchange import delete_orders
 from tests.integration.resilience.bookings import (
     ANNA,
     JAN,

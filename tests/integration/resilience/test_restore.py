@@ -5,7 +5,7 @@ import subprocess
 import attrs
 import pytest
 
-from dedup.application import analytics_reconciliation
+from dedup.application.analytics import reconciliation as analytics_reconciliation
 from tests.integration.resilience.bookings import (
     ANNA,
     JAN,

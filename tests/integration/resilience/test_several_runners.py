@@ -11,7 +11,7 @@ import pytest
 
 from dedup import Deduplicator
 from dedup.adapters.store.store import SqlStore
-from dedup.domain.orders import UnreadableOrder
+from dedup.domain.model.orders import UnreadableOrder
 from dedup.testing import MemorySink, MemorySource
 from tests.integration.resilience.bookings import (
     ANNA,

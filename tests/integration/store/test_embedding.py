@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from dedup import BadInput, Deduplicator
-from tests.integration.operating.examples import JAN, book
+from tests.integration.people import JAN, book
 
 USE = """
 import logging, sys

@@ -7,7 +7,7 @@ import pytest
 from attrs import evolve
 
 from dedup import Item, Order
-from dedup.application.records import Message
+from dedup.application.ports.records import Message
 from tests.integration.store.values import NOW, ODD, person
 
 LATER = NOW + timedelta(microseconds=1)

@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from attrs import evolve
 
-from dedup.application.records import Access, StoreState
-from dedup.domain.decisions import Decision
-from dedup.domain.grouping import Join
-from dedup.domain.history import Event
-from dedup.domain.orders import LinkKey
+from dedup.application.ports.records import Access, StoreState
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.matching.grouping import Join
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.orders import LinkKey
 from tests.integration.store.values import KEYED, NOW, ODD, customer, identity, link, order
 
 A, B, C = (LinkKey(order_id, "P1") for order_id in "ABC")

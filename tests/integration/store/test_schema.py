@@ -7,7 +7,7 @@ from alembic.script import ScriptDirectory
 from dedup import Deduplicator, Unavailable
 from dedup.adapters.sql.database import Database
 from dedup.adapters.store import schema, tables
-from tests.integration.operating.examples import JAN, book
+from tests.integration.people import JAN, book
 from tests.stores import migrated
 
 

@@ -6,11 +6,11 @@ from contextlib import nullcontext, suppress
 import pytest
 from attrs import evolve
 
-from dedup.application.records import Access
-from dedup.domain.decisions import Decision
-from dedup.domain.history import Event
-from dedup.domain.orders import LinkKey
-from tests.integration.operating.examples import ANNA, JAN, KOVALSKY, PIOTR, book, order
+from dedup.application.ports.records import Access
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.orders import LinkKey
+from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, book, order
 from tests.integration.store.values import KEYED, NOW, identity
 
 

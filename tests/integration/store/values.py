@@ -3,11 +3,11 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
-from dedup.application.records import Erasure, OrderRecord, Sale
-from dedup.domain.customer_ids import RetiredId
-from dedup.domain.customers import Customer
-from dedup.domain.links import Identity, OrderLink, SkippedPerson, Snapshot
-from dedup.domain.orders import Item, LinkKey, Person
+from dedup.application.ports.records import Erasure, OrderRecord, Sale
+from dedup.domain.lifecycle.customer_ids import RetiredId
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
+from dedup.domain.model.orders import Item, LinkKey, Person
 
 NOW = datetime(2026, 3, 29, 1, 30, 0, 123456, tzinfo=UTC)
 # Special to SQL, COPY, array literals, JSON or LIKE, or sorted otherwise by some collation.

@@ -7,8 +7,11 @@ from typing import get_args
 import pytest
 
 from dedup import Person
-from dedup.domain import decisions, explanations, history, likeness, links
-from dedup.domain.rules import RULES
+from dedup.domain.comparison import likeness
+from dedup.domain.lifecycle import history
+from dedup.domain.matching import explanations
+from dedup.domain.matching.rules import RULES
+from dedup.domain.model import decisions, links
 from dedup.entrypoints import web
 from dedup.entrypoints.web.wording import POLISH, TEXTS, Wording
 from tests.integration.web.examples import order, text_of

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime
 import attrs
 
 from dedup import LinkKey, Person
-from dedup.domain.grouping import group_links
-from dedup.domain.identification import Identifier
-from dedup.domain.links import OrderLink
+from dedup.domain.matching.grouping import group_links
+from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.model.links import OrderLink
 from tests.matchers import matcher_for
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)

@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from dedup.domain.grouping import group_links
+from dedup.domain.matching.grouping import group_links
 from tests.matchers import matcher_for
 from tests.unit.domain.people import group_of, links_of, outcome, person
 

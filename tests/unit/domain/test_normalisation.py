@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dedup.domain.links import Identity
+from dedup.domain.model.links import Identity
 from dedup.domain.vocabulary import ExtraWords
 from tests.matchers import matcher_for
 from tests.unit.domain.people import contacts, identity, person

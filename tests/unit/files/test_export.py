@@ -7,8 +7,8 @@ import openpyxl
 import orjson
 import pytest
 
-from dedup.adapters.files import xlsx_export
-from dedup.adapters.files.export import write_table
+from dedup.adapters.files.export import xlsx as xlsx_export
+from dedup.adapters.files.export.writer import write_table
 
 COLUMNS = list("abcdefgh")
 NOON = datetime(2024, 5, 21, 12, tzinfo=UTC)

@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 
 from dedup.adapters.files.options import FileOptions
-from dedup.adapters.files.orders import read_orders
-from dedup.domain.orders import Order, Person
+from dedup.adapters.files.orders.reader import read_orders
+from dedup.domain.model.orders import Order, Person
 from tests.unit.files.samples import HEADER, JAN, JAN_LINE, csv_file, raw_file, xlsx_file
 
 TOP = f"{HEADER},role,phone,postal_code,status,ordered_at,total_amount\n"

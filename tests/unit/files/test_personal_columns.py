@@ -1,6 +1,6 @@
 import pytest
 
-from dedup.adapters.personal_columns import looks_personal
+from dedup.adapters.values.personal_columns import looks_personal
 
 PERSONAL = (
     "PESEL, nr_paszportu, NRPASZPORTU, passportNo, notes, Uwagi, Tel. kom., contact_phone, E-mail, "

@@ -7,7 +7,7 @@ import pytest
 
 from dedup.adapters.files import limits
 from dedup.adapters.files.options import FileOptions
-from dedup.adapters.files.orders import read_orders
+from dedup.adapters.files.orders.reader import read_orders
 from dedup.domain.errors import BadInput
 from tests.unit.files.samples import HEADER, JAN, JAN_LINE, csv_file, raw_file, xlsx_file
 

@@ -2,7 +2,7 @@ import pytest
 
 from dedup.adapters.files.truth import read_truth
 from dedup.domain.errors import BadInput
-from dedup.domain.orders import LinkKey
+from dedup.domain.model.orders import LinkKey
 from tests.unit.files.samples import raw_file
 
 HEADER = "order_id;order_person_id;truth_id;tags\n"

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime
 import pytest
 
 from dedup.adapters.files.options import FileOptions
-from dedup.adapters.files.orders import read_orders
+from dedup.adapters.files.orders.reader import read_orders
 from dedup.domain.errors import BadInput
-from dedup.domain.orders import Order, UnreadableOrder
+from dedup.domain.model.orders import Order, UnreadableOrder
 from tests.unit.files.samples import JAN, csv_file, one_per_order, xlsx_file
 
 

@@ -10,7 +10,7 @@ from dedup.adapters.analytics import setup
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql.bulk import quoted_name
 from dedup.adapters.sql.database import Database
-from dedup.application.findings import Finding
+from dedup.application.ports.diagnostics import Finding
 from dedup.domain.errors import DedupError
 
 _SUBJECT = "analytics"

@@ -12,7 +12,7 @@ from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import any_of, fetch_rows
 from dedup.application.ports.sink import AnalyticsOrder, AnalyticsPerson
-from dedup.domain.orders import Item
+from dedup.domain.model.orders import Item
 
 # Details that no real order has, so a damaged one never compares equal and is sent again.
 _DAMAGED = {"\x00": "damaged"}

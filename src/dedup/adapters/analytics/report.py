@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dedup.adapters.analytics import views
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql import json_text
-from dedup.application.report import (
+from dedup.application.ports.reporting import (
     Audience,
     Cohort,
     ReturningReport,

@@ -10,9 +10,9 @@ from dedup.adapters.analytics import examination, reader, setup, writer
 from dedup.adapters.analytics.report import returning_report
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql.database import Database, Location
-from dedup.application.findings import Finding
+from dedup.application.ports.diagnostics import Finding
+from dedup.application.ports.reporting import ReturningReport
 from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
-from dedup.application.report import ReturningReport
 from dedup.domain.errors import WrongLayout
 
 

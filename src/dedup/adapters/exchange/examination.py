@@ -9,12 +9,12 @@ from dedup.adapters.exchange import keys
 from dedup.adapters.exchange.layout import SourceLayout, folded, meanings
 from dedup.adapters.exchange.mapping import MappedTable, has_items, map_table
 from dedup.adapters.exchange.reader import OrderReader
-from dedup.adapters.personal_columns import looks_personal
 from dedup.adapters.sql.bulk import fetch_rows, quoted_name
 from dedup.adapters.sql.database import Database
-from dedup.application.findings import Finding
+from dedup.adapters.values.personal_columns import looks_personal
+from dedup.application.ports.diagnostics import Finding
 from dedup.domain.errors import DedupError
-from dedup.domain.orders import UnreadableOrder
+from dedup.domain.model.orders import UnreadableOrder
 
 # A column with more values than this holds no codes, and may hold names: they are not shown.
 _MOST_CODES = 20

@@ -15,7 +15,7 @@ from dedup.adapters.exchange.catalog import Column, Kind
 from dedup.adapters.exchange.layout import SourceLayout, folded, meanings
 from dedup.adapters.exchange.mapping import MappedTable, map_source
 from dedup.adapters.sql.bulk import fetch_rows
-from dedup.domain.orders import (
+from dedup.domain.model.orders import (
     PASSENGER,
     SOLD,
     IncomingOrder,

@@ -11,10 +11,10 @@ from dedup.adapters.exchange.mapping import map_source, map_table
 from dedup.adapters.exchange.reader import OrderReader
 from dedup.adapters.sql.bulk import fetch_rows
 from dedup.adapters.sql.database import Database, Location
-from dedup.application.findings import Finding
+from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.source import Change
 from dedup.domain.errors import Refused
-from dedup.domain.orders import IncomingOrder, UnreadableOrder
+from dedup.domain.model.orders import IncomingOrder, UnreadableOrder
 
 _DEFAULT_LAYOUT = SourceLayout()
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from dedup.adapters.files import cells
 from dedup.adapters.files.options import FileOptions
-from dedup.adapters.files.table import open_table
+from dedup.adapters.files.tables.table import open_table
 from dedup.domain.errors import BadInput
-from dedup.domain.orders import LinkKey
+from dedup.domain.model.orders import LinkKey
 
 _COLUMNS = ("order_id", "order_person_id", "truth_id")
 _DEFAULTS = FileOptions()

@@ -8,7 +8,7 @@ from uuid import uuid4
 import attrs
 
 from dedup.adapters.memory.tables import Table, UndoLog
-from dedup.application.records import (
+from dedup.application.ports.records import (
     Access,
     Message,
     MessageState,
@@ -17,11 +17,11 @@ from dedup.application.records import (
     QueueName,
     StoreState,
 )
-from dedup.domain.customers import Customer, doubt_of, search_text
-from dedup.domain.decisions import Decision
-from dedup.domain.history import Event
-from dedup.domain.links import Identity, OrderLink
-from dedup.domain.orders import LinkKey
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.model.customers import Customer, doubt_of, search_text
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.orders import LinkKey
 
 
 class State:

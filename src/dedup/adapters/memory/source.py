@@ -6,7 +6,7 @@ from heapq import nsmallest
 from threading import Lock
 
 from dedup.application.ports.source import Change
-from dedup.domain.orders import IncomingOrder
+from dedup.domain.model.orders import IncomingOrder
 
 _PAGE = 1000
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)

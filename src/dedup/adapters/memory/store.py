@@ -10,10 +10,10 @@ import attrs
 
 from dedup.adapters.memory import repositories
 from dedup.adapters.memory.tables import Table, UndoLog
-from dedup.application.records import Erasure, Message
-from dedup.domain.customer_ids import RetiredId
-from dedup.domain.links import SkippedPerson
-from dedup.domain.orders import LinkKey
+from dedup.application.ports.records import Erasure, Message
+from dedup.domain.lifecycle.customer_ids import RetiredId
+from dedup.domain.model.links import SkippedPerson
+from dedup.domain.model.orders import LinkKey
 
 
 class MemoryUnitOfWork:

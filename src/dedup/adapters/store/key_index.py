@@ -13,7 +13,7 @@ from dedup.adapters.sql.bulk import fetch_rows, insert_rows
 from dedup.adapters.store.keyed import any_pair
 from dedup.adapters.store.rows import identity_of, identity_text
 from dedup.adapters.store.tables import match_keys
-from dedup.domain.links import Identity
+from dedup.domain.model.links import Identity
 
 # A limit for each key, so that an agency's thousands of rows are never read.
 _HOLDERS = {

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dedup.adapters.sql.bulk import any_of, delete_where, insert_rows
 from dedup.adapters.store.rows import message_of, message_row
 from dedup.adapters.store.tables import messages
-from dedup.application.records import Message, MessageState, QueueName
+from dedup.application.ports.records import Message, MessageState, QueueName
 
 _IN_TURN = messages.select().order_by(messages.c.id)
 

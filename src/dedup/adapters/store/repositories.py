@@ -9,12 +9,12 @@ from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import any_of, fetch_rows, insert_rows
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
-from dedup.application.records import Access, OrderRecord, Placement
-from dedup.domain.customers import Customer
-from dedup.domain.decisions import Decision
-from dedup.domain.history import Event
-from dedup.domain.links import Identity, OrderLink
-from dedup.domain.orders import LinkKey
+from dedup.application.ports.records import Access, OrderRecord, Placement
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.orders import LinkKey
 
 _MOVE_ON_SQLITE = (
     "UPDATE dedup_links SET customer_id = ? WHERE order_id = ? AND order_person_id = ?"

@@ -13,14 +13,14 @@ import orjson
 from cattrs.preconf.orjson import make_converter
 
 from dedup.adapters.sql.json_text import dumps
-from dedup.application.records import Erasure, Message, OrderRecord, Sale
-from dedup.domain.customer_ids import RetiredId
-from dedup.domain.customers import Customer, doubt_of, search_text
-from dedup.domain.decisions import Decision
-from dedup.domain.grouping import Join
-from dedup.domain.history import Event
-from dedup.domain.links import Identity, OrderLink, SkippedPerson, Snapshot
-from dedup.domain.orders import Item, LinkKey, Order, Person
+from dedup.application.ports.records import Erasure, Message, OrderRecord, Sale
+from dedup.domain.lifecycle.customer_ids import RetiredId
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.matching.grouping import Join
+from dedup.domain.model.customers import Customer, doubt_of, search_text
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
+from dedup.domain.model.orders import Item, LinkKey, Order, Person
 
 Row: TypeAlias = Any
 

@@ -7,7 +7,7 @@ from dedup.adapters.sql import json_text
 from dedup.adapters.store import tables
 from dedup.adapters.store.rows import converter
 from dedup.adapters.store.schema import VERSION, require_current
-from dedup.application.records import StoreState
+from dedup.application.ports.records import StoreState
 
 # With the schema's version, so that a running program stops when a newer release migrates.
 _READ: sa.CompoundSelect[str, str] = sa.union_all(

@@ -16,10 +16,10 @@ from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.queues import Queues
 from dedup.adapters.store.state import State
-from dedup.application.records import Erasure, Message
-from dedup.domain.customer_ids import RetiredId
-from dedup.domain.links import SkippedPerson
-from dedup.domain.orders import LinkKey
+from dedup.application.ports.records import Erasure, Message
+from dedup.domain.lifecycle.customer_ids import RetiredId
+from dedup.domain.model.links import SkippedPerson
+from dedup.domain.model.orders import LinkKey
 
 _KEY = attrgetter("key")
 _BULKY = (tables.orders, tables.links, tables.match_keys, tables.customers, tables.history)

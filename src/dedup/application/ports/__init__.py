@@ -1,0 +1,1 @@
+"""What the use cases need from a store, a source and a sink."""

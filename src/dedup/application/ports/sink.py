@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import attrs
 
-from dedup.domain.orders import Item
+from dedup.domain.model.orders import Item
 
 
 class AnalyticsPerson(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from dedup.domain.orders import IncomingOrder
+from dedup.domain.model.orders import IncomingOrder
 
 
 class Change(NamedTuple):

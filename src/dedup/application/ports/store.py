@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol, TypeVar
 
-from dedup.application.records import (
+from dedup.application.ports.records import (
     Access,
     Erasure,
     Message,
@@ -15,12 +15,12 @@ from dedup.application.records import (
     QueueName,
     StoreState,
 )
-from dedup.domain.customer_ids import RetiredId
-from dedup.domain.customers import Customer
-from dedup.domain.decisions import Decision
-from dedup.domain.history import Event
-from dedup.domain.links import Identity, OrderLink, SkippedPerson
-from dedup.domain.orders import LinkKey
+from dedup.domain.lifecycle.customer_ids import RetiredId
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
+from dedup.domain.model.orders import LinkKey
 
 K = TypeVar("K")
 V = TypeVar("V")

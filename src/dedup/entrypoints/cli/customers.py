@@ -8,7 +8,7 @@ from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
-    from dedup.application.dossiers import Dossier
+    from dedup.application.privacy.dossiers import Dossier
 
 PROFILE = (
     *("first_name", "last_name", "gender", "birth_date", "street", "postal_code", "city"),

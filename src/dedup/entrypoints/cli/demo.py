@@ -11,12 +11,12 @@ import attrs
 import click
 
 from dedup.domain.errors import Refused
-from dedup.domain.orders import CANCELLED, ORDERER, Order, Person
+from dedup.domain.model.orders import CANCELLED, ORDERER, Order, Person
 from dedup.entrypoints.cli import serve
 from dedup.entrypoints.cli.output import print_summary, print_table, say
 
 if TYPE_CHECKING:
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
 
 _KATARZYNA = Person(
     "P1", "Katarzyna", "Wierzbicka", "K", date(1988, 4, 17), ORDERER, "k.wierzbicka@example.com"
@@ -35,9 +35,9 @@ _PIOTR = Person("P1", "Piotr", "Zalewski", "M", date(1979, 11, 30), ORDERER)
 @click.pass_context
 def demo(context: click.Context, rows: int, folder: Path | None, serving: bool, port: int) -> None:
     """Run invented bookings through the whole system, with nothing to set up."""
-    from dedup.adapters.exchange.sample import create_exchange, write_orders
-    from dedup.adapters.invented.bookings import invent_bookings
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.demo.bookings import invent_bookings
+    from dedup.demo.exchange import create_exchange, write_orders
+    from dedup.entrypoints.library.deduplicator import Deduplicator
     from dedup.entrypoints.settings import Settings
 
     # First, so that a missing extra or a taken port is told before the wait.

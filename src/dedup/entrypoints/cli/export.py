@@ -25,7 +25,7 @@ _FORMATS: dict[str, Format] = {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl"}
 @options.operator_option
 def export(customers: bool, kind: str | None, output: Path | None, operator: str) -> None:
     """Print a row for each person on a sold order, with their customer id."""
-    from dedup.adapters.files.export import write_table
+    from dedup.adapters.files.export.writer import write_table
 
     chosen = _FORMATS.get(kind or (output.suffix[1:].lower() if output else ""), "csv")
     if chosen == "xlsx" and output is None and sys.stdout.isatty():

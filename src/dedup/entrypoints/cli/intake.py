@@ -16,7 +16,7 @@ from dedup.entrypoints.cli.logs import configure_logs
 from dedup.entrypoints.cli.output import print_summary, progress_bar, say
 
 if TYPE_CHECKING:
-    from dedup.application.queries import Status
+    from dedup.application.queries.status import Status
 
 
 @click.command("import")
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Take orders from CSV, XLSX or JSON Lines files."""
     from dedup.domain.errors import NotFound
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
 
     # It makes millions of objects and no cycles, and ends.
     gc.disable()
@@ -60,7 +60,7 @@ def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
 @click.option("--metrics-host", default="127.0.0.1", show_default=True, help="Their address.")
 def run(once: bool, interval: float | None, metrics_port: int | None, metrics_host: str) -> None:
     """Poll the exchange database, and keep analytics up to date."""
-    from dedup.entrypoints.monitoring import monitoring
+    from dedup.entrypoints.runner.monitoring import monitoring
 
     settings = options.settings()
     if settings.source_db is None and settings.analytics_db is None:

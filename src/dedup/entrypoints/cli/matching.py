@@ -15,7 +15,7 @@ from dedup.entrypoints.cli.output import print_fields, print_json, print_table, 
 @options.operator_option
 def why(keys: tuple[str, str, str, str], as_json: bool, operator: str) -> None:
     """Explain why two people on orders are, or are not, one customer."""
-    from dedup.domain.rules import RULES
+    from dedup.domain.matching.rules import RULES
 
     dedup = options.connect()
     found = dedup.why(keys[:2], keys[2:])

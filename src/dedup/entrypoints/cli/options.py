@@ -9,7 +9,7 @@ import attrs
 import click
 
 if TYPE_CHECKING:
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
     from dedup.entrypoints.settings import Settings
 
 T = TypeVar("T", bound=Callable[..., Any])
@@ -86,7 +86,7 @@ def settings() -> "Settings":
 
 def connect(chosen: "Settings | None" = None, *, create: bool = False) -> "Deduplicator":
     """It is closed when the command ends."""
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
 
     dedup = Deduplicator.connect(settings=chosen or settings(), create=create)
     return click.get_current_context().with_resource(dedup)

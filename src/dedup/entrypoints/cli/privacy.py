@@ -80,7 +80,7 @@ def replay(file: Path) -> None:
     """Apply an exported journal. Replaying it twice changes nothing."""
     from cattrs import BaseValidationError
 
-    from dedup.application.journal import Journal
+    from dedup.application.privacy.journal import Journal
     from dedup.entrypoints.plain_data import from_plain
 
     try:

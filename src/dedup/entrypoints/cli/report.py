@@ -9,7 +9,7 @@ from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
-    from dedup.application.report import Audience
+    from dedup.application.ports.reporting import Audience
 
 
 @click.command()
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @options.json_option
 def report(as_json: bool) -> None:
     """Report on returning customers, from the analytics database."""
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
 
     settings = options.settings()
     # It needs no store.

@@ -9,7 +9,7 @@ from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
 
 Pair = tuple[str, str, str, str]
 _pair = click.argument("keys", metavar="ORDER PERSON ORDER PERSON", nargs=4)
@@ -30,7 +30,7 @@ def review() -> None:
 @options.operator_option
 def list_flagged(as_json: bool, operator: str) -> None:
     """List the flagged customers, most doubtful first."""
-    from dedup.domain.rules import RULES
+    from dedup.domain.matching.rules import RULES
     from dedup.entrypoints.plain_data import plain
 
     dedup = options.connect()

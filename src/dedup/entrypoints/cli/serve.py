@@ -12,7 +12,7 @@ from dedup.entrypoints.cli.logs import configure_logs
 if TYPE_CHECKING:
     from socket import socket
 
-    from dedup.entrypoints.deduplicator import Deduplicator
+    from dedup.entrypoints.library.deduplicator import Deduplicator
     from dedup.entrypoints.settings import ConsoleSettings
 
 LOOPBACK = "127.0.0.1"

@@ -10,8 +10,8 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from dedup.entrypoints.deduplicator import Deduplicator
-from dedup.entrypoints.runner import Runner
+from dedup.entrypoints.library.deduplicator import Deduplicator
+from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.web import failures
 from dedup.entrypoints.web.api import operators, services
 from dedup.entrypoints.web.api.replies import Failure

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from dedup.entrypoints.deduplicator import Deduplicator
+from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.logins import Caller
 
 

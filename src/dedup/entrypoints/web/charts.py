@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dedup.application.report import Year
+from dedup.application.ports.reporting import Year
 
 _MOST_COLUMNS = 8
 _BASELINE, _TALLEST = 200, 176

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from dedup.domain.customers import Customer
-from dedup.domain.orders import LinkKey
-from dedup.entrypoints.deduplicator import Deduplicator
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.orders import LinkKey
+from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.logins import Caller
 
 

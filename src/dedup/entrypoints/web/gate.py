@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dedup.application.failures import describe
+from dedup.application.retries import describe
 from dedup.entrypoints.settings import ConsoleSettings
 from dedup.entrypoints.web.failures import is_for_programs, refusal
 from dedup.entrypoints.web.logins import Caller, Logins

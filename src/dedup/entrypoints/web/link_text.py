@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from dedup.domain.orders import LinkKey
+from dedup.domain.model.orders import LinkKey
 
 
 def link_text(key: LinkKey) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from threading import Lock
 
-from dedup.application.report import ReturningReport
+from dedup.application.ports.reporting import ReturningReport
 
 _SLOW_SECONDS = 1
 _KEPT_SECONDS = 600

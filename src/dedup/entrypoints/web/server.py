@@ -8,7 +8,7 @@ from threading import Thread
 
 import uvicorn
 
-from dedup.entrypoints.deduplicator import Deduplicator
+from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.app import create_app
 
 

@@ -4,11 +4,11 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from dedup.application.dossiers import Booking
-from dedup.domain.explanations import Evidence, Explanation
-from dedup.domain.folding import squeeze
-from dedup.domain.likeness import Level
-from dedup.domain.orders import Person
+from dedup.application.privacy.dossiers import Booking
+from dedup.domain.comparison.likeness import Level
+from dedup.domain.matching.explanations import Evidence, Explanation
+from dedup.domain.model.orders import Person
+from dedup.domain.normalisation.folding import squeeze
 
 _KEY_FIELDS = ("first_name", "last_name", "gender", "birth_date")
 

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 import attrs
 
-from dedup.domain.rules import RULES
+from dedup.domain.matching.rules import RULES
 
 LANGUAGES: Final = ("en", "pl")
 

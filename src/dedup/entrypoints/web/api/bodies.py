@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from dedup.domain.errors import BadInput
-from dedup.domain.orders import Item, LinkKey, Order, Person
+from dedup.domain.model.orders import Item, LinkKey, Order, Person
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from dedup.domain.likeness import Level
-from dedup.domain.rules import Verdict
+from dedup.domain.comparison.likeness import Level
+from dedup.domain.matching.rules import Verdict
 
 
 class Problem(BaseModel):

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from dedup.application.receipts import Receipt
+from dedup.application.intake.receipts import Receipt
 from dedup.domain.errors import BadInput, NotFound
-from dedup.domain.orders import Person
+from dedup.domain.model.orders import Person
 from dedup.entrypoints.web.api import bodies, replies
 from dedup.entrypoints.web.callers import Dedup, Who
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from dedup.application.dossiers import Dossier
-from dedup.domain.customers import Customer
+from dedup.application.privacy.dossiers import Dossier
 from dedup.domain.errors import NotFound
+from dedup.domain.model.customers import Customer
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_customers
 from dedup.entrypoints.web.link_text import link_from

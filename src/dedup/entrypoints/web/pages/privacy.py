@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Response
 
-from dedup.application.privacy import ErasureReport
+from dedup.application.privacy.privacy import ErasureReport
 from dedup.domain.errors import BadInput, Refused
-from dedup.domain.orders import LinkKey
+from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.link_text import link_from

@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Response
 
-from dedup.domain.customers import Customer
 from dedup.domain.errors import BadInput
-from dedup.domain.orders import LinkKey
-from dedup.domain.rules import RULES
-from dedup.entrypoints.deduplicator import Deduplicator
+from dedup.domain.matching.rules import RULES
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.orders import LinkKey
+from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_customers
 from dedup.entrypoints.web.link_text import link_from, link_text

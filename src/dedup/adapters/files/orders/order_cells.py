@@ -1,0 +1,92 @@
+"""Reads what an order's rows say about the order itself."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from dedup.adapters.files import cells
+from dedup.adapters.files.cells import Ambiguous, Number, Unreadable
+from dedup.adapters.files.words import meaning
+from dedup.adapters.values.amounts import Amounts
+from dedup.adapters.values.dates import Dates
+from dedup.domain.errors import BadInput
+
+
+class Facts(NamedTuple):
+    """An order's own columns. None is an empty cell, or the unreadable one that `fault` names."""
+
+    status: str | None
+    modified_at: datetime | None
+    ordered_at: datetime | None
+    total_amount: Decimal | None
+    currency: str | None
+    fault: str | None
+
+
+class OrderCells:
+    def __init__(self, dates: Dates, amounts: Amounts) -> None:
+        self._dates = dates
+        self._amounts = amounts
+        self._status = lru_cache(100)(_status)
+        self._currency = lru_cache(100)(_currency)
+
+    def read(self, typed: Sequence[str], row: int) -> Facts:
+        status = modified_at = ordered_at = amount = currency = fault = None
+        try:
+            # First, so that even an unreadable order is known to be older or newer.
+            column = "modified_at"
+            modified_at = self._moment(typed[1])
+            column = "ordered_at"
+            ordered_at = modified_at if typed[2] == typed[1] else self._moment(typed[2])
+            column = "status"
+            status = self._status(typed[0])
+            column = "total_amount"
+            amount, currency = self._money(typed[3], self._currency(typed[4]))
+        except Ambiguous as error:
+            raise BadInput(f"row {row}, {column}: {error}") from None
+        except Unreadable as error:
+            fault = f"row {row}, {column}: {error}"
+        return Facts(status, modified_at, ordered_at, amount, currency, fault)
+
+    def _moment(self, cell: str) -> datetime | None:
+        text = cells.filled(cell)
+        return self._dates.moment(text) if text else None
+
+    def _money(self, cell: str, currency: str | None) -> tuple[Decimal | None, str | None]:
+        text = cell if isinstance(cell, Number) else cells.filled(cell)
+        if text is None:
+            return None, currency
+        amount, unit = self._amounts.read(text)
+        if unit and currency and unit != currency:
+            raise Unreadable("it names another currency than the currency column. Correct one.")
+        return amount, currency or unit
+
+
+def agreed(order_id: str, said: Sequence[tuple[int, Facts]]) -> Facts:
+    """Join what several rows say. A row may leave a cell empty, but not contradict another."""
+    values: list[object] = []
+    for position, column in enumerate(Facts._fields):
+        filled = [(row, facts[position]) for row, facts in said if facts[position] is not None]
+        for row, value in filled:
+            if value != filled[0][1] and column != "fault":
+                raise BadInput(
+                    f"rows {filled[0][0]} and {row} give order {order_id[:100]!r} a different "
+                    f"{column}. Make them agree, or import each version from its own file."
+                )
+        values.append(filled[0][1] if filled else None)
+    return Facts._make(values)
+
+
+def _status(cell: str) -> str | None:
+    word = cells.filled(cell)
+    status = meaning("statuses", word) if word else None
+    if word and not status:
+        raise Unreadable("the word is unknown. Write sold, cancelled or in_progress.")
+    return status
+
+
+def _currency(cell: str) -> str | None:
+    word = cells.text(str(cell))
+    return word and (meaning("currencies", word) or word.upper())

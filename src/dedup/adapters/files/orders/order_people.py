@@ -1,0 +1,89 @@
+"""Reads the people of an order from its rows."""
+
+import re
+from collections.abc import Collection, Iterable
+from datetime import date
+from functools import lru_cache
+
+import attrs
+
+from dedup.adapters.files.cells import Ambiguous, Unreadable
+from dedup.adapters.files.orders.order_rows import UNKNOWN_ROLE, OrderRows, Run
+from dedup.adapters.values.dates import Dates, ShortYear
+from dedup.domain.errors import BadInput
+from dedup.domain.model.orders import Person
+
+_DIGITS = re.compile(r"[0-9]+")
+
+
+class OrderPeople:
+    def __init__(self, collected: OrderRows) -> None:
+        self._people = collected.people
+        self._rows = collected.rows
+        self._natural = lru_cache(10_000)(_natural)
+
+    def settle_birth_dates(self, typed: Collection[str], dates: Dates) -> None:
+        """Replace each typed date that can be read. The others stay, and skip their person."""
+        read: dict[object, date] = {}
+        doubts: dict[object, Ambiguous] = {}
+        for text in typed:
+            try:
+                read[text] = dates.birth_date(text)
+            except Ambiguous as doubt:
+                doubts[text] = doubt
+            except Unreadable:
+                continue
+        if doubts:
+            self._refuse(doubts)
+        if read:
+            for index, person in enumerate(self._people):
+                if born := read.get(person.birth_date):
+                    self._people[index] = attrs.evolve(person, birth_date=born)
+
+    def _refuse(self, doubts: dict[object, Ambiguous]) -> None:
+        # A few years like 85 are slips of the hand; most of the column is the file's format.
+        given = [person.birth_date for person in self._people if person.birth_date]
+        only_slips = 2 * sum(isinstance(doubts.get(born), ShortYear) for born in given) < len(given)
+        for row, person in zip(self._rows, self._people, strict=True):
+            doubt = doubts.get(person.birth_date)
+            if doubt and not (only_slips and isinstance(doubt, ShortYear)):
+                raise BadInput(f"row {row}, birth_date: {doubt}")
+
+    def of(self, runs: Iterable[Run]) -> tuple[list[Person], str | None]:
+        """The people in natural id order, and the fault that makes the order unreadable."""
+        people, fault = self._people, None
+        first: dict[str, int] = {}
+        for run in runs:
+            for index in range(run.start, run.stop):
+                person = people[index]
+                if not person.id:
+                    self._check_nobody(index)
+                    continue
+                if (earlier := first.setdefault(person.id, index)) != index:
+                    self._check_repeat(earlier, index)
+                if person.role is UNKNOWN_ROLE and not fault:
+                    fault = (
+                        f"row {self._rows[index]}, role: the word is unknown. "
+                        "Write orderer, payer or passenger."
+                    )
+        return [people[first[each]] for each in sorted(first, key=self._natural)], fault
+
+    def _check_nobody(self, index: int) -> None:
+        person = self._people[index]
+        if person != Person("", role=person.role):
+            raise BadInput(
+                f"row {self._rows[index]} has a person but no order_person_id. "
+                "Fill it in, or remove the row."
+            )
+
+    def _check_repeat(self, earlier: int, index: int) -> None:
+        if self._people[earlier] != self._people[index]:
+            raise BadInput(
+                f"rows {self._rows[earlier]} and {self._rows[index]} have the same order_id and "
+                "order_person_id, but different data. Remove one, or give it its own id."
+            )
+
+
+def _natural(person_id: str) -> tuple[str, str]:
+    """Sorts P2 before P10."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), person_id[:200]), person_id

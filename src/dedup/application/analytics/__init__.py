@@ -1,0 +1,1 @@
+"""Keeps the analytics database equal to the store."""

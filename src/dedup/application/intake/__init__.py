@@ -1,0 +1,1 @@
+"""Takes orders in: screens them, applies them, and keeps the ones that fail."""

@@ -1,0 +1,247 @@
+"""Cleans an incoming order, holds it to the limits, and takes its digest."""
+
+import re
+from collections.abc import Mapping, Set
+from datetime import date, datetime
+from decimal import Decimal, InvalidOperation
+from operator import attrgetter
+from types import NoneType
+from typing import Any, Final, NamedTuple
+
+import attrs
+import orjson
+import xxhash
+
+from dedup.application.intake.redaction import without_its_people
+from dedup.domain.errors import BadInput
+from dedup.domain.model.links import ERASED
+from dedup.domain.model.orders import (
+    PASSENGER,
+    ROLES,
+    SOLD,
+    STATUSES,
+    IncomingOrder,
+    Item,
+    Order,
+    Person,
+    UnreadableOrder,
+)
+from dedup.domain.normalisation.normaliser import LONGEST_NAME
+
+MOST_PEOPLE: Final = 5_000
+LONGEST_ID: Final = 200
+LONGEST_FIELD: Final = 2_000
+LARGEST_DETAILS: Final = 1_000_000
+TOO_LONG: Final = "too long"
+
+_FIELDS = tuple(attrs.fields_dict(Person))
+_values_of = attrgetter(*_FIELDS)
+# No database takes these as text.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_NOBODY: Mapping[str, str] = {}
+
+
+class Screened(NamedTuple):
+    order: IncomingOrder
+    digest: int
+    # People who are skipped whatever their data says, with the reason.
+    barred: Mapping[str, str] = _NOBODY
+    cleaned: bool = False
+
+
+class _Unacceptable(Exception):
+    pass
+
+
+def screen(order: IncomingOrder, erased: Set[str] = frozenset()) -> Screened:
+    """`erased` names the people whose data must not come back, not even in the digest."""
+    if isinstance(order, Order):
+        try:
+            return _screen(order, erased)
+        except _Unacceptable as fault:
+            order = UnreadableOrder(order.id, str(fault), order.modified_at)
+        except RecursionError:
+            cause = "The order's details are nested too deeply. Flatten them, or leave them out."
+            order = UnreadableOrder(order.id, cause, order.modified_at)
+    storable_id = _UNSTORABLE.sub("\ufffd", str(order.id)[:LONGEST_ID])
+    order = UnreadableOrder(storable_id, _clean(order.cause), order.modified_at)
+    return Screened(order, _digest(orjson.dumps([order.cause, order.modified_at])))
+
+
+def is_id(text: object) -> bool:
+    return (
+        isinstance(text, str)
+        and 0 < len(text) <= LONGEST_ID
+        and (text.isprintable() or not _UNSTORABLE.search(text))
+    )
+
+
+def require_types(order: object) -> None:
+    """For orders made by a program, whose mistake is better told at once."""
+    if not isinstance(order, Order) or not isinstance(order.id, str):
+        raise BadInput("Submit a list of Order objects, each with its id as text.")
+    moment = (datetime, NoneType)
+    expected: list[tuple[str, object, tuple[type, ...]]] = [
+        ("modified_at", order.modified_at, moment),
+        ("ordered_at", order.ordered_at, moment),
+        ("currency", order.currency, (str, NoneType)),
+        ("details", order.details, (Mapping,)),
+        *(("each person", person, (Person,)) for person in order.people),
+        *(("each item", item, (Item,)) for item in order.items),
+    ]
+    for person in (one for one in order.people if isinstance(one, Person)):
+        for name, value in zip(_FIELDS, _values_of(person), strict=True):
+            allowed = (date, str, NoneType) if name == "birth_date" else (str, NoneType)
+            expected.append((f"a person's {name}", value, allowed))
+    for name, value, kinds in expected:
+        if not isinstance(value, kinds):
+            raise BadInput(
+                f"In order {order.id[:LONGEST_ID]!r}, {name} must be of type {kinds[0].__name__}, "
+                f"not {type(value).__name__}. Nothing was submitted."
+            )
+
+
+def _screen(order: Order, erased: Set[str]) -> Screened:
+    _require_ids([order.id], "The order id")
+    if order.status not in STATUSES:
+        raise _Unacceptable(f"The status is none of {', '.join(STATUSES)}. Correct it.")
+    if order.status != SOLD:
+        # Only its status and time matter, so nothing else on it can hold up a cancellation.
+        return Screened(Order(order.id, status=order.status, modified_at=order.modified_at), 0)
+    if len(order.people) > MOST_PEOPLE:
+        raise _Unacceptable(f"The order has more than {MOST_PEOPLE:,} people. Divide it.")
+    _require_ids([person.id for person in order.people], "Each person's id")
+    if order.items:
+        _require_ids([item.id for item in order.items], "Each item's id")
+    if order.details or order.items:
+        order = without_its_people(order)
+    if not erased and _looks_plain(order):
+        try:
+            raw = _serialised(order)
+        except TypeError:
+            raw = b"\\u0000"
+        if len(raw) <= LONGEST_FIELD and b"\\u0000" not in raw:
+            return Screened(order, _digest(raw))
+    return _thoroughly(order, erased)
+
+
+def _require_ids(ids: list[str], what: str) -> None:
+    if not all(map(is_id, ids)) or len(set(ids)) < len(ids):
+        raise _Unacceptable(
+            f"{what} must be its own text of 1 to {LONGEST_ID} characters, with no NUL. Correct it."
+        )
+
+
+def _looks_plain(order: Order) -> bool:
+    """Nearly every order is, and a first load has no time for more."""
+    for person in order.people:
+        if not (
+            (type(person.birth_date) is date or person.birth_date is None)
+            and person.role in ROLES
+            and len(person.first_name or "") + len(person.last_name or "") <= LONGEST_NAME
+        ):
+            return False
+    amount = order.total_amount
+    return amount is None or (type(amount) is Decimal and _is_amount(amount))
+
+
+def _thoroughly(order: Order, erased: Set[str]) -> Screened:
+    people, barred = [], {}
+    for person in order.people:
+        role = str(person.role).strip().lower()
+        role = role if role in ROLES else PASSENGER
+        if person.id in erased:
+            barred[person.id] = ERASED
+            people.append(Person(person.id, role=role))
+            continue
+        values = _clean(dict(zip(_FIELDS, _values_of(person), strict=True)))
+        for name, value in values.items():
+            limit = LONGEST_NAME if name.endswith("_name") else LONGEST_FIELD
+            if isinstance(value, str) and len(value) > limit:
+                barred[person.id] = f"{TOO_LONG}: {name.replace('_', ' ')} over {limit} characters"
+                # Still too long, so that screening it again gives the same.
+                values[name] = value[: limit + 1]
+        people.append(Person(**values | {"role": role, "birth_date": _day(values["birth_date"])}))
+    clean = attrs.evolve(
+        order,
+        people=people,
+        total_amount=_amount(order.total_amount),
+        currency=_clean(order.currency),
+        details=_clean(order.details),
+        items=[Item(item.id, _clean(item.details)) for item in order.items],
+    )
+    try:
+        size = len(_json([clean.currency, clean.details, [one.details for one in clean.items]]))
+    except TypeError:
+        raise _Unacceptable(
+            "The order's details are not JSON values. Write them as text."
+        ) from None
+    if size > LARGEST_DETAILS:
+        raise _Unacceptable(
+            f"The order's details and items are over {LARGEST_DETAILS:,} bytes. "
+            "Leave the long column out in the settings."
+        )
+    texts = [value for person in order.people for value in _values_of(person)]
+    cleaned = clean.details != order.details or clean.items != order.items or _clean(texts) != texts
+    return Screened(clean, _digest(_serialised(clean)), barred, cleaned)
+
+
+def _clean(value: Any) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("", value)
+    if isinstance(value, Mapping):
+        return {_clean(key): _clean(inner) for key, inner in value.items()}
+    return [_clean(inner) for inner in value] if isinstance(value, list) else value
+
+
+def _day(value: date | str | None) -> date | str | None:
+    if isinstance(value, str):
+        try:
+            value = datetime.fromisoformat(value.strip())
+        except ValueError:
+            return value
+    return value.date() if isinstance(value, datetime) else value
+
+
+def _amount(value: object) -> Decimal | None:
+    try:
+        if value is None or _is_amount(amount := Decimal(str(value))):
+            return None if value is None else amount
+    except InvalidOperation:
+        pass
+    raise _Unacceptable("The total amount is not a number of at most 18 digits. Correct it.")
+
+
+def _is_amount(amount: Decimal) -> bool:
+    return amount.is_finite() and abs(amount.adjusted()) < 18
+
+
+def as_json_values(details: Mapping[str, Any]) -> Mapping[str, Any]:
+    """As they come back from any store: dates and decimals as text."""
+    return orjson.loads(_json(details)) if details else details
+
+
+def _serialised(order: Order) -> bytes:
+    amount = order.total_amount
+    return _json(
+        (
+            order.ordered_at,
+            None if amount is None else amount.normalize(),
+            order.currency,
+            order.details,
+            [(item.id, item.details) for item in order.items],
+            list(map(_values_of, order.people)),
+        )
+    )
+
+
+def _json(value: object) -> bytes:
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SORT_KEYS)
+
+
+def _plain(value: object) -> object:
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def _digest(raw: bytes) -> int:
+    return xxhash.xxh3_64_intdigest(raw) >> 1 or 1

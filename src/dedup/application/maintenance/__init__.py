@@ -1,0 +1,1 @@
+"""Checks and rebuilds the whole store."""

@@ -1,0 +1,174 @@
+"""`dedup check`: the store's invariants, and its agreement with the source and analytics."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+import attrs
+
+from dedup.application.analytics.reconciliation import differing_orders
+from dedup.application.analytics.sync import objection
+from dedup.application.intake.intake import erased_on
+from dedup.application.intake.order_changes import is_older, sale_of
+from dedup.application.intake.screening import screen
+from dedup.application.ports.records import OrderRecord, QueueName
+from dedup.application.ports.sink import AnalyticsSink
+from dedup.application.ports.source import OrderSource
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.stages.stage2 import match_keys
+from dedup.application.transaction import Writer
+from dedup.domain.matching.grouping import group_links
+from dedup.domain.model.customers import customer_of
+from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person
+
+_PAGE = 2_000
+_EXAMPLES = 5
+_REBUILD = "Run `dedup rebuild`."
+_RECONCILE = "Run `dedup reconcile`."
+
+
+@attrs.frozen
+class Problem:
+    """One kind of damage, with how often it was found and the ids of the first few."""
+
+    kind: str
+    count: int
+    examples: tuple[str, ...]
+    message: str
+
+
+def check(writer: Writer, source: OrderSource | None, sink: AnalyticsSink | None) -> list[Problem]:
+    with writer.store.reading(lengthy=True) as uow:
+        problems = _check_store(uow, writer)
+    if source is not None:
+        problems += _check_source(writer, source)
+    if sink is not None:
+        problems += _check_analytics(writer, sink)
+    return problems
+
+
+def _found(kind: str, culprits: Iterable[object], message: str) -> list[Problem]:
+    ids = sorted(map(str, culprits))
+    return [Problem(kind, len(ids), tuple(ids[:_EXAMPLES]), message)] if ids else []
+
+
+def _check_store(uow: UnitOfWork, writer: Writer) -> list[Problem]:
+    links = {link.key: link for link in uow.links.all()}
+    customers = {customer.id: customer for customer in uow.customers.all()}
+    live = {record.id for record in uow.orders.all() if record.sale}
+    used = {link.customer_id for link in links.values()}
+    retired, state = list(uow.retired_ids.all()), uow.state.get()
+    groups = group_links(links.values(), uow.decisions.of_orders(live), writer.matcher).groups
+    regrouped, outdated, seen = list[int](), list[int](), set[int]()
+    for group in groups:
+        ids = {link.customer_id or 0 for link in group.links}
+        if len(ids) > 1 or ids & seen:
+            regrouped += ids
+        elif (stored := customers.get(min(ids))) and stored != customer_of(group, stored.id):
+            outdated.append(stored.id)
+        seen |= ids
+    indexed = uow.match_keys.holds_exactly(match_keys(links.values(), writer.matcher))
+    return [
+        *_found(
+            "other_rules",
+            [state.rules] if writer.rebuild_due(uow) else [],
+            f"The store was grouped under other rules. {_REBUILD}",
+        ),
+        *_found(
+            "link_without_customer",
+            (key for key, link in links.items() if link.customer_id not in customers),
+            f"Links whose customer is missing. {_REBUILD}",
+        ),
+        *_found(
+            "customer_without_link", customers.keys() - used, f"Customers with no link. {_REBUILD}"
+        ),
+        *_found(
+            "link_without_order",
+            (
+                k
+                for k in (*links, *(one.key for one in uow.skipped.all()))
+                if k.order_id not in live
+            ),
+            f"People on orders that are not live. {_REBUILD}",
+        ),
+        *_found(
+            "broken_redirect",
+            (one.id for one in retired if one.link not in links or one.id in customers),
+            f"Retired ids that lead nowhere, or are in use. {_REBUILD}",
+        ),
+        *_found(
+            "id_not_issued",
+            (n for n in (*customers, *(one.id for one in retired)) if n > state.last_customer_id),
+            f"Ids that the store could give out again. {_REBUILD}",
+        ),
+        *_found("wrong_group", set(regrouped), f"Customers that a regrouping changes. {_REBUILD}"),
+        *_found("wrong_profile", outdated, f"Profiles that differ from their links. {_REBUILD}"),
+        *_found("wrong_index", [] if indexed else ["keys"], f"The key index is wrong. {_REBUILD}"),
+    ]
+
+
+def _check_source(writer: Writer, source: OrderSource) -> list[Problem]:
+    wrong: list[str] = []
+    after = None
+    while ids := source.ids_after(after, _PAGE):
+        orders = source.read(ids)
+        with writer.store.reading() as uow:
+            wrong += _without_dead(uow, "inbox", _disagreeing(uow, orders))
+        after = ids[-1]
+    return _found("source_differs", wrong, f"Orders that differ from the source. {_RECONCILE}")
+
+
+def _disagreeing(uow: UnitOfWork, incoming: Collection[IncomingOrder]) -> list[str]:
+    erased = erased_on(uow, incoming)
+    orders = [screen(order, erased.get(order.id, set())).order for order in incoming]
+    ids = [order.id for order in orders]
+    records = uow.orders.get_many(ids)
+    people: dict[str, set[Person]] = defaultdict(set)
+    for link in uow.links.of_orders(ids):
+        people[link.key.order_id].add(link.snapshot.person)
+    for skipped in uow.skipped.of_orders(ids):
+        people[skipped.key.order_id].add(skipped.person)
+    return [one.id for one in orders if not _agrees(one, records.get(one.id), people[one.id])]
+
+
+def _agrees(order: IncomingOrder, record: OrderRecord | None, people: set[Person]) -> bool:
+    if not isinstance(order, Order):
+        return False
+    if record and not record.from_source and is_older(order.modified_at, record.modified_at):
+        return True
+    sale = record.sale if record else None
+    if order.status in (IN_PROGRESS, CANCELLED):
+        return order.status == IN_PROGRESS or (sale is None and not people)
+    return sale == sale_of(order) and people == set(order.people)
+
+
+def _check_analytics(writer: Writer, sink: AnalyticsSink) -> list[Problem]:
+    pairing = sink.pairing()
+    wrong = list(differing_orders(writer.store, sink))
+    with writer.store.reading() as uow:
+        fault = objection(pairing, uow.state.get())
+        wrong = _without_dead(uow, "outbox", wrong)
+        waiting = {message.order_id for message in uow.queues.of_orders("outbox", wrong)}
+    return [
+        *_found("analytics_not_paired", ["pairing"] if fault else [], f"{fault} {_RECONCILE}"),
+        *_found(
+            "analytics_behind",
+            waiting,
+            "Orders that still wait in the outbox. Let the runner catch up, and check again.",
+        ),
+        *_found(
+            "analytics_differs",
+            set(wrong) - waiting,
+            f"Orders that differ in analytics. {_RECONCILE}",
+        ),
+    ]
+
+
+def _without_dead(uow: UnitOfWork, queue: QueueName, order_ids: list[str]) -> list[str]:
+    """A dead letter is accounted for, and `status` counts it."""
+    dead = {
+        one.order_id
+        for one in uow.queues.of_orders(queue, order_ids)
+        # A bad row in a file explains no difference from the source.
+        if one.state != "waiting" and (one.from_source or queue == "outbox")
+    }
+    return [one for one in order_ids if one not in dead]

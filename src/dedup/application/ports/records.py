@@ -1,0 +1,106 @@
+"""What the store keeps besides links and customers."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import attrs
+
+from dedup.domain.model.orders import Item, LinkKey, Order
+
+QueueName: TypeAlias = Literal["inbox", "outbox"]
+MessageState: TypeAlias = Literal["waiting", "dead", "discarded"]
+
+
+class Sale(NamedTuple):
+    """An order's last sold state, without its people."""
+
+    # The orderer; with none, the payer; with neither, the first person.
+    lead_id: str | None
+    ordered_at: datetime | None
+    total_amount: Decimal | None
+    currency: str | None
+    details: Mapping[str, Any]
+    items: tuple[Item, ...]
+
+
+class OrderRecord(NamedTuple):
+    id: str
+    status: str
+    modified_at: datetime | None
+    # Of the last sold state, people included; 0 makes the next arrival be read in full.
+    digest: int
+    # The store's version when this was written.
+    revision: int
+    from_source: bool
+    vanished: bool
+    # None unless the order is live.
+    sale: Sale | None
+
+
+class Placement(NamedTuple):
+    """The little of a link that analytics and exports need."""
+
+    order_id: str
+    order_person_id: str
+    role: str
+    customer_id: int
+
+
+@attrs.frozen(weakref_slot=False)
+class Message:
+    """An order that waits to be taken in (inbox), or to be sent to analytics (outbox)."""
+
+    order_id: str
+    queue: QueueName
+    due_at: datetime
+    # Only in the inbox, and not for an order that can be read from the source again.
+    order: Order | None = None
+    from_source: bool = False
+    modified_at: datetime | None = None
+    # Recognises the same bad version when a poll brings it again.
+    digest: int = 0
+    state: MessageState = "waiting"
+    attempts: int = 0
+    error: str | None = None
+    # Given by the queue.
+    id: int = 0
+
+
+@attrs.frozen
+class Erasure:
+    key: LinkKey
+    at: datetime
+    operator: str
+
+
+@attrs.frozen
+class Access:
+    """Who viewed, exported or erased whom. The subject is named by id."""
+
+    at: datetime
+    operator: str
+    action: str
+    subject: str
+
+
+@attrs.frozen
+class StoreState:
+    store_id: str = ""
+    # The fingerprint of the rules that grouped the links.
+    rules: str = ""
+    # Rises with every change, and is the version that analytics receives.
+    version: int = 0
+    last_customer_id: int = 0
+    last_decision: int = 0
+    cursor: datetime | None = None
+    # How far the rolling reconciliation has come, in the source and in the store.
+    source_checked_to: str | None = None
+    store_checked_to: str | None = None
+    sink_id: str | None = None
+    # Written before each delivery, so a sink that is past them has seen a later store.
+    offered_version: int = 0
+    offered_customer_id: int = 0
+    capped_blocks: int = 0
+    cleaned_orders: int = 0

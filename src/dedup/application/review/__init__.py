@@ -1,0 +1,1 @@
+"""The operator's decisions, and explanations of what the matcher did."""

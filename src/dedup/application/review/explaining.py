@@ -1,0 +1,104 @@
+"""Questions that run the matcher and store nothing: why, and who is this."""
+
+import attrs
+
+from dedup.application.intake.screening import require_types, screen
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.queries.by_id import require_links
+from dedup.application.stages.neighbourhood import Neighbourhood
+from dedup.application.stages.stage1 import Handover
+from dedup.application.transaction import Writer
+from dedup.domain.errors import BadInput
+from dedup.domain.matching.explanations import Explanation, explain
+from dedup.domain.matching.grouping import Group, group_links
+from dedup.domain.matching.rules import (
+    FITS_TWO_PEOPLE,
+    RULES,
+    SAME_KEY_FIELDS,
+    TWO_LDE_IDS,
+    Rule,
+    Verdict,
+)
+from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.matching.spellings import Spelling, by_identity
+from dedup.domain.model.links import OrderLink, Snapshot, age_of
+from dedup.domain.model.orders import LinkKey, Order, Person
+
+# No stored link has this key, since an id is never empty.
+_ASKED = LinkKey("", "")
+
+
+@attrs.frozen
+class Lookup:
+    """The customer whom a person would join. With none, the verdict is `different`."""
+
+    customer_id: int | None
+    verdict: Verdict
+    rule: str | None
+    # The live orders that the customer is on.
+    orders: int
+
+
+def why(writer: Writer, a: LinkKey, b: LinkKey) -> Explanation:
+    with writer.store.reading() as uow:
+        require_links(uow, [a, b])
+        near = Neighbourhood(uow, writer.matcher, Handover(revisit={a, b}))
+        near.load(storing=False)
+    found = explain((a, b), _groups(near, writer), near.decisions, writer.matcher, near.crowded)
+    # They differ from a fresh grouping only while a rebuild is due.
+    return attrs.evolve(found, same_customer=near.links[a].customer_id == near.links[b].customer_id)
+
+
+def look_up(writer: Writer, person: Person) -> Lookup:
+    order = Order("asked", [attrs.evolve(person, id="asked")])
+    require_types(order)
+    now, screened = writer.clock(), screen(order)
+    assert isinstance(screened.order, Order)
+    snapshots, skipped = Identifier(writer.matcher, now.date()).identify(screened.order.people)
+    for reason in (*screened.barred.values(), *(reason for _, reason in skipped)):
+        raise BadInput(f"This person cannot be identified ({reason}). Correct that.")
+    with writer.store.reading() as uow:
+        return place(uow, writer, snapshots[0])
+
+
+def place(uow: UnitOfWork, writer: Writer, snapshot: Snapshot) -> Lookup:
+    now = writer.clock()
+    asked = OrderLink(_ASKED, snapshot, now, now)
+    near = Neighbourhood(uow, writer.matcher, Handover(arrived=[asked]))
+    near.load(storing=False)
+    group = next(one for one in _groups(near, writer) if asked in one.links)
+    others = [link for link in group.links if link is not asked]
+    if not others:
+        return Lookup(None, Verdict.DIFFERENT, None, 0)
+    if alike := [link for link in others if link.snapshot.identity == snapshot.identity]:
+        partner = min(alike, key=age_of)
+        rule = _rule_for_known_spelling(asked, others, near, writer)
+    else:
+        # Its key is the least, so it comes first in each of its pairs.
+        joins = [one for one in group.joins if one.a == _ASKED]
+        join = min(joins, key=lambda one: RULES[one.rule].doubt)
+        doubts = [one.rule for one in group.doubts if (one.a, one.b) == (join.a, join.b)]
+        partner, rule = near.links[join.b], RULES[doubts[0] if doubts else join.rule]
+    orders = {link.key.order_id for link in others if link.customer_id == partner.customer_id}
+    # The caller acts on "certain" unchecked, so nothing that would be flagged is called that.
+    verdict = Verdict.PROBABLE if rule.doubt else rule.verdict
+    return Lookup(partner.customer_id, verdict, rule.name, len(orders))
+
+
+def _rule_for_known_spelling(
+    asked: OrderLink, joined: list[OrderLink], near: Neighbourhood, writer: Writer
+) -> Rule:
+    identity = asked.snapshot.identity
+    own, theirs = Spelling(identity, [asked]), Spelling(identity, joined)
+    fields = writer.matcher.comparer.compare(identity, identity)
+    known = writer.matcher.circumstances(own, theirs, fields, near.crowded)
+    if known.two_lde_ids:
+        return TWO_LDE_IDS
+    # Namesakes born on one day, whom an operator or their accounts have told apart.
+    holders = {link.customer_id for link in by_identity(near.links.values())[identity]} - {None}
+    unsure = len(holders) > 1 and not (known.support or known.same_lde_id)
+    return FITS_TWO_PEOPLE if unsure else SAME_KEY_FIELDS
+
+
+def _groups(near: Neighbourhood, writer: Writer) -> list[Group]:
+    return group_links(near.links.values(), near.decisions, writer.matcher, near.crowded).groups

@@ -1,0 +1,1 @@
+"""Finds changed orders in a source."""

@@ -1,0 +1,162 @@
+"""The Scanner: polls the exchange database, and hands what changed to the intake."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime, timedelta
+from heapq import nlargest
+from itertools import chain, islice
+
+import attrs
+
+from dedup.application.intake.intake import FIRST_LOAD_PEOPLE, Intake, people_on
+from dedup.application.intake.order_changes import Origin
+from dedup.application.policy import ScanPolicy
+from dedup.application.ports.records import Message, StoreState
+from dedup.application.ports.source import Change, OrderSource
+from dedup.application.summary import Summary
+from dedup.domain.model.orders import IncomingOrder
+
+# A second edit within one tick of the source's clock leaves its time as it was.
+_NEWEST_REREAD = 100
+# Up to this many orders in the overlap, looking back costs an idle poll next to nothing.
+_SMALL_OVERLAP = 1_000
+_FIRST_LOAD_READ = 20_000
+# The source also returns the hour that its clock may have repeated.
+_CLOCK_CHANGE = timedelta(hours=2)
+_POLL = Origin(from_source=True)
+
+
+class Scanner:
+    def __init__(self, source: OrderSource, intake: Intake, policy: ScanPolicy) -> None:
+        self.source, self.intake, self.policy = source, intake, policy
+        self._store, self._clock = intake.writer.store, intake.writer.clock
+        self._overlap = timedelta(seconds=policy.overlap_seconds)
+        # The times at which the overlap's orders were read. A restart reads them all again.
+        self._seen: dict[str, datetime] = {}
+        self._seen_after_pruning = 0
+        # The store as last seen.
+        self._state, self._store_is_empty = StoreState(), False
+        # When the cursor last moved, and when the last poll that ran to its end began.
+        self._moved_at = self._polled_at = self._clock()
+
+    def poll(self) -> Iterator[Summary]:
+        """Yield after each batch. The caller may stop there, and loses nothing."""
+        started = self._clock()
+        yield self._retry_failed()
+        self._look_at_store()
+        if self._state.cursor and self._state.cursor > self._clock() + self._overlap:
+            self._start_over()
+        reached = self._state.cursor
+        since, again = self._window()
+
+        def unread() -> Iterator[Change]:
+            nonlocal reached
+            for page in self.source.changes_since(since):
+                reached = _latest([reached, *(one.modified_at for one in page)], started)
+                for one in page:
+                    if self._seen.get(one.order_id) != one.modified_at or one.order_id in again:
+                        yield one
+
+        changes = unread()
+        for first in changes:
+            summary = self._take_batch(chain([first], changes), started)
+            if not self._look_at_store():
+                return
+            yield summary
+        # Rows that were read while still in the future move the cursor once their time has come.
+        if reached and not (self._state.cursor and reached <= self._state.cursor):
+            self.intake.take([], _POLL, reached)
+        self._polled_at = started
+
+    def read_and_take(self, order_ids: Collection[str], origin: Origin = _POLL) -> Summary:
+        """Read again those that another runner changes meanwhile."""
+        summary = Summary()
+        while order_ids:
+            with self._store.reading() as uow:
+                origin = origin._replace(read_at=uow.state.get().version)
+            taken, order_ids = self.intake.take(self.source.read(order_ids), origin)
+            summary += taken
+            origin = origin._replace(sample=False)
+        return summary
+
+    def _look_at_store(self) -> bool:
+        """False if it has gone back, as in a restore, so that what was read is no longer in it."""
+        before = self._state
+        with self._store.reading() as uow:
+            state, self._store_is_empty = uow.state.get(), uow.orders.is_empty()
+        self._state = state
+        if state.cursor != before.cursor:
+            self._moved_at = self._clock()
+        rewound = before.cursor and (state.cursor is None or state.cursor < before.cursor)
+        if rewound or state.version < before.version or state.store_id != before.store_id:
+            self._seen.clear()
+            self._moved_at = self._clock()
+            return False
+        return True
+
+    def _start_over(self) -> None:
+        """A clock that ran fast has left the cursor ahead, and nothing tells since when."""
+        with self._store.writing() as uow:
+            uow.state.save(attrs.evolve(uow.state.get(), cursor=None))
+        self._look_at_store()
+
+    def _window(self) -> tuple[datetime | None, set[str]]:
+        """From when to list changes, and which orders to read even if their time is the same."""
+        cursor = self._state.cursor
+        # A migration can give every order one time, and no transaction is that late for ever.
+        settled = self._polled_at - self._moved_at > self._overlap
+        if cursor and settled and len(self._seen) > _SMALL_OVERLAP:
+            return cursor + timedelta.resolution, set()
+        again = nlargest(_NEWEST_REREAD, self._seen, key=self._seen.__getitem__)
+        return cursor - self._overlap if cursor else None, set(again)
+
+    def _take_batch(self, changes: Iterator[Change], now: datetime) -> Summary:
+        """Read and take the next changes: a page of them, or for an empty store all that fit."""
+        taken: list[Change] = []
+        orders: list[IncomingOrder] = []
+        size = _FIRST_LOAD_READ if self._store_is_empty else self.policy.batch_orders
+        people = 0
+        while page := list(islice(changes, size)):
+            read = self.source.read({change.order_id: None for change in page}.keys())
+            taken += page
+            orders += read
+            people += sum(map(people_on, read))
+            if not self._store_is_empty or people >= FIRST_LOAD_PEOPLE:
+                break
+        cursor = _latest((change.modified_at for change in taken), now)
+        summary, overtaken = self.intake.take(orders, Origin(True, self._state.version), cursor)
+        if overtaken:
+            summary += self.read_and_take(overtaken)
+            self.intake.take([], _POLL, cursor)
+        self._remember(taken, now)
+        return summary
+
+    def _remember(self, changes: list[Change], now: datetime) -> None:
+        self._seen.update(changes)
+        # Not after every batch: with all orders at one time, that would take quadratic time.
+        if len(self._seen) <= self._seen_after_pruning * 1.25:
+            return
+        if latest := _latest(self._seen.values(), now):
+            oldest = latest - self._overlap - _CLOCK_CHANGE
+            self._seen = {order_id: at for order_id, at in self._seen.items() if at >= oldest}
+        self._seen_after_pruning = len(self._seen)
+
+    def _retry_failed(self) -> Summary:
+        with self._store.reading() as uow:
+            due = uow.queues.due(self._clock(), self.policy.batch_orders, from_source=True)
+        summary = self.read_and_take({message.order_id for message in due})
+        if due:
+            # Those that are still due were not tried: the source no longer has them.
+            with self._store.writing() as uow:
+                untried = set(map(_attempt, due))
+                queued = uow.queues.get_many([message.id for message in due])
+                uow.queues.remove_many([one.id for one in queued if _attempt(one) in untried])
+        return summary
+
+
+def _latest(times: Iterable[datetime | None], now: datetime) -> datetime | None:
+    """A row dated in the future must not carry the cursor past the rows still to come."""
+    return max((at for at in times if at and at <= now), default=None)
+
+
+def _attempt(message: Message) -> tuple[int, int, str]:
+    return message.id, message.attempts, message.state

@@ -1,0 +1,144 @@
+"""Loads the links around a change, until no match leads further."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.stages.stage1 import Handover
+from dedup.domain.matching.blocking import MOST_CANDIDATES, is_crowded, worth_comparing
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.spellings import LDE, by_identity
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.orders import LinkKey
+
+# Enough holders to tell an agency, without reading its thousands.
+_GLANCE = 20
+
+
+class Neighbourhood:
+    """The store as it is with the handover applied. Grouping it equals grouping everything."""
+
+    def __init__(self, uow: UnitOfWork, matcher: Matcher, handover: Handover) -> None:
+        self._uow, self._matcher, self._handover = uow, matcher, handover
+        self.links = {link.key: link for link in handover.arrived}
+        self.customers: dict[int, Customer] = {}
+        self.decisions: set[Decision] = set()
+        self.crowded: set[str] = set()
+        self._outdated = [*handover.replaced, *(one.link for one in handover.departed)]
+        self._outdated_of = by_identity(self._outdated)
+        self._known_keys = {link.key for link in self._outdated} | self.links.keys()
+        self._links_of: dict[Identity, list[OrderLink]] = defaultdict(list)
+        self._links_of.update(by_identity(handover.arrived))
+        self._loaded: set[Identity] = set()
+        self._orders: set[str] = set()
+        self._holders: dict[str, list[Identity]] = {}
+        self._gained: dict[str, set[Identity]] = defaultdict(set)
+        self._lost: dict[str, set[Identity]] = defaultdict(set)
+
+    def load(self, *, storing: bool) -> None:
+        """With `storing`, also bring the key index up to date with the handover."""
+        touched = {link.snapshot.identity for link in (*self.links.values(), *self._outdated)}
+        stored = self._load_identities(touched)
+        if storing:
+            self._reindex(touched, by_identity(stored))
+        fresh = [*self.links.values(), *self._outdated]
+        wanted = set(self._handover.revisit)
+        frontier = touched
+        while fresh or wanted or frontier:
+            wanted |= self._bound_to(fresh)
+            found = self._candidates(frontier)
+            fresh = self._add(self._uow.links.get_many(wanted - self._known_keys).values())
+            wanted = set()
+            frontier = found.union(link.snapshot.identity for link in fresh) - self._loaded
+            count = len(self.links)
+            self._load_identities(frontier)
+            fresh += list(self.links.values())[count:]
+
+    def _load_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
+        self._loaded.update(identities)
+        stored = self._uow.links.with_identities(identities)
+        self._add(stored)
+        return stored
+
+    def _add(self, links: Iterable[OrderLink]) -> list[OrderLink]:
+        added = [link for link in links if link.key not in self._known_keys]
+        for link in added:
+            self._known_keys.add(link.key)
+            self.links[link.key] = link
+            self._links_of[link.snapshot.identity].append(link)
+        return added
+
+    def _keys(self, identity: Identity, links: Collection[OrderLink] | None) -> set[str]:
+        return self._matcher.keys.of(identity, links) if links else set()
+
+    def _reindex(self, touched: set[Identity], stored: dict[Identity, list[OrderLink]]) -> None:
+        gained, lost = {}, {}
+        for identity in touched:
+            before = self._keys(identity, stored.get(identity))
+            after = self._keys(identity, self._links_of.get(identity))
+            gained[identity], lost[identity] = after - before, before - after
+            for key in gained[identity]:
+                self._gained[key].add(identity)
+            for key in lost[identity]:
+                self._lost[key].add(identity)
+        self._uow.match_keys.remove_many(lost)
+        self._uow.match_keys.add_many(gained.items())
+
+    def _bound_to(self, links: Collection[OrderLink]) -> set[LinkKey]:
+        """Their customers' other links, and those that a decision ties them to."""
+        ids = {link.customer_id for link in links if link.customer_id} - self.customers.keys()
+        customers = self._uow.customers.get_many(ids)
+        self.customers |= customers
+        orders = {link.key.order_id for link in links} - self._orders
+        self._orders |= orders
+        self.decisions.update(self._uow.decisions.of_orders(orders))
+        keys = {key for customer in customers.values() for key in customer.links}
+        return keys.union(*(one.pair for one in self.decisions if not one.lapsed))
+
+    def _candidates(self, frontier: Collection[Identity]) -> set[Identity]:
+        # Also as it was: a match that was refused may have left a flag on someone else.
+        keys_of = {
+            one: self._keys(one, [*self._links_of.get(one, ()), *self._outdated_of.get(one, ())])
+            for one in frontier
+        }
+        found = self._look_up(set[str]().union(*keys_of.values()) - self._holders.keys())
+        for identity, keys in keys_of.items():
+            tried = set()
+            for key in keys - self.crowded:
+                for other in self._holders[key]:
+                    if other in self._loaded or other in found:
+                        continue
+                    if key.startswith(LDE):
+                        found.add(other)
+                    elif other not in tried and worth_comparing(identity, other):
+                        tried.add(other)
+                        if self._matcher.could_match(identity, other):
+                            found.add(other)
+        return found
+
+    def _look_up(self, keys: set[str]) -> set[Identity]:
+        """Return the holders that must be regrouped whether or not they match."""
+        index = self._uow.match_keys
+        holders = index.holders(keys, _GLANCE)
+        unsure = [
+            key
+            for key, some in holders.items()
+            if len(some) == _GLANCE and not is_crowded(set(some) - self._gained.get(key, set()))
+        ]
+        holders |= index.holders(unsure, None)
+        everyone: set[Identity] = set()
+        for key in keys:
+            now = self._holders[key] = holders.get(key, [])
+            before: Collection[Identity] = now
+            if key in self._gained or key in self._lost:
+                before = set(now).difference(self._gained.get(key, ()))
+                before.update(self._lost.get(key, ()))
+            crowded = is_crowded(now)
+            if crowded:
+                self.crowded.add(key)
+            capped = not crowded and max(len(now), len(before)) > MOST_CANDIDATES
+            if capped or crowded != is_crowded(before):
+                everyone.update(now)
+        return everyone

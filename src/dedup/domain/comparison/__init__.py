@@ -1,0 +1,1 @@
+"""Says how alike two values of one field are."""

@@ -1,0 +1,73 @@
+"""Compares the four key fields of two people."""
+
+from typing import NamedTuple
+
+from dedup.domain.comparison import likeness as like
+from dedup.domain.comparison.birth_dates import compare_birth_dates
+from dedup.domain.comparison.first_names import FirstNames
+from dedup.domain.comparison.likeness import Level, Likeness
+from dedup.domain.comparison.surnames import Surnames
+from dedup.domain.model.links import Identity
+from dedup.domain.vocabulary import Vocabulary
+
+_NEAR, _DIFFERENT = Level.NEAR, Level.DIFFERENT
+
+
+class Comparison(NamedTuple):
+    first_name: Likeness
+    last_name: Likeness
+    gender: Likeness
+    birth_date: Likeness
+    # One of the two has first name and surname in each other's fields.
+    swapped: bool = False
+
+    @property
+    def other_person(self) -> bool:
+        return self.first_name.level is _DIFFERENT or self.birth_date.level is _DIFFERENT
+
+    @property
+    def maybe_other_person(self) -> bool:
+        """For guards, which must rather part one person than join two."""
+        return self.other_person or self.birth_date.doubtful or self.first_name is like.KINDRED
+
+    @property
+    def discrepancies(self) -> int:
+        near = [self.first_name.level, self.last_name.level, self.birth_date.level]
+        return near.count(_NEAR) + (self.gender is not like.EQUAL) + self.swapped
+
+
+class Comparer:
+    def __init__(self, words: Vocabulary) -> None:
+        self.first_names = FirstNames(words)
+        self.surnames = Surnames(words)
+
+    def compare(self, a: Identity, b: Identity) -> Comparison:
+        """The result is the same in either order."""
+        if b < a:
+            a, b = b, a
+        gender = like.EQUAL if a.gender == b.gender else like.UNLIKE
+        born = compare_birth_dates(a.birth_date, b.birth_date)
+        first = self.first_names.compare(a.first_name, a.gender, b.first_name, b.gender)
+        last = self.surnames.compare(a.last_name, b.last_name)
+        if first.level is _DIFFERENT and last.level is _DIFFERENT:
+            for names in sorted((self._crosswise(a, b), self._crosswise(b, a)), key=_near_count):
+                if _DIFFERENT not in (names[0].level, names[1].level):
+                    return Comparison(*names, gender, born, swapped=True)
+        return Comparison(first, last, gender, born)
+
+    def is_common(self, identity: Identity) -> bool:
+        first_name, last_name, gender, _ = identity
+        return self.surnames.is_very_common(last_name) or (
+            self.surnames.is_common(last_name) and self.first_names.is_common(first_name, gender)
+        )
+
+    def _crosswise(self, a: Identity, swapped: Identity) -> tuple[Likeness, Likeness]:
+        last = self.surnames.compare(a.last_name, swapped.first_name)
+        if last.level is _DIFFERENT:
+            return last, last
+        first = self.first_names.compare(a.first_name, a.gender, swapped.last_name, swapped.gender)
+        return first, last
+
+
+def _near_count(names: tuple[Likeness, Likeness]) -> int:
+    return sum(name.level is Level.NEAR for name in names)

@@ -1,0 +1,1 @@
+"""What a change does to links, profiles, customer ids and their history."""

@@ -1,0 +1,110 @@
+"""What happened to customers, by keys and rules, without personal data."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple, TypeAlias
+
+from dedup.domain.lifecycle.customer_ids import Assignment
+from dedup.domain.matching import rules
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.spellings import Spelling
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Departure, OrderLink
+from dedup.domain.model.orders import LinkKey
+
+Kind: TypeAlias = Literal["merged", "split", "split_off", "detached", "deleted", "renumbered"]
+
+
+class Event(NamedTuple):
+    at: datetime
+    kind: Kind
+    customer_id: int
+    # The customers that were merged into it, or the other side of a split.
+    other_ids: tuple[int, ...]
+    links: tuple[LinkKey, ...]
+    rules: tuple[str, ...]
+
+
+def first_merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
+    """What `merges` gives when all links are new, in half the time."""
+    for (links, joins, _), customer_id, _ in assignments:
+        if len(links) > 1:
+            used = {join.rule for join in joins}
+            if len(links) > len(joins) + 1:
+                used.add(rules.SAME_KEY_FIELDS.name)
+            keys = sorted([link.key for link in links])
+            yield Event(now, "merged", customer_id, (), tuple(keys), tuple(sorted(used)))
+
+
+def merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
+    for group, customer_id, _ in assignments:
+        if len(group.links) == 1:
+            continue
+        # A new link is an origin of its own.
+        origin = {link.key: link.customer_id or link.key for link in group.links}
+        origins = set(origin.values())
+        if len(origins) == 1:
+            continue
+        used = {join.rule for join in group.joins if origin[join.a] != origin[join.b]}
+        spelt = {(link.snapshot.identity, origin[link.key]) for link in group.links}
+        if len(spelt) > len({identity for identity, _ in spelt}) or not used:
+            used.add(rules.SAME_KEY_FIELDS.name)
+        former = sorted([one for one in origins if isinstance(one, int) and one != customer_id])
+        arrived = sorted([one for one in origins if not isinstance(one, int)])
+        yield Event(now, "merged", customer_id, tuple(former), tuple(arrived), tuple(sorted(used)))
+
+
+def splits(
+    assignments: Sequence[Assignment],
+    heirs: Mapping[int, OrderLink],
+    decisions: Collection[Decision],
+    matcher: Matcher,
+    now: datetime,
+) -> Iterator[Event]:
+    for group, customer_id, retired in assignments if heirs else ():
+        carried_on = {None, customer_id, *(one.id for one in retired)}
+        parted: dict[int, list[OrderLink]] = defaultdict(list)
+        for link in group.links:
+            if link.customer_id not in carried_on and link.customer_id:
+                parted[link.customer_id].append(link)
+        for former, links in sorted(parted.items()):
+            keys = tuple(sorted(link.key for link in links))
+            if _decided_apart(group.links, heirs[former], assignments, decisions):
+                rule = rules.OPERATOR_DIFFERENT
+            else:
+                a, b = (
+                    Spelling(one.snapshot.identity, [one]) for one in (min(links), heirs[former])
+                )
+                rule = matcher.judge(a, b, frozenset())
+            # By themselves they still match: the support is an agency's, or a conflict parts them.
+            name = rule.name if rule.verdict is rules.Verdict.DIFFERENT else "no_longer_joined"
+            yield Event(now, "split", former, (customer_id,), keys, (name,))
+            yield Event(now, "split_off", customer_id, (former,), keys, (name,))
+
+
+def _decided_apart(
+    links: Iterable[OrderLink],
+    heir: OrderLink,
+    assignments: Iterable[Assignment],
+    decisions: Collection[Decision],
+) -> bool:
+    """Whether a decision stands between these links and the group that the heir is in."""
+    keys = {link.key for link in links}
+    apart = [one.pair for one in decisions if not (one.same or one.lapsed)]
+    others = {key for pair in apart if not keys.isdisjoint(pair) for key in pair} - keys
+    groups = ({link.key for link in one.group.links} for one in assignments)
+    return bool(others) and any(heir.key in one and not others.isdisjoint(one) for one in groups)
+
+
+def departures(
+    departed: Iterable[Departure], heirs: Mapping[int, OrderLink], now: datetime
+) -> Iterator[Event]:
+    of_customer: dict[int, list[Departure]] = defaultdict(list)
+    for departure in departed:
+        of_customer[departure.link.customer_id or 0].append(departure)
+    for customer_id, own in sorted(of_customer.items()):
+        keys = tuple(sorted(one.link.key for one in own))
+        causes = tuple(sorted({one.cause for one in own}))
+        kind: Kind = "detached" if customer_id in heirs else "deleted"
+        yield Event(now, kind, customer_id, (), keys, causes)

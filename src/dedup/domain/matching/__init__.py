@@ -1,0 +1,1 @@
+"""Decides which links are one person."""

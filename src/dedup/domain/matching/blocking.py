@@ -1,0 +1,123 @@
+"""Narrow keys that bring together the people worth comparing.
+
+| key                        | finds                                                |
+| birth date and either name | an error in the other name; swapped names; a marriage |
+| both names                 | an error in the birth date                           |
+| a contact                  | two errors at once                                   |
+| an LDE id                  | anything                                             |
+"""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import Final
+
+from rapidfuzz import fuzz, process
+
+from dedup.domain.comparison.comparer import Comparer
+from dedup.domain.comparison.phonetics import spelling_key
+from dedup.domain.matching.spellings import LDE, by_identity
+from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.normalisation.memo import Memo
+
+MOST_CANDIDATES: Final = 50
+# A contact or an LDE id seen with more birth dates is an agency's; a name is a common one.
+MOST_BIRTH_DATES: Final = 10
+
+_BORN = "d:"
+_NAMED = "n:"
+_BEGINNING = 4
+
+
+class MatchKeys:
+    def __init__(self, comparer: Comparer) -> None:
+        self._comparer = comparer
+        self._of_first_name = Memo(self._first_name_keys)
+        self._of_last_name = Memo(self._last_name_keys, 300_000)
+
+    def of(self, identity: Identity, links: Iterable[OrderLink]) -> set[str]:
+        """All the keys of the links that have this identity."""
+        first_name, last_name, gender, born = identity
+        beginnings, names = self._of_first_name[first_name, gender]
+        more_beginnings, surname = self._of_last_name[last_name]
+        keys = set(map((_BORN + born).__add__, beginnings + more_beginnings))
+        for name in names:
+            keys.add(name + surname)
+        for link in links:
+            snapshot = link.snapshot
+            keys.update(snapshot.contacts)
+            if snapshot.lde_id:
+                keys.add(LDE + snapshot.lde_id)
+        return keys
+
+    def of_name(self, identity: Identity) -> set[str]:
+        _, names = self._of_first_name[identity.first_name, identity.gender]
+        return {name + self._of_last_name[identity.last_name][1] for name in names}
+
+    def _first_name_keys(self, name: tuple[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        reading = self._comparer.first_names.read(*name)[0]
+        # As written too, since it may be a surname in the wrong field.
+        beginnings = {one[:_BEGINNING] for one in (*reading.names, spelling_key(reading.word))}
+        return tuple(beginnings), tuple(f"{_NAMED}{one}|" for one in reading.names)
+
+    def _last_name_keys(self, name: str) -> tuple[tuple[str, ...], str]:
+        parts = self._comparer.surnames.parts[name]
+        words = {*parts, name.replace(" ", "")} if len(parts) > 1 else parts
+        return tuple({spelling_key(word)[:_BEGINNING] for word in words}), " ".join(parts)
+
+
+class Blocks:
+    """Some links' identities, under the keys that they share."""
+
+    def __init__(self, links: Iterable[OrderLink], keys: MatchKeys) -> None:
+        self.links_of = by_identity(links)
+        self._shared: dict[str, list[Identity]] = {}
+        # Each identity with its keys. A first load indexes them as they are worked out.
+        self.keys = self._fill(keys)
+
+    def shared(self) -> dict[str, list[Identity]]:
+        """Only keys with several holders: most have one, and a first load has millions."""
+        deque(self.keys, maxlen=0)
+        return self._shared
+
+    def _fill(self, match_keys: MatchKeys) -> Iterator[tuple[Identity, set[str]]]:
+        first: dict[str, Identity] = {}
+        shared = self._shared
+        for identity, links in self.links_of.items():
+            keys = match_keys.of(identity, links)
+            for key in keys:
+                earlier = first.setdefault(key, identity)
+                if earlier is not identity:
+                    shared.setdefault(key, [earlier]).append(identity)
+            yield identity, keys
+
+
+def is_crowded(holders: Collection[Identity]) -> bool:
+    """A crowded key finds no candidates and supports nothing. A date's key never is one."""
+    return len(holders) > MOST_BIRTH_DATES and (
+        len({identity.birth_date for identity in holders}) > MOST_BIRTH_DATES
+    )
+
+
+def worth_comparing(a: Identity, b: Identity) -> bool:
+    """A quick sieve for a household's shared contacts: near dates share a year or a birthday."""
+    x, y = a.birth_date, b.birth_date
+    return x.startswith(y[:4]) or x.endswith(y[5:])
+
+
+def pairs_in(key: str, holders: list[Identity]) -> list[tuple[Identity, Identity]]:
+    """The pairs to compare among the holders of a key, the lesser first."""
+    pairs = (
+        combinations(holders, 2) if len(holders) <= MOST_CANDIDATES else _closest(sorted(holders))
+    )
+    anyway = key.startswith((_BORN, LDE))
+    return [(a, b) if a < b else (b, a) for a, b in pairs if anyway or worth_comparing(a, b)]
+
+
+def _closest(holders: Sequence[Identity]) -> Iterator[tuple[Identity, Identity]]:
+    """Each with its most similar. RapidFuzz breaks ties by position."""
+    texts = [" ".join(identity) for identity in holders]
+    for at, text in enumerate(texts):
+        for *_, other in process.extract(text, texts, scorer=fuzz.ratio, limit=MOST_CANDIDATES + 1):
+            if other != at:
+                yield holders[at], holders[other]

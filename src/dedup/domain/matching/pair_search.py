@@ -1,0 +1,151 @@
+"""Finds every match among some links, strongest first."""
+
+from collections.abc import Collection, Iterator, Set
+from itertools import combinations, product
+from typing import NamedTuple
+
+from dedup.domain.matching import rules
+from dedup.domain.matching.blocking import MOST_CANDIDATES, Blocks, is_crowded, pairs_in
+from dedup.domain.matching.matcher import Matcher, could_match
+from dedup.domain.matching.rules import RULES, Rule, Verdict, judge
+from dedup.domain.matching.spellings import LDE, Spelling
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.orders import PASSENGER, LinkKey
+
+_RANK = {name: rank for rank, name in enumerate(RULES)}
+
+
+class Match(NamedTuple):
+    # Lower is stronger.
+    strength: tuple[int, ...]
+    a: Spelling
+    b: Spelling
+    rule: Rule
+
+
+class Matches:
+    """`crowded` names the crowded keys; None means that these links are all there are."""
+
+    def __init__(
+        self,
+        candidates: Blocks,
+        decisions: Collection[Decision],
+        matcher: Matcher,
+        crowded: Set[str] | None,
+    ) -> None:
+        self._matcher = matcher
+        identities, blocks = candidates.links_of, candidates.shared()
+        if crowded is None:
+            crowded = {key for key, holders in blocks.items() if is_crowded(holders)}
+        self.crowded = crowded
+        self.capped_blocks = 0
+        # Whether they hold the same LDE id, for each pair of identities to compare.
+        self._pairs: dict[tuple[Identity, Identity], bool] = {}
+        while blocks:
+            self._add_pairs(*blocks.popitem())
+
+        named = {key for decision in decisions for key in decision.pair}
+        apart = {key for decision in decisions if not decision.same for key in decision.pair}
+        self.spellings = {
+            identity: self._divide(identity, own, named, apart)
+            for identity, own in identities.items()
+        }
+        self.spelling_of: dict[LinkKey, Spelling] = {
+            link.key: spelling
+            for divided in (self.spellings.values() if named else ())
+            for spelling in divided
+            for link in spelling.links
+            if link.key in named
+        }
+        # A decision sleeps while one of its links is away.
+        self.decisions = [
+            one for one in decisions if one.a in self.spelling_of and one.b in self.spelling_of
+        ]
+
+    def strongest_first(self) -> list[Match]:
+        found = [*self._decided(), *self._within_identities(), *self._across_identities()]
+        found.sort(key=lambda m: (m.strength, m.a.identity, m.b.identity, m.a.key, m.b.key))
+        return found
+
+    def _add_pairs(self, key: str, holders: list[Identity]) -> None:
+        if key in self.crowded:
+            return
+        self.capped_blocks += len(holders) > MOST_CANDIDATES
+        pairs, account = self._pairs, key.startswith(LDE)
+        for pair in pairs_in(key, holders):
+            if account or pair not in pairs:
+                pairs[pair] = account
+
+    def _divide(
+        self, identity: Identity, links: list[OrderLink], named: Set[LinkKey], apart: Set[LinkKey]
+    ) -> tuple[Spelling, ...]:
+        """One spelling, unless its links may be namesakes born on one day."""
+        decided = [link.key for link in links if link.key in named] if named else ()
+        if len(links) == 1 or not (
+            len(decided) > 1 or not apart.isdisjoint(decided) or _two_accounts_seated(links)
+        ):
+            return (Spelling(identity, links),)
+        divided: dict[object, list[OrderLink]] = {}
+        for link in links:
+            alike = link.snapshot.contacts, link.snapshot.lde_id
+            divided.setdefault(link.key if link.key in named else alike, []).append(link)
+        return tuple(sorted((Spelling(identity, one) for one in divided.values()), key=_key))
+
+    def _decided(self) -> Iterator[Match]:
+        for decision in self.decisions:
+            if decision.same:
+                a, b = self.spelling_of[decision.a], self.spelling_of[decision.b]
+                yield Match((0,), a, b, rules.OPERATOR_SAME)
+
+    def _within_identities(self) -> Iterator[Match]:
+        """Before any other rule's, so that a divided spelling splits no further than it must."""
+        for divided in self.spellings.values():
+            if len(divided) > 1:
+                fields = self._matcher.comparer.compare(divided[0].identity, divided[0].identity)
+                for a, b in combinations(divided, 2):
+                    known = self._matcher.circumstances(a, b, fields, self.crowded)
+                    rule = judge(fields, known)
+                    if rule.verdict is not Verdict.DIFFERENT:
+                        contacts = len((a.contacts() & b.contacts()) - self.crowded)
+                        strength = (1, _RANK[rule.name], -contacts, not known.support)
+                        yield Match(strength, a, b, rule)
+
+    def _across_identities(self) -> Iterator[Match]:
+        compare, circumstances = self._matcher.comparer.compare, self._matcher.circumstances
+        for (x, y), same_account in self._pairs.items():
+            fields = compare(x, y)
+            if not (same_account or could_match(fields)):
+                continue
+            left, right = self.spellings[x], self.spellings[y]
+            if len(left) + len(right) > 2:
+                # Dividing a spelling must not bring it matches that the whole would not have.
+                whole = self._matcher.judge(_whole(left), _whole(right), self.crowded)
+                if whole.verdict is Verdict.DIFFERENT and whole is not rules.FELLOW_PASSENGERS:
+                    continue
+            for a, b in product(left, right):
+                known = circumstances(a, b, fields, self.crowded)
+                rule = judge(fields, known)
+                if rule.verdict is not Verdict.DIFFERENT:
+                    strength = (2, _RANK[rule.name], not known.support, fields.first_name.doubtful)
+                    yield Match(strength, a, b, rule)
+
+
+def _whole(parts: tuple[Spelling, ...]) -> Spelling:
+    return Spelling(parts[0].identity, [link for part in parts for link in part.links])
+
+
+def _key(spelling: Spelling) -> LinkKey:
+    return spelling.key
+
+
+def _two_accounts_seated(links: list[OrderLink]) -> bool:
+    """Whether one order has two such passengers, each with an LDE account of their own."""
+    account_on: dict[str, str] = {}
+    for link in links:
+        account = link.snapshot.lde_id
+        if not account or link.snapshot.person.role != PASSENGER:
+            continue
+        if account_on.setdefault(link.key.order_id, account) != account:
+            return True
+    return False

@@ -1,0 +1,80 @@
+"""One person on one order: what was written, and what is compared."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime
+from operator import attrgetter
+from typing import Final, NamedTuple
+
+import attrs
+
+from dedup.domain.model.orders import LinkKey, Person
+
+# A contact is text that begins with its kind, so that all kinds are matched and indexed alike.
+EMAIL: Final = "e:"
+PHONE: Final = "p:"
+ADDRESS: Final = "a:"
+
+
+class Identity(NamedTuple):
+    """The four key fields: folded names, F or M, and an ISO date."""
+
+    first_name: str
+    last_name: str
+    gender: str
+    birth_date: str
+
+
+class Snapshot(NamedTuple):
+    """A person's current data, as written and normalised."""
+
+    person: Person
+    identity: Identity
+    contacts: tuple[str, ...]
+    lde_id: str | None
+    # Marks of the people who travel together on this order; see `companions.py`.
+    party: tuple[int, ...]
+
+
+class OrderLink(NamedTuple):
+    key: LinkKey
+    snapshot: Snapshot
+    # When this person came onto the order, and when their data last changed.
+    since: datetime
+    stamped_at: datetime
+    # Replaced e-mails and phones. They stay on the profile, and are never matched.
+    past_contacts: tuple[str, ...] = ()
+    # None only between Stage1 and Stage2.
+    customer_id: int | None = None
+
+    def of_customer(self, customer_id: int) -> "OrderLink":
+        return OrderLink._make((*self[:-1], customer_id))
+
+
+@attrs.frozen(weakref_slot=False)
+class SkippedPerson:
+    """Someone who cannot be identified. `reason` says what they lack."""
+
+    key: LinkKey
+    person: Person
+    reason: str
+
+
+class Departure(NamedTuple):
+    """A link that has left its order. `cause` is one of the four below."""
+
+    link: OrderLink
+    cause: str
+
+
+LEFT_ORDER: Final = "left_order"
+BECAME_ANOTHER_PERSON: Final = "became_another_person"
+LOST_KEY_FIELD: Final = "lost_key_field"
+ERASED: Final = "erased"
+
+
+# Sorts the oldest link first.
+age_of: Callable[[OrderLink], tuple[datetime, LinkKey]] = attrgetter("since", "key")
+
+
+def contacts_of_kind(kind: str, contacts: Collection[str]) -> tuple[str, ...]:
+    return tuple([one[2:] for one in contacts if one[:2] == kind]) if contacts else ()

@@ -1,0 +1,1 @@
+"""The `Deduplicator`, and the wiring behind it."""

@@ -1,0 +1,1 @@
+"""The polling runner, its metrics and its health check."""

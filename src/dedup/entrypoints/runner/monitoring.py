@@ -1,0 +1,50 @@
+"""Serves a runner's /healthz and /metrics, with no extra installed."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from threading import Thread
+from wsgiref.simple_server import WSGIRequestHandler, make_server
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from prometheus_client import make_wsgi_app
+from prometheus_client.exposition import ThreadingWSGIServer
+
+from dedup.domain.errors import BadInput
+from dedup.entrypoints.runner.runner import Runner
+
+
+class _Quiet(WSGIRequestHandler):
+    timeout = 10
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Probes come every few seconds."""
+
+
+@contextmanager
+def monitoring(runner: Runner, host: str, port: int) -> Iterator[None]:
+    metrics = make_wsgi_app(runner.registry)
+
+    def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        if environ["PATH_INFO"] == "/metrics":
+            return list(metrics(environ, respond))
+        if environ["PATH_INFO"] != "/healthz":
+            status, text = "404 Not Found", "Try /healthz or /metrics."
+        elif runner.healthy():
+            status, text = "200 OK", "ok"
+        else:
+            status, text = "503 Service Unavailable", "The last good poll is too old."
+        respond(status, [("Content-Type", "text/plain")])
+        return [f"{text}\n".encode()]
+
+    try:
+        server = make_server(host, port, application, ThreadingWSGIServer, _Quiet)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another."
+        ) from None
+    Thread(target=server.serve_forever, name="dedup-monitoring", daemon=True).start()
+    try:
+        yield
+    finally:
+        server.shutdown()
+        server.server_close()

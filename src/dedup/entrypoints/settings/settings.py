@@ -1,0 +1,139 @@
+"""What a company can set: dedup.toml, overridden by the environment, then by flags."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from datetime import date
+from importlib.resources import files
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import attrs
+
+from dedup.adapters.exchange.layout import SourceLayout
+from dedup.adapters.files.options import FileOptions
+from dedup.application.policy import RetryPolicy, ScanPolicy
+from dedup.domain.errors import BadInput
+from dedup.domain.vocabulary import ExtraWords
+from dedup.entrypoints.settings.environment import overrides_in
+from dedup.entrypoints.settings.structure import WrongSetting, structure
+
+DEFAULT_FILE = Path("dedup.toml")
+
+
+def _not_blank(_: object, field: "attrs.Attribute[Any]", value: str | None) -> None:
+    if value is not None and not value.strip():
+        raise WrongSetting(field.name, "is empty. Give it a value, or leave it out.")
+
+
+def _known_region(_: object, field: "attrs.Attribute[str]", region: str) -> None:
+    # Slow to import, so the default doesn't pay for it.
+    if region != field.default:
+        import phonenumbers
+
+        if region not in phonenumbers.SUPPORTED_REGIONS:
+            raise WrongSetting(
+                field.name, "is not a country. Use a two-letter code, such as PL, DE or GB."
+            )
+
+
+def _upper(text: str) -> str:
+    return text.upper()
+
+
+def _iso_birth_dates(_: object, field: "attrs.Attribute[ExtraWords]", words: ExtraWords) -> None:
+    try:
+        for written in words.placeholder_birth_dates:
+            date.fromisoformat(written)
+    except ValueError:
+        raise WrongSetting(
+            f"{field.name}.placeholder_birth_dates", 'must hold dates such as "1970-01-01".'
+        ) from None
+
+
+def _networks(_: object, field: "attrs.Attribute[Any]", addresses: tuple[str, ...]) -> None:
+    try:
+        for address in addresses:
+            ip_network(address, strict=False)
+    except ValueError:
+        raise WrongSetting(
+            field.name, 'must hold addresses or networks, such as "10.0.0.7" or "10.0.0.0/24".'
+        ) from None
+
+
+@attrs.frozen
+class ConsoleSettings:
+    token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    service_token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    metrics_token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    user_header: str | None = attrs.field(default=None, validator=_not_blank)
+    trusted_proxies: tuple[str, ...] = attrs.field(default=(), validator=_networks)
+    allowed_hosts: tuple[str, ...] = ()
+    # None: the browser's.
+    language: Literal["pl", "en"] | None = None
+    max_request_bytes: int = attrs.field(default=5_000_000, validator=attrs.validators.ge(10_000))
+
+
+@attrs.frozen
+class Settings:
+    """Every setting has a default. `template.toml` says what each is for."""
+
+    # A database's URL may hold a password, so none is shown.
+    db: str = attrs.field(default="dedup.db", repr=False, validator=_not_blank)
+    upgrades: Literal["auto", "manual"] = "auto"
+    merge_ids: Literal["new", "keep-oldest"] = "new"
+    phone_region: str = attrs.field(default="PL", converter=_upper, validator=_known_region)
+    source_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    analytics_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    analytics_schema: str | None = attrs.field(default=None, validator=_not_blank)
+    store_timeout_seconds: float = attrs.field(default=60.0, validator=attrs.validators.ge(1))
+    source: SourceLayout = attrs.field(factory=SourceLayout)
+    scan: ScanPolicy = attrs.field(factory=ScanPolicy)
+    retries: RetryPolicy = attrs.field(factory=RetryPolicy)
+    files: FileOptions = attrs.field(factory=FileOptions)
+    words: ExtraWords = attrs.field(factory=ExtraWords, validator=_iso_birth_dates)
+    console: ConsoleSettings = attrs.field(factory=ConsoleSettings)
+
+    @classmethod
+    def load(cls, path: Path | None = None, environ: Mapping[str, str] | None = None) -> Self:
+        """Read `path`, else DEDUP_CONFIG, else ./dedup.toml if any; then the environment."""
+        environ = os.environ if environ is None else environ
+        path = path or _usual_file(environ)
+        table = _read(path) if path else {}
+        # The file is checked alone first, so that an error blames the right origin.
+        settings = structure(table, cls, origin=str(path))
+        for override in overrides_in(environ, cls):
+            override.write_into(table)
+            settings = structure(table, cls, origin=override.variable)
+        return settings
+
+
+def settings_template() -> str:
+    """The commented file that `dedup init` writes. As it stands, it changes nothing."""
+    return files(__package__).joinpath("template.toml").read_text("utf-8")
+
+
+def _usual_file(environ: Mapping[str, str]) -> Path | None:
+    if named := environ.get("DEDUP_CONFIG"):
+        return Path(named)
+    return DEFAULT_FILE if DEFAULT_FILE.exists() else None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        # A database's URL given in the path's place must not reach a log.
+        shown = "" if ":/" in str(path)[2:] else f" {path}"
+        raise BadInput(
+            f"Cannot read the settings file{shown}: {error.strerror}. "
+            "Check the path, or write a new file with `dedup init`."
+        ) from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(
+            f"{path} is not valid TOML: {error}. Write each key once, "
+            "and put text in quotes: 'single' ones if it holds a backslash."
+        ) from None

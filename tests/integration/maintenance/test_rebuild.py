@@ -1,0 +1,115 @@
+import pytest
+from attrs import evolve
+
+from dedup import Unavailable
+from dedup.domain.vocabulary import ExtraWords
+from dedup.testing import MemorySink
+from tests.integration.people import (
+    ANNA,
+    JAN,
+    PIOTR,
+    A,
+    B,
+    C,
+    D,
+    book,
+    groups,
+    id_of,
+    order,
+)
+
+in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+
+# Under these, A and B merge, C and D lose their only support, and F is nobody.
+WORDS = ExtraWords(
+    male_diminutives={"Jan": ("Bolo",)},
+    placeholder_phones=("601240118",),
+    placeholder_names=("Rezerwowy",),
+)
+BEFORE, AFTER = ["A", "B", "CD?", "E", "F"], ["AB", "C", "D", "E"]
+
+
+@pytest.fixture
+def sink():
+    return MemorySink()
+
+
+@pytest.fixture
+def old(new_dedup, sink):
+    dedup, anna = new_dedup(analytics=sink), evolve(ANNA, phone="601240118")
+    book(dedup, A=JAN, B=evolve(JAN, first_name="Bolo"), C=anna, D=evolve(anna, last_name="Sowa"))
+    book(dedup, E=PIOTR, F=evolve(PIOTR, last_name="Rezerwowy"))
+    assert groups(dedup) == BEFORE
+    return dedup
+
+
+def test_with_nothing_changed_a_rebuild_changes_nothing(old, store):
+    def everything():
+        with store.reading() as uow:
+            return (
+                uow.state.get(),
+                list(uow.links.all()),
+                list(uow.customers.all()),
+                uow.queues.counts(),
+            )
+
+    before = everything()
+    assert old.rebuild().events == ()
+    assert everything() == before
+    assert not old.status().rebuild_due
+
+
+def test_the_dry_run_lists_what_the_rebuild_then_does(old, new_dedup, sink):
+    ids = {link: id_of(old, link) for link in (C, ("E", "P1"))}
+    new = new_dedup(analytics=sink, words=WORDS)
+    assert new.status().rebuild_due
+
+    planned = new.rebuild(dry_run=True).events
+    assert sorted((one.kind, one.links, one.rules) for one in planned) == [
+        ("deleted", (("F", "P1"),), ("lost_key_field",)),
+        ("merged", (), ("same_key_fields",)),
+        ("split", (D,), ("other_surname",)),
+    ]
+    assert (groups(new), new.status().rebuild_due, new.status().pending) == (BEFORE, True, 0)
+
+    assert [one[1:] for one in new.rebuild().events] == [one[1:] for one in planned]
+    assert (groups(new), new.status().rebuild_due) == (AFTER, False)
+    assert {link: id_of(new, link) for link in ids} == ids
+    new.process()
+    sent = {order_id: one.customer_id for order_id, one in sink.read("ABCDEF").items()}
+    assert sent == {row.order_id: row.customer_id for row in new.export()}
+    assert new.check() == []
+
+
+@in_memory
+def test_going_back_to_the_old_words_brings_back_the_old_groups(old, new_dedup):
+    new_dedup(words=WORDS).rebuild()
+    old.rebuild()
+    old.process()
+    assert (groups(old), old.skipped(), old.check()) == (BEFORE, [], [])
+
+
+def test_with_automatic_upgrades_taking_orders_rebuilds_first(old, new_dedup):
+    new = new_dedup(words=WORDS)
+    book(new, G=PIOTR)
+    assert groups(new) == ["AB", "C", "D", "EG"]
+
+
+def test_with_manual_upgrades_orders_wait_for_the_rebuild(old, new_dedup):
+    new = new_dedup(words=WORDS, upgrades="manual")
+    new.submit([order("G", PIOTR)])
+    for act in (new.process, lambda: new.review.same(A, B)):
+        with pytest.raises(Unavailable, match="dedup rebuild"):
+            act()
+    assert groups(new) == BEFORE
+    new.rebuild()
+    new.process()
+    assert groups(new) == ["AB", "C", "D", "EG"]
+
+
+@in_memory
+def test_a_program_with_the_old_words_stops_once_the_store_is_rebuilt(old, new_dedup):
+    new_dedup(words=WORDS).rebuild()
+    with pytest.raises(Unavailable, match="other rules"):
+        book(old, G=PIOTR)
+    assert groups(old) == AFTER
