@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from dedup import DedupError, Deduplicator, Order, Person
 from dedup.application.stages import neighbourhood
 from dedup.demo.bookings import invent_bookings
-from dedup.domain.matching import blocking as candidates
-from dedup.domain.matching import pair_search as matches
+from dedup.domain.matching import blocking, pair_search
 from dedup.testing import MemorySink
 
 # Chosen to collide: twins, a slip that fits both, a marriage, near dates, swapped names.
@@ -57,9 +56,9 @@ ACTIONS = st.one_of(
 @pytest.fixture(autouse=True)
 def _low_limits(monkeypatch):
     """So that a handful of people can make an agency, or fill a block past the cap."""
-    monkeypatch.setattr(candidates, "MOST_BIRTH_DATES", 2)
-    monkeypatch.setattr(neighbourhood, "_GLANCE", 4)
-    for module in (candidates, matches, neighbourhood):
+    monkeypatch.setattr(blocking, "MOST_BIRTH_DATES", 2)
+    monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 4)
+    for module in (blocking, pair_search, neighbourhood):
         monkeypatch.setattr(module, "MOST_CANDIDATES", 3)
 
 

@@ -109,7 +109,7 @@ class Pipeline:
         if self.sync is None:
             return
         self._require_store()
-        with _outwaiting(WrongLayout, OutOfDate):
+        with _ignore_outage(WrongLayout, OutOfDate):
             # A missing column shows before any order is taken.
             self.sync.sink.read(["-"])
             self.sync.require_pairing()
@@ -117,7 +117,7 @@ class Pipeline:
     def require_fit_start(self) -> None:
         """Raise what only a person can mend. An outage is left to be waited out."""
         for check in (self.require_source, self.require_fit_sink, self.prepare):
-            with _outwaiting(WrongAddress, WrongLayout, OutOfDate):
+            with _ignore_outage(WrongAddress, WrongLayout, OutOfDate):
                 check()
 
     def reconcile(self, *, allow_loss: bool) -> Summary:
@@ -152,7 +152,7 @@ class Pipeline:
 
 
 @contextmanager
-def _outwaiting(*lasting: type[Unavailable]) -> Iterator[None]:
+def _ignore_outage(*lasting: type[Unavailable]) -> Iterator[None]:
     try:
         yield
     except lasting:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-def isolating(
+def bisect_failures(
     batch: Sequence[T], attempt: Callable[[Sequence[T]], None], failed: Callable[[T, str], None]
 ) -> None:
     """Halve a failing batch until the fault stands alone. An outage is nobody's fault."""
@@ -36,8 +36,8 @@ def isolating(
     if len(batch) == 1:
         failed(batch[0], cause)
     else:
-        isolating(batch[: len(batch) // 2], attempt, failed)
-        isolating(batch[len(batch) // 2 :], attempt, failed)
+        bisect_failures(batch[: len(batch) // 2], attempt, failed)
+        bisect_failures(batch[len(batch) // 2 :], attempt, failed)
 
 
 def describe(error: BaseException) -> str:

@@ -48,19 +48,23 @@ class Writer:
 
     @contextmanager
     def turn(
-        self, *, lengthy: bool = False, any_rules: bool = False, progress: Progress = silently
+        self,
+        *,
+        long_running: bool = False,
+        skip_rules_check: bool = False,
+        progress: Progress = silently,
     ) -> Iterator[Turn]:
-        with self.store.writing(lengthy=lengthy) as uow:
+        with self.store.writing(long_running=long_running) as uow:
             state, now, summary = uow.state.get(), self.clock(), Summary()
-            if not any_rules:
+            if not skip_rules_check:
                 self.require_rules(uow)
             stage2 = Stage2(uow, self.matcher, self.merge_ids, now, summary, progress)
             turn = Turn(uow, self.matcher, now, state.version + 1, stage2, summary)
             yield turn
             if turn.changed or stage2.dirty:
-                uow.queues.mark(sorted(stage2.dirty), now)
+                uow.queues.enqueue_for_analytics(sorted(stage2.dirty), now)
                 state = uow.state.get()
-                rules = state.rules if any_rules else self.matcher.fingerprint
+                rules = state.rules if skip_rules_check else self.matcher.fingerprint
                 version = max(turn.version, state.version)
                 uow.state.save(attrs.evolve(state, version=version, rules=rules))
 

@@ -78,7 +78,7 @@ def delete_orders(location: Location, order_ids: Iterable[str]) -> None:
 def _writing(location: Location) -> Iterator[sa.Connection]:
     with (
         closing(Database(location, "source")) as database,
-        database.writing(lengthy=True) as connection,
+        database.writing(long_running=True) as connection,
     ):
         yield connection
 

@@ -3,7 +3,7 @@
 from pytest_bdd import parsers, then, when
 
 from dedup.application.intake.screening import screen
-from dedup.application.stages.stage1 import Handover
+from dedup.application.stages.stage1 import LinkChanges
 from tests.features.tables import link_of, orders_of
 
 
@@ -14,14 +14,14 @@ def run_stage1(world, datatable):
     customers = list(turn.uow.customers.all())
     stage1 = turn.stage1([order.id])
     stage1.take(order.id, order.people, {}, None)
-    world.handover = stage1.finish()
+    world.changes = stage1.finish()
     assert list(turn.uow.customers.all()) == customers, "Stage1 never merges"
 
 
 @when("Stage2 works off its queue")
 def run_stage2(world):
-    assert world.handover
-    world.turn.stage2.regroup_around(world.handover)
+    assert world.changes
+    world.turn.stage2.regroup_around(world.changes)
     world.transaction.close()
 
 
@@ -29,7 +29,7 @@ def run_stage2(world):
 def run_stage2_on_customer(world, customer_id):
     links = set(world.dedup.customer(customer_id).links)
     with world.writer.turn() as turn:
-        turn.stage2.regroup_around(Handover(revisit=links))
+        turn.stage2.regroup_around(LinkChanges(revisit=links))
 
 
 @then(parsers.parse('Stage1 decides "{decision}"'))
@@ -41,10 +41,10 @@ def stage1_decides(world, decision):
 
 @then("Stage2's queue is empty")
 def queue_is_empty(world):
-    assert world.handover == Handover()
+    assert world.changes == LinkChanges()
 
 
 @then(parsers.re(r"Stage2's queue holds (?P<link>\S+) with (no customer|customer (?P<own>\d+))"))
 def queue_holds(world, link, own):
-    queued = [(one.key, one.customer_id) for one in world.handover.arrived]
+    queued = [(one.key, one.customer_id) for one in world.changes.arrived]
     assert queued == [(link_of(link), int(own) if own else None)]

@@ -10,7 +10,7 @@ from dedup.application.intake.screening import screen
 from dedup.application.ports.records import OrderRecord
 from dedup.application.stages.stage2 import match_keys
 from dedup.domain.matching.grouping import Group
-from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.customers import customer_of
 from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey
@@ -70,6 +70,6 @@ def put_snapshot(world, link, surname, day):
 
 
 def _snapshots(world, people):
-    snapshots, skipped = Identifier(world.matcher, world.clock().date()).identify(people)
+    snapshots, skipped = SnapshotFactory(world.matcher, world.clock().date()).identify(people)
     assert not skipped
     return snapshots

@@ -90,7 +90,7 @@ class Installation(ExitStack):
     @contextmanager
     def writer_held(self):
         """Whoever wants to write to the store waits until the block ends."""
-        with closing(SqlStore(self.store)) as store, store.writing(lengthy=True):
+        with closing(SqlStore(self.store)) as store, store.writing(long_running=True):
             yield
 
     def wait_until_queued_to_write(self, *processes):

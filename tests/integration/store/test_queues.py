@@ -19,7 +19,7 @@ def names(messages):
 
 def mark(store, order_ids):
     with store.writing() as uow:
-        uow.queues.mark(list(order_ids), NOW)
+        uow.queues.enqueue_for_analytics(list(order_ids), NOW)
 
 
 def outbox(store):

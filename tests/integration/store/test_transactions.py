@@ -21,7 +21,7 @@ def write_everywhere(uow, n, text):
     uow.decisions.save_many([Decision(1, "same", LinkKey("A", "1"), LinkKey("B", "1"), text, NOW)])
     uow.history.add_many([Event(NOW, "merged", 1, (), (), (text,))])
     uow.access_log.add(Access(NOW, text, "view", text))
-    uow.queues.mark(["A"], NOW)
+    uow.queues.enqueue_for_analytics(["A"], NOW)
     uow.state.save(evolve(uow.state.get(), rules=text))
 
 
@@ -74,7 +74,7 @@ def test_a_first_load_stores_the_same_and_rolls_back_too(new_store):
 
 
 def test_a_lengthy_read_sees_one_instant_and_holds_up_no_writer(store):
-    with store.reading(lengthy=True) as reader:
+    with store.reading(long_running=True) as reader:
         before = read_everything(reader)
         with store.writing() as uow:
             write_everywhere(uow, 1, "jan")

@@ -6,7 +6,7 @@ import attrs
 
 from dedup import LinkKey, Person
 from dedup.domain.matching.grouping import group_links
-from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.links import OrderLink
 from tests.matchers import matcher_for
 
@@ -33,7 +33,7 @@ def compare(a, b):
 
 def links_of(orders):
     """Each order is a person, or a list of people. They get the ids 0, 1, … and P0, P1, …"""
-    identifier, links = Identifier(matcher_for(), date(2026, 1, 1)), []
+    identifier, links = SnapshotFactory(matcher_for(), date(2026, 1, 1)), []
     for number, people in enumerate(orders):
         people = [people] if isinstance(people, Person) else people
         people = [attrs.evolve(one, id=f"P{n}") for n, one in enumerate(people)]

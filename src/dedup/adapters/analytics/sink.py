@@ -53,7 +53,7 @@ class SqlSink:
     def report(self) -> ReturningReport:
         """The figures as of one instant. It needs only SELECT, and creates nothing."""
         tables = self._tables
-        with self._viewer.reading(lengthy=True) as connection:
+        with self._viewer.reading(long_running=True) as connection:
             existing = setup.present(connection, tables)
             if tables.state.name in existing:
                 setup.has_state(connection, tables)

@@ -170,7 +170,7 @@ class Queues:
             self._last_id += 1
             self._table.add_many([attrs.evolve(message, id=self._last_id)])
 
-    def mark(self, order_ids: Collection[str], now: datetime) -> None:
+    def enqueue_for_analytics(self, order_ids: Collection[str], now: datetime) -> None:
         self.remove_many({one.id for one in self.of_orders("outbox", order_ids)} - self.claimed)
         self.add_many(Message(order_id, "outbox", now) for order_id in order_ids)
 

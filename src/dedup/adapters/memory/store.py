@@ -48,9 +48,9 @@ class MemoryStore:
         self._uow = MemoryUnitOfWork(self._undo)
 
     @contextmanager
-    def reading(self, *, lengthy: bool = False) -> Iterator[MemoryUnitOfWork]:
+    def reading(self, *, long_running: bool = False) -> Iterator[MemoryUnitOfWork]:
         with self._lock:
-            if not lengthy:
+            if not long_running:
                 yield self._uow
                 return
             instant = deepcopy(self._uow)
@@ -58,7 +58,7 @@ class MemoryStore:
         yield instant
 
     @contextmanager
-    def writing(self, *, lengthy: bool = False) -> Iterator[MemoryUnitOfWork]:
+    def writing(self, *, long_running: bool = False) -> Iterator[MemoryUnitOfWork]:
         with self._lock:
             try:
                 yield self._uow

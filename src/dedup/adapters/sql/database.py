@@ -75,29 +75,31 @@ class Database:
         self.name = f"{role} database {self.file or shown}"
 
     @contextmanager
-    def reading(self, *, lengthy: bool = False) -> Iterator[sa.Connection]:
+    def reading(self, *, long_running: bool = False) -> Iterator[sa.Connection]:
         """A transaction that sees one instant and writes nothing."""
         with explaining_failures(self.name), self._connect() as connection:
             if self.is_postgresql:
                 connection.execution_options(
                     isolation_level="REPEATABLE READ", postgresql_readonly=True
                 )
-            self._begin(connection, "DEFERRED", lengthy)
+            self._begin(connection, "DEFERRED", long_running)
             yield connection
 
     @contextmanager
-    def writing(self, lock: str | None = None, *, lengthy: bool = False) -> Iterator[sa.Connection]:
+    def writing(
+        self, lock: str | None = None, *, long_running: bool = False
+    ) -> Iterator[sa.Connection]:
         """A transaction that commits unless the block raises. One at a time holds a named lock.
 
-        PostgreSQL ends a transaction whose client hangs; `lengthy` allows for a first load.
+        PostgreSQL ends a transaction whose client hangs; `long_running` allows for a first load.
         """
         with explaining_failures(self.name), self._connect() as connection:
             if self.is_postgresql:
                 connection.execution_options(isolation_level="READ COMMITTED")
-            self._begin(connection, "IMMEDIATE", lengthy or lock is not None)
+            self._begin(connection, "IMMEDIATE", long_running or lock is not None)
             if lock is not None and self.is_postgresql:
                 key = xxhash.xxh3_64_intdigest(lock.encode()) >> 1
-                patience, scans = self._patience_ms(lengthy), "on" if lengthy else "off"
+                patience, scans = self._patience_ms(long_running), "on" if long_running else "off"
                 connection.execute(_TAKE_TURN, {"key": key, "ms": patience, "scans": scans})
             yield connection
             connection.commit()
@@ -117,17 +119,17 @@ class Database:
                 "Check the options after the question mark."
             ) from None
 
-    def _begin(self, connection: sa.Connection, sqlite_mode: str, lengthy: bool) -> None:
+    def _begin(self, connection: sa.Connection, sqlite_mode: str, long_running: bool) -> None:
         connection.begin()
         if self.is_postgresql:
-            connection.execute(_SET_TIMEOUTS, {"ms": self._patience_ms(lengthy)})
+            connection.execute(_SET_TIMEOUTS, {"ms": self._patience_ms(long_running)})
             return
         # sqlite3 begins only at the first write, unless a host's engine hook already has.
         driver_connection(connection).rollback()
         connection.exec_driver_sql(f"BEGIN {sqlite_mode}")
 
-    def _patience_ms(self, lengthy: bool) -> str:
-        return str(round((LOCK_WAIT_SECONDS if lengthy else self._timeout) * 1000))
+    def _patience_ms(self, long_running: bool) -> str:
+        return str(round((LOCK_WAIT_SECONDS if long_running else self._timeout) * 1000))
 
 
 def driver_connection(connection: sa.Connection) -> Any:

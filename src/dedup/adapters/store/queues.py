@@ -30,7 +30,7 @@ class Queues:
     def add_many(self, new: Iterable[Message], /) -> None:
         insert_rows(self._connection, messages, map(message_row, new))
 
-    def mark(self, order_ids: Collection[str], now: datetime) -> None:
+    def enqueue_for_analytics(self, order_ids: Collection[str], now: datetime) -> None:
         if not order_ids:
             return
         # A claimed message stays: its sender may have read the order before this change.

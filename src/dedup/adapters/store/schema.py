@@ -41,7 +41,7 @@ def migrate(database: Database) -> tuple[str | None, str]:
     from alembic import command
     from alembic.config import Config
 
-    with _ALEMBIC, database.writing(WRITER_LOCK, lengthy=True) as connection:
+    with _ALEMBIC, database.writing(WRITER_LOCK, long_running=True) as connection:
         before = _revision(connection)
         if before is not None and before not in REVISIONS:
             require_current(before)

@@ -61,13 +61,13 @@ class SqlStore:
         self._create, self._upgrade, self._opened = create, upgrade, False
 
     @contextmanager
-    def reading(self, *, lengthy: bool = False) -> Iterator[SqlUnitOfWork]:
-        with self._open().reading(lengthy=lengthy) as connection:
+    def reading(self, *, long_running: bool = False) -> Iterator[SqlUnitOfWork]:
+        with self._open().reading(long_running=long_running) as connection:
             yield SqlUnitOfWork(connection)
 
     @contextmanager
-    def writing(self, *, lengthy: bool = False) -> Iterator[SqlUnitOfWork]:
-        with self._open().writing(schema.WRITER_LOCK, lengthy=lengthy) as connection:
+    def writing(self, *, long_running: bool = False) -> Iterator[SqlUnitOfWork]:
+        with self._open().writing(schema.WRITER_LOCK, long_running=long_running) as connection:
             yield SqlUnitOfWork(connection)
 
     @contextmanager

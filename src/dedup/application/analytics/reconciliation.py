@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import attrs
 
 from dedup.application.analytics.projection import analytics_orders
-from dedup.application.analytics.sync import AnalyticsSync, objection
+from dedup.application.analytics.sync import AnalyticsSync, pairing_conflict
 from dedup.application.ports.sink import AnalyticsSink, Pairing
 from dedup.application.ports.store import Store
 from dedup.application.transaction import Turn
@@ -17,12 +17,12 @@ _PAGE = 5_000
 def adopt(sync: AnalyticsSync) -> int:
     """Move the store's ids and versions past the sink's, and return how many orders differed."""
     # Asked apart first: the writer's view of the store is older than a runner's next delivery.
-    if objection(*sync.standing()) is None:
+    if pairing_conflict(*sync.read_pairing()) is None:
         return 0
     stale = set(differing_orders(sync.writer.store, sync.sink))
-    with sync.writer.turn(lengthy=True, any_rules=True) as turn:
+    with sync.writer.turn(long_running=True, skip_rules_check=True) as turn:
         pairing, state = sync.sink.pairing(), turn.uow.state.get()
-        if pairing is None or objection(pairing, state) is None:
+        if pairing is None or pairing_conflict(pairing, state) is None:
             return 0
         # Runners resume once this commits, so what is stale must not depend on the caller's life.
         turn.mark(stale)
@@ -40,7 +40,7 @@ def adopt(sync: AnalyticsSync) -> int:
             )
         )
     # Apart, so that a crash cannot leave a paired sink beside ids that were never moved.
-    with sync.writer.turn(any_rules=True) as turn:
+    with sync.writer.turn(skip_rules_check=True) as turn:
         sync.pair(turn.uow, pairing)
     return len(stale)
 
@@ -49,7 +49,7 @@ def repair(sync: AnalyticsSync) -> int:
     """Mark the orders that differ, and return how many there are."""
     sync.require_pairing()
     wrong = set(differing_orders(sync.writer.store, sync.sink))
-    with sync.writer.turn(lengthy=True, any_rules=True) as turn:
+    with sync.writer.turn(long_running=True, skip_rules_check=True) as turn:
         turn.mark(wrong)
     return len(wrong)
 

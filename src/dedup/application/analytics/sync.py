@@ -10,7 +10,7 @@ from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.sink import AnalyticsSink, Delivery, Pairing
 from dedup.application.ports.store import Claim, UnitOfWork
-from dedup.application.retries import after_failure, isolating
+from dedup.application.retries import after_failure, bisect_failures
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer
 from dedup.domain.errors import Refused
@@ -37,12 +37,12 @@ class AnalyticsSync:
     def require_pairing(self) -> None:
         """Adopt a new or emptied sink, and refuse one that holds what this store never sent."""
         while True:
-            pairing, state = self.standing()
-            if fault := objection(pairing, state):
+            pairing, state = self.read_pairing()
+            if fault := pairing_conflict(pairing, state):
                 raise Refused(f"{fault} If this is the right database, run `dedup reconcile`.")
             if pairing and pairing.sink_id == state.sink_id:
                 return
-            with self.writer.turn(lengthy=True, any_rules=True) as turn:
+            with self.writer.turn(long_running=True, skip_rules_check=True) as turn:
                 # Otherwise another runner has paired them meanwhile.
                 if (self.sink.pairing(), turn.uow.state.get().sink_id) == (pairing, state.sink_id):
                     if state.sink_id is not None:
@@ -50,7 +50,7 @@ class AnalyticsSync:
                     self.pair(turn.uow, Pairing("", ""))
                     return
 
-    def standing(self) -> tuple[Pairing | None, StoreState]:
+    def read_pairing(self) -> tuple[Pairing | None, StoreState]:
         """The sink is read first, or another runner's delivery would make it look ahead."""
         pairing = self.sink.pairing()
         with self.writer.store.reading() as uow:
@@ -76,7 +76,9 @@ class AnalyticsSync:
             summary.delivered += len(deliveries)
 
         deliveries = [Delivery(one, state.version, orders.get(one)) for one in order_ids]
-        isolating(deliveries, attempt, lambda one, cause: causes.update({one.order_id: cause}))
+        bisect_failures(
+            deliveries, attempt, lambda one, cause: causes.update({one.order_id: cause})
+        )
         now = self.writer.clock()
         failed = {one.order_id: one for one in claim.messages if one.order_id in causes}
         claim.finish(
@@ -103,7 +105,7 @@ class AnalyticsSync:
             )
 
 
-def objection(pairing: Pairing | None, state: StoreState) -> str | None:
+def pairing_conflict(pairing: Pairing | None, state: StoreState) -> str | None:
     """Why this store must not simply feed this sink."""
     if pairing is None:
         return None

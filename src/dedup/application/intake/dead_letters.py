@@ -35,7 +35,7 @@ class DeadLetters:
 
     def retry(self, ids: Collection[int] | None) -> int:
         """Queue them again; None means all. One from the source is read anew by the runner."""
-        with self.writer.turn(any_rules=True) as turn:
+        with self.writer.turn(skip_rules_check=True) as turn:
             letters = turn.uow.queues.dead(0, _ALL) if ids is None else _dead(turn.uow, ids)
             for one in letters:
                 turn.uow.queues.update(
@@ -45,7 +45,7 @@ class DeadLetters:
 
     def discard(self, ids: Collection[int]) -> int:
         """The data goes. Where a poll or a check would meet the order again, a marker stays."""
-        with self.writer.turn(any_rules=True) as turn:
+        with self.writer.turn(skip_rules_check=True) as turn:
             letters = _dead(turn.uow, ids)
             for one in letters:
                 if one.from_source or one.queue == "outbox":

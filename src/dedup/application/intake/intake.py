@@ -1,4 +1,4 @@
-"""Takes orders in from the source, from files and from the inbox, isolating the bad ones."""
+"""Takes orders in from the source, from files and from the inbox, bisect_failures the bad ones."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from dedup.application.intake.screening import is_id, require_types, screen
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.retries import isolating
+from dedup.application.retries import bisect_failures
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Turn, Writer
 from dedup.domain.model.orders import IncomingOrder, Order, UnreadableOrder
@@ -24,7 +24,7 @@ FIRST_LOAD_PEOPLE: Final = 1_300_000
 BATCH_PEOPLE: Final = 10_000
 _INBOX_BATCH = 1_000
 # More than this can outlast the store's time-out without hanging.
-_LENGTHY_PEOPLE = 2 * BATCH_PEOPLE
+_LONG_RUNNING_PEOPLE = 2 * BATCH_PEOPLE
 _NOBODY: frozenset[str] = frozenset()
 
 
@@ -37,7 +37,7 @@ class Arrival(NamedTuple):
 class Taken(NamedTuple):
     summary: Summary
     # Orders that another runner changed meanwhile.
-    overtaken: set[str]
+    stale_reads: set[str]
 
 
 @attrs.frozen
@@ -49,7 +49,7 @@ class Intake:
         """Only queue them."""
         for order in orders:
             require_types(order)
-        with self.writer.turn(any_rules=True) as turn:
+        with self.writer.turn(skip_rules_check=True) as turn:
             erased = erased_on(turn.uow, orders)
             messages, cleaned = list[Message](), list[str]()
             for order in orders:
@@ -97,7 +97,7 @@ class Intake:
     def rehearse(self, orders: Sequence[IncomingOrder]) -> Summary:
         """What `load` would do; it is all rolled back."""
         try:
-            with self.writer.turn(lengthy=True) as turn:
+            with self.writer.turn(long_running=True) as turn:
                 self._apply(turn, [Arrival(order) for order in orders], Origin())
                 raise Rehearsed
         except Rehearsed:
@@ -120,19 +120,19 @@ class Intake:
     def _take(
         self, arrivals: list[Arrival], origin: Origin, cursor: datetime | None, progress: Progress
     ) -> Taken:
-        total, overtaken = Summary(), set[str]()
+        total, stale_reads = Summary(), set[str]()
 
         def finish(turn: Turn, last: Arrival | None) -> None:
-            if cursor and not overtaken and (last is None or last is arrivals[-1]):
+            if cursor and not stale_reads and (last is None or last is arrivals[-1]):
                 state = turn.uow.state.get()
                 turn.uow.state.save(attrs.evolve(state, cursor=max(cursor, state.cursor or cursor)))
 
         def attempt(batch: Sequence[Arrival]) -> None:
             nonlocal total
             so_far = accumulate(people_on(one.order) for one in batch)
-            lengthy = any(people > _LENGTHY_PEOPLE for people in so_far)
-            with self.writer.turn(lengthy=lengthy, progress=progress) as turn:
-                overtaken.update(self._apply(turn, batch, origin))
+            long_running = any(people > _LONG_RUNNING_PEOPLE for people in so_far)
+            with self.writer.turn(long_running=long_running, progress=progress) as turn:
+                stale_reads.update(self._apply(turn, batch, origin))
                 finish(turn, batch[-1] if batch else None)
             total += turn.summary
 
@@ -147,27 +147,27 @@ class Intake:
                 finish(turn, arrival)
             total += turn.summary
 
-        isolating(arrivals, attempt, failed)
-        return Taken(total, overtaken)
+        bisect_failures(arrivals, attempt, failed)
+        return Taken(total, stale_reads)
 
     def _apply(self, turn: Turn, arrivals: Sequence[Arrival], origin: Origin) -> set[str]:
-        overtaken: set[str] = set()
+        stale_reads: set[str] = set()
         for wave in _waves(self._still_queued(turn.uow, arrivals)):
             turn.summary.orders += len(wave)
-            overtaken |= self._apply_wave(turn, wave, origin)
-        return overtaken
+            stale_reads |= self._apply_wave(turn, wave, origin)
+        return stale_reads
 
     def _apply_wave(self, turn: Turn, wave: Sequence[Arrival], origin: Origin) -> set[str]:
         erased = erased_on(turn.uow, [arrival.order for arrival in wave])
         failed = FailedOrders(turn, (one.order.id for one in wave), from_source=origin.from_source)
-        batch, finished, overtaken, seen_failing = [], [], set[str](), []
+        batch, finished, stale_reads, seen_failing = [], [], set[str](), []
         for arrival in wave:
             order, message = arrival
             screened = screen(order, erased.get(order.id, _NOBODY))
             if isinstance(screened.order, UnreadableOrder):
                 letter = message or inbox_message(screened, origin.from_source, turn.now)
                 if not _reject(turn, letter, screened.order.cause, origin):
-                    overtaken.add(order.id)
+                    stale_reads.add(order.id)
                 continue
             if order.id in failed.by_order:
                 if failed.must_wait(screened):
@@ -179,10 +179,10 @@ class Intake:
         changes = OrderChanges(turn, origin)
         changes.apply(batch)
         for order, message in seen_failing:
-            if order.id not in changes.overtaken and order.id not in changes.ignored:
+            if order.id not in changes.stale_reads and order.id not in changes.ignored:
                 finished += failed.superseded_by(order, message)
         turn.uow.queues.remove_many(finished)
-        return overtaken | changes.overtaken
+        return stale_reads | changes.stale_reads
 
     def _still_queued(self, uow: UnitOfWork, arrivals: Sequence[Arrival]) -> Sequence[Arrival]:
         """Another worker may have taken a message, or a newer order superseded it."""
@@ -211,7 +211,7 @@ def erased_on(uow: UnitOfWork, orders: Collection[IncomingOrder]) -> Mapping[str
 def _reject(turn: Turn, letter: Message, cause: str, origin: Origin) -> bool:
     """Dead-letter an unreadable order, unless it is outdated. False if it must be read again."""
     stored = turn.uow.orders.get_many([letter.order_id]).get(letter.order_id)
-    if stored and origin.read_at is not None and stored.revision > origin.read_at:
+    if stored and origin.read_at_version is not None and stored.revision > origin.read_at_version:
         return False
     if stored and not origin.from_source and is_older(letter.modified_at, stored.modified_at):
         turn.summary.orders_outdated += 1

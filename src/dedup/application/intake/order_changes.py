@@ -28,7 +28,7 @@ _ID = attrgetter("id")
 class Origin(NamedTuple):
     from_source: bool = False
     # The store's version just before the source was read.
-    read_at: int | None = None
+    read_at_version: int | None = None
     # Compare in full, trusting no digest.
     thorough: bool = False
     # Take even what looks like a half-restored source.
@@ -44,7 +44,7 @@ class OrderChanges:
         self._turn, self._origin, self._summary = turn, origin, turn.summary
         self._records: list[OrderRecord] = []
         # Changed by another runner since the source was read, so to be read again.
-        self.overtaken: set[str] = set()
+        self.stale_reads: set[str] = set()
         # Neither applied nor already the stored state.
         self.ignored: set[str] = set()
 
@@ -61,18 +61,18 @@ class OrderChanges:
             if done % _PROGRESS_EVERY == 0:
                 self._turn.stage2.progress("Identifying", done / len(todo))
             self._take(screened, stored.get(screened.order.id), stage1)
-        handover = stage1.finish()
-        self._turn.changed |= bool(self._records or handover)
+        changes = stage1.finish()
+        self._turn.changed |= bool(self._records or changes)
         if empty:
             decisions = uow.decisions.of_orders([record.id for record in self._records])
             # Dropping the indexes locks readers out, which only a large load is worth.
             with uow.first_load() if len(todo) > _LARGE_LOAD else nullcontext():
                 uow.orders.add_many(self._records)
-                self._turn.stage2.load_first(handover.arrived, decisions)
+                self._turn.stage2.load_first(changes.arrived, decisions)
         else:
             uow.orders.remove_many([one.id for one in self._records if one.id in stored])
             uow.orders.add_many(self._records)
-            self._turn.stage2.regroup_around(handover)
+            self._turn.stage2.regroup_around(changes)
         cleaned = [one.order.id for one in todo if one.cleaned]
         report_cleaned(self._turn, [one for one in cleaned if one in self._turn.stage2.dirty])
 
@@ -114,8 +114,8 @@ class OrderChanges:
                 self._summary.orders_unchanged += 1
                 self._summary.already_processed += len(order.people)
             return False
-        if origin.read_at is not None and old.revision > origin.read_at:
-            self.overtaken.add(order.id)
+        if origin.read_at_version is not None and old.revision > origin.read_at_version:
+            self.stale_reads.add(order.id)
             return False
         return True
 
@@ -125,7 +125,9 @@ class OrderChanges:
         sale, people_changed = was, False
         if order.status == SOLD:
             sale, digest = sale_of(order), screened.digest
-            people_changed = stage1.take(order.id, order.people, screened.barred, order.modified_at)
+            people_changed = stage1.take(
+                order.id, order.people, screened.forced_skips, order.modified_at
+            )
         elif order.status == CANCELLED:
             sale, digest = None, 0
             people_changed = stage1.take(order.id, (), {}, None)

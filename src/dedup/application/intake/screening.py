@@ -45,7 +45,7 @@ class Screened(NamedTuple):
     order: IncomingOrder
     digest: int
     # People who are skipped whatever their data says, with the reason.
-    barred: Mapping[str, str] = _NOBODY
+    forced_skips: Mapping[str, str] = _NOBODY
     cleaned: bool = False
 
 
@@ -146,19 +146,21 @@ def _looks_plain(order: Order) -> bool:
 
 
 def _thoroughly(order: Order, erased: Set[str]) -> Screened:
-    people, barred = [], {}
+    people, forced_skips = [], {}
     for person in order.people:
         role = str(person.role).strip().lower()
         role = role if role in ROLES else PASSENGER
         if person.id in erased:
-            barred[person.id] = ERASED
+            forced_skips[person.id] = ERASED
             people.append(Person(person.id, role=role))
             continue
         values = _clean(dict(zip(_FIELDS, _values_of(person), strict=True)))
         for name, value in values.items():
             limit = LONGEST_NAME if name.endswith("_name") else LONGEST_FIELD
             if isinstance(value, str) and len(value) > limit:
-                barred[person.id] = f"{TOO_LONG}: {name.replace('_', ' ')} over {limit} characters"
+                forced_skips[person.id] = (
+                    f"{TOO_LONG}: {name.replace('_', ' ')} over {limit} characters"
+                )
                 # Still too long, so that screening it again gives the same.
                 values[name] = value[: limit + 1]
         people.append(Person(**values | {"role": role, "birth_date": _day(values["birth_date"])}))
@@ -183,7 +185,7 @@ def _thoroughly(order: Order, erased: Set[str]) -> Screened:
         )
     texts = [value for person in order.people for value in _values_of(person)]
     cleaned = clean.details != order.details or clean.items != order.items or _clean(texts) != texts
-    return Screened(clean, _digest(_serialised(clean)), barred, cleaned)
+    return Screened(clean, _digest(_serialised(clean)), forced_skips, cleaned)
 
 
 def _clean(value: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import attrs
 
 from dedup.application.analytics.reconciliation import differing_orders
-from dedup.application.analytics.sync import objection
+from dedup.application.analytics.sync import pairing_conflict
 from dedup.application.intake.intake import erased_on
 from dedup.application.intake.order_changes import is_older, sale_of
 from dedup.application.intake.screening import screen
@@ -37,7 +37,7 @@ class Problem:
 
 
 def check(writer: Writer, source: OrderSource | None, sink: AnalyticsSink | None) -> list[Problem]:
-    with writer.store.reading(lengthy=True) as uow:
+    with writer.store.reading(long_running=True) as uow:
         problems = _check_store(uow, writer)
     if source is not None:
         problems += _check_source(writer, source)
@@ -145,7 +145,7 @@ def _check_analytics(writer: Writer, sink: AnalyticsSink) -> list[Problem]:
     pairing = sink.pairing()
     wrong = list(differing_orders(writer.store, sink))
     with writer.store.reading() as uow:
-        fault = objection(pairing, uow.state.get())
+        fault = pairing_conflict(pairing, uow.state.get())
         wrong = _without_dead(uow, "outbox", wrong)
         waiting = {message.order_id for message in uow.queues.of_orders("outbox", wrong)}
     return [

@@ -19,7 +19,7 @@ class Rebuild:
 
 def rebuild(writer: Writer, *, dry_run: bool) -> Rebuild:
     try:
-        with writer.turn(lengthy=True, any_rules=True) as turn:
+        with writer.turn(long_running=True, skip_rules_check=True) as turn:
             order_ids = [one.id for one in turn.uow.orders.all() if one.sale]
             stage1 = turn.stage1(order_ids)
             stored = stage1.stored_links()
@@ -30,9 +30,9 @@ def rebuild(writer: Writer, *, dry_run: bool) -> Rebuild:
                 stage1.take(order_id, (), {}, None)
             for order_id in order_ids:
                 stage1.take_again(order_id)
-            handover = stage1.finish()
-            turn.mark({one.link.key.order_id for one in handover.departed})
-            turn.stage2.regroup_all(handover, stored)
+            changes = stage1.finish()
+            turn.mark({one.link.key.order_id for one in changes.departed})
+            turn.stage2.regroup_all(changes, stored)
             turn.uow.state.save(attrs.evolve(turn.uow.state.get(), rules=turn.matcher.fingerprint))
             if dry_run:
                 raise Rehearsed

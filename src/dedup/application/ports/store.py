@@ -126,7 +126,7 @@ class Queues(Protocol):
 
     def add_many(self, messages: Iterable[Message], /) -> None: ...
 
-    def mark(self, order_ids: Collection[str], now: datetime) -> None:
+    def enqueue_for_analytics(self, order_ids: Collection[str], now: datetime) -> None:
         """Put orders into the outbox, in place of their earlier, unclaimed messages."""
 
     def update(self, message: Message) -> None: ...
@@ -201,11 +201,11 @@ class Claim(Protocol):
 class Store(Protocol):
     """A block that ends without an error commits. Any call may raise `Unavailable`."""
 
-    def reading(self, *, lengthy: bool = False) -> AbstractContextManager[UnitOfWork]:
+    def reading(self, *, long_running: bool = False) -> AbstractContextManager[UnitOfWork]:
         """Sees one instant."""
 
-    def writing(self, *, lengthy: bool = False) -> AbstractContextManager[UnitOfWork]:
-        """As the only writer. Unless `lengthy`, a block that hangs loses its turn."""
+    def writing(self, *, long_running: bool = False) -> AbstractContextManager[UnitOfWork]:
+        """As the only writer. Unless `long_running`, a block that hangs loses its turn."""
 
     def bookkeeping(self) -> AbstractContextManager[UnitOfWork]:
         """For the access log and the `offered_` state, where possible beside the writer."""

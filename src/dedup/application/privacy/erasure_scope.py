@@ -10,7 +10,7 @@ from dedup.application.privacy.dossiers import bookings_of
 from dedup.application.review.explaining import place
 from dedup.application.transaction import Writer
 from dedup.domain.matching.rules import Verdict
-from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.links import EMAIL, PHONE, OrderLink, contacts_of_kind
 from dedup.domain.model.orders import LinkKey, Person
 
@@ -61,7 +61,7 @@ def _queued_matches(
     queued: Collection[tuple[LinkKey, Person]],
 ) -> Iterator[tuple[LinkKey, bool]]:
     """Who in the inbox or the dead letters would join these links, and whether for certain."""
-    identifier = Identifier(writer.matcher, writer.clock().date())
+    identifier = SnapshotFactory(writer.matcher, writer.clock().date())
     identities = {link.snapshot.identity for link in links}
     accounts = {link.snapshot.lde_id for link in links} - {None}
     for key, person in queued:

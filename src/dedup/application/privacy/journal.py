@@ -36,7 +36,7 @@ def export_journal(writer: Writer) -> Journal:
 def replay_journal(writer: Writer, journal: Journal) -> int:
     """Return how many entries were news. Replaying twice changes nothing."""
     _require_sound(journal)
-    with writer.turn(lengthy=True) as turn:
+    with writer.turn(long_running=True) as turn:
         known = turn.uow.erasures.get_many([one.key for one in journal.erasures])
         erasures = [one for one in journal.erasures if one.key not in known]
         erase_links(turn, erasures)

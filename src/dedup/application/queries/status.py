@@ -91,7 +91,7 @@ class Queries:
 
     def export(self) -> Iterator[ExportRow]:
         """In key order, as of one instant."""
-        with self.writer.store.reading(lengthy=True) as uow:
+        with self.writer.store.reading(long_running=True) as uow:
             flagged, after = uow.customers.flagged_ids(), None
             while order_ids := [one.id for one in uow.orders.page(after, _ORDERS_A_PAGE)]:
                 rows = [
@@ -104,7 +104,7 @@ class Queries:
                 after = order_ids[-1]
 
     def customers(self) -> Iterator[Customer]:
-        with self.writer.store.reading(lengthy=True) as uow:
+        with self.writer.store.reading(long_running=True) as uow:
             yield from uow.customers.all()
 
     def search(self, text: str, offset: int, limit: int) -> list[Customer]:

@@ -9,7 +9,7 @@ from dedup.application.operators import require_note, require_operator
 from dedup.application.ports.records import Access
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_current, require_links
-from dedup.application.stages.stage1 import Handover
+from dedup.application.stages.stage1 import LinkChanges
 from dedup.application.transaction import Turn, Writer
 from dedup.domain.errors import BadInput, NotFound, Refused
 from dedup.domain.model.decisions import UNDONE, Action, Decision, contradiction, ordered
@@ -90,7 +90,7 @@ def _store(turn: Turn, action: Action, pairs: Collection[Pair], operator: str, n
 
 def save_and_regroup(turn: Turn, decisions: Collection[Decision]) -> None:
     turn.uow.decisions.save_many(decisions)
-    turn.stage2.regroup_around(Handover(revisit={key for one in decisions for key in one.pair}))
+    turn.stage2.regroup_around(LinkChanges(revisit={key for one in decisions for key in one.pair}))
 
 
 def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> list[Decision]:

@@ -6,7 +6,7 @@ from dedup.application.intake.screening import require_types, screen
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_links
 from dedup.application.stages.neighbourhood import Neighbourhood
-from dedup.application.stages.stage1 import Handover
+from dedup.application.stages.stage1 import LinkChanges
 from dedup.application.transaction import Writer
 from dedup.domain.errors import BadInput
 from dedup.domain.matching.explanations import Explanation, explain
@@ -19,7 +19,7 @@ from dedup.domain.matching.rules import (
     Rule,
     Verdict,
 )
-from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.links import OrderLink, Snapshot, age_of
 from dedup.domain.model.orders import LinkKey, Order, Person
@@ -42,9 +42,11 @@ class Lookup:
 def why(writer: Writer, a: LinkKey, b: LinkKey) -> Explanation:
     with writer.store.reading() as uow:
         require_links(uow, [a, b])
-        near = Neighbourhood(uow, writer.matcher, Handover(revisit={a, b}))
+        near = Neighbourhood(uow, writer.matcher, LinkChanges(revisit={a, b}))
         near.load(storing=False)
-    found = explain((a, b), _groups(near, writer), near.decisions, writer.matcher, near.crowded)
+    found = explain(
+        (a, b), _groups(near, writer), near.decisions, writer.matcher, near.overused_keys
+    )
     # They differ from a fresh grouping only while a rebuild is due.
     return attrs.evolve(found, same_customer=near.links[a].customer_id == near.links[b].customer_id)
 
@@ -54,8 +56,8 @@ def look_up(writer: Writer, person: Person) -> Lookup:
     require_types(order)
     now, screened = writer.clock(), screen(order)
     assert isinstance(screened.order, Order)
-    snapshots, skipped = Identifier(writer.matcher, now.date()).identify(screened.order.people)
-    for reason in (*screened.barred.values(), *(reason for _, reason in skipped)):
+    snapshots, skipped = SnapshotFactory(writer.matcher, now.date()).identify(screened.order.people)
+    for reason in (*screened.forced_skips.values(), *(reason for _, reason in skipped)):
         raise BadInput(f"This person cannot be identified ({reason}). Correct that.")
     with writer.store.reading() as uow:
         return place(uow, writer, snapshots[0])
@@ -64,7 +66,7 @@ def look_up(writer: Writer, person: Person) -> Lookup:
 def place(uow: UnitOfWork, writer: Writer, snapshot: Snapshot) -> Lookup:
     now = writer.clock()
     asked = OrderLink(_ASKED, snapshot, now, now)
-    near = Neighbourhood(uow, writer.matcher, Handover(arrived=[asked]))
+    near = Neighbourhood(uow, writer.matcher, LinkChanges(arrived=[asked]))
     near.load(storing=False)
     group = next(one for one in _groups(near, writer) if asked in one.links)
     others = [link for link in group.links if link is not asked]
@@ -91,7 +93,7 @@ def _rule_for_known_spelling(
     identity = asked.snapshot.identity
     own, theirs = Spelling(identity, [asked]), Spelling(identity, joined)
     fields = writer.matcher.comparer.compare(identity, identity)
-    known = writer.matcher.circumstances(own, theirs, fields, near.crowded)
+    known = writer.matcher.context_of(own, theirs, fields, near.overused_keys)
     if known.two_lde_ids:
         return TWO_LDE_IDS
     # Namesakes born on one day, whom an operator or their accounts have told apart.
@@ -101,4 +103,6 @@ def _rule_for_known_spelling(
 
 
 def _groups(near: Neighbourhood, writer: Writer) -> list[Group]:
-    return group_links(near.links.values(), near.decisions, writer.matcher, near.crowded).groups
+    return group_links(
+        near.links.values(), near.decisions, writer.matcher, near.overused_keys
+    ).groups

@@ -72,7 +72,7 @@ class Scanner:
         summary = Summary()
         while order_ids:
             with self._store.reading() as uow:
-                origin = origin._replace(read_at=uow.state.get().version)
+                origin = origin._replace(read_at_version=uow.state.get().version)
             taken, order_ids = self.intake.take(self.source.read(order_ids), origin)
             summary += taken
             origin = origin._replace(sample=False)
@@ -123,9 +123,9 @@ class Scanner:
             if not self._store_is_empty or people >= FIRST_LOAD_PEOPLE:
                 break
         cursor = _latest((change.modified_at for change in taken), now)
-        summary, overtaken = self.intake.take(orders, Origin(True, self._state.version), cursor)
-        if overtaken:
-            summary += self.read_and_take(overtaken)
+        summary, stale_reads = self.intake.take(orders, Origin(True, self._state.version), cursor)
+        if stale_reads:
+            summary += self.read_and_take(stale_reads)
             self.intake.take([], _POLL, cursor)
         self._remember(taken, now)
         return summary

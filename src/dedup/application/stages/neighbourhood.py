@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.stages.stage1 import Handover
-from dedup.domain.matching.blocking import MOST_CANDIDATES, is_crowded, worth_comparing
+from dedup.application.stages.stage1 import LinkChanges
+from dedup.domain.matching.blocking import MOST_CANDIDATES, is_overused, worth_comparing
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.spellings import LDE, by_identity
 from dedup.domain.model.customers import Customer
@@ -14,23 +14,23 @@ from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
 
 # Enough holders to tell an agency, without reading its thousands.
-_GLANCE = 20
+_HOLDER_SAMPLE = 20
 
 
 class Neighbourhood:
-    """The store as it is with the handover applied. Grouping it equals grouping everything."""
+    """The store as it is with the changes applied. Grouping it equals grouping everything."""
 
-    def __init__(self, uow: UnitOfWork, matcher: Matcher, handover: Handover) -> None:
-        self._uow, self._matcher, self._handover = uow, matcher, handover
-        self.links = {link.key: link for link in handover.arrived}
+    def __init__(self, uow: UnitOfWork, matcher: Matcher, changes: LinkChanges) -> None:
+        self._uow, self._matcher, self._handover = uow, matcher, changes
+        self.links = {link.key: link for link in changes.arrived}
         self.customers: dict[int, Customer] = {}
         self.decisions: set[Decision] = set()
-        self.crowded: set[str] = set()
-        self._outdated = [*handover.replaced, *(one.link for one in handover.departed)]
+        self.overused_keys: set[str] = set()
+        self._outdated = [*changes.replaced, *(one.link for one in changes.departed)]
         self._outdated_of = by_identity(self._outdated)
         self._known_keys = {link.key for link in self._outdated} | self.links.keys()
         self._links_of: dict[Identity, list[OrderLink]] = defaultdict(list)
-        self._links_of.update(by_identity(handover.arrived))
+        self._links_of.update(by_identity(changes.arrived))
         self._loaded: set[Identity] = set()
         self._orders: set[str] = set()
         self._holders: dict[str, list[Identity]] = {}
@@ -38,7 +38,7 @@ class Neighbourhood:
         self._lost: dict[str, set[Identity]] = defaultdict(set)
 
     def load(self, *, storing: bool) -> None:
-        """With `storing`, also bring the key index up to date with the handover."""
+        """With `storing`, also bring the key index up to date with the changes."""
         touched = {link.snapshot.identity for link in (*self.links.values(), *self._outdated)}
         stored = self._load_identities(touched)
         if storing:
@@ -106,7 +106,7 @@ class Neighbourhood:
         found = self._look_up(set[str]().union(*keys_of.values()) - self._holders.keys())
         for identity, keys in keys_of.items():
             tried = set()
-            for key in keys - self.crowded:
+            for key in keys - self.overused_keys:
                 for other in self._holders[key]:
                     if other in self._loaded or other in found:
                         continue
@@ -121,11 +121,12 @@ class Neighbourhood:
     def _look_up(self, keys: set[str]) -> set[Identity]:
         """Return the holders that must be regrouped whether or not they match."""
         index = self._uow.match_keys
-        holders = index.holders(keys, _GLANCE)
+        holders = index.holders(keys, _HOLDER_SAMPLE)
         unsure = [
             key
             for key, some in holders.items()
-            if len(some) == _GLANCE and not is_crowded(set(some) - self._gained.get(key, set()))
+            if len(some) == _HOLDER_SAMPLE
+            and not is_overused(set(some) - self._gained.get(key, set()))
         ]
         holders |= index.holders(unsure, None)
         everyone: set[Identity] = set()
@@ -135,10 +136,10 @@ class Neighbourhood:
             if key in self._gained or key in self._lost:
                 before = set(now).difference(self._gained.get(key, ()))
                 before.update(self._lost.get(key, ()))
-            crowded = is_crowded(now)
-            if crowded:
-                self.crowded.add(key)
-            capped = not crowded and max(len(now), len(before)) > MOST_CANDIDATES
-            if capped or crowded != is_crowded(before):
+            overused = is_overused(now)
+            if overused:
+                self.overused_keys.add(key)
+            capped = not overused and max(len(now), len(before)) > MOST_CANDIDATES
+            if capped or overused != is_overused(before):
                 everyone.update(now)
         return everyone

@@ -10,7 +10,7 @@ from dedup.application.intake.screening import TOO_LONG
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.summary import Summary
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.snapshots import Identifier
+from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model import links as causes
 from dedup.domain.model.links import (
     EMAIL,
@@ -25,7 +25,7 @@ from dedup.domain.model.orders import LinkKey, Person
 
 
 @attrs.define
-class Handover:
+class LinkChanges:
     """Stage2's queue. It is worked off in the transaction that filled it."""
 
     # New links, and changed ones with the customer that they had.
@@ -53,9 +53,9 @@ class Stage1:
         summary: Summary,
         stored_order_ids: Collection[str],
     ) -> None:
-        self.handover = Handover()
+        self.changes = LinkChanges()
         self._uow, self._matcher, self._now, self._summary = uow, matcher, now, summary
-        self._identifier = Identifier(matcher, now.date())
+        self._identifier = SnapshotFactory(matcher, now.date())
         self._links: dict[str, dict[str, OrderLink]] = defaultdict(dict)
         self._skipped: dict[str, dict[str, SkippedPerson]] = defaultdict(dict)
         for link in uow.links.of_orders(stored_order_ids):
@@ -72,16 +72,20 @@ class Stage1:
         self,
         order_id: str,
         people: Collection[Person],
-        barred: Mapping[str, str],
+        forced_skips: Mapping[str, str],
         stamp: datetime | None,
     ) -> bool:
         """Replace an order's list of people, and say whether anything changed."""
         links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
         snapshots, skipped = self._identifier.identify(
-            [person for person in people if person.id not in barred] if barred else people
+            [person for person in people if person.id not in forced_skips]
+            if forced_skips
+            else people
         )
-        if barred:
-            skipped += [(person, barred[person.id]) for person in people if person.id in barred]
+        if forced_skips:
+            skipped += [
+                (person, forced_skips[person.id]) for person in people if person.id in forced_skips
+            ]
         before = self._changes()
         for snapshot in snapshots:
             key = LinkKey(order_id, snapshot.person.id)
@@ -103,22 +107,22 @@ class Stage1:
         skipped = self._skipped.get(order_id, {}).values()
         people = [link.snapshot.person for link in self._links.get(order_id, {}).values()]
         people += [one.person for one in skipped]
-        barred = {
+        forced_skips = {
             one.person.id: one.reason
             for one in skipped
             if one.reason.startswith((ERASED, TOO_LONG))
         }
-        barred |= dict.fromkeys(erased, ERASED)
+        forced_skips |= dict.fromkeys(erased, ERASED)
         people = [Person(one.id, role=one.role) if one.id in erased else one for one in people]
-        return self.take(order_id, people, barred, None)
+        return self.take(order_id, people, forced_skips, None)
 
-    def finish(self) -> Handover:
+    def finish(self) -> LinkChanges:
         self._uow.skipped.remove_many(self._no_longer_skipped)
         self._uow.skipped.save_many(self._newly_skipped)
-        return self.handover
+        return self.changes
 
     def _changes(self) -> int:
-        links = len(self.handover.arrived) + len(self.handover.departed)
+        links = len(self.changes.arrived) + len(self.changes.departed)
         return links + len(self._newly_skipped) + len(self._no_longer_skipped)
 
     def _link(self, key: LinkKey, snapshot: Snapshot, old: OrderLink | None, at: datetime) -> None:
@@ -127,7 +131,7 @@ class Stage1:
             old = None
         if old is None:
             self._summary.new += 1
-            self.handover.arrived.append(OrderLink(key, snapshot, at, at))
+            self.changes.arrived.append(OrderLink(key, snapshot, at, at))
             return
         if old.snapshot.person == snapshot.person:
             self._summary.already_processed += 1
@@ -135,13 +139,13 @@ class Stage1:
             new = old._replace(snapshot=snapshot)
         else:
             self._summary.changed += 1
-            self.handover.edited.add(key)
+            self.changes.edited.add(key)
             past = {one for one in old.snapshot.contacts if one.startswith((EMAIL, PHONE))}
             past = past.union(old.past_contacts).difference(snapshot.contacts)
             new = old._replace(snapshot=snapshot, stamped_at=at, past_contacts=tuple(sorted(past)))
         if new != old:
-            self.handover.arrived.append(new)
-            self.handover.replaced.append(old)
+            self.changes.arrived.append(new)
+            self.changes.replaced.append(old)
 
     def _is_another_person(self, old: Snapshot, new: Snapshot) -> bool:
         if old.identity == new.identity or old.person == new.person:
@@ -150,4 +154,4 @@ class Stage1:
 
     def _depart(self, link: OrderLink, cause: str) -> None:
         self._summary.removed += 1
-        self.handover.departed.append(Departure(link, cause))
+        self.changes.departed.append(Departure(link, cause))

@@ -8,7 +8,7 @@ import attrs
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.neighbourhood import Neighbourhood
-from dedup.application.stages.stage1 import Handover
+from dedup.application.stages.stage1 import LinkChanges
 from dedup.application.summary import Progress, Summary, silently
 from dedup.domain.lifecycle import history
 from dedup.domain.lifecycle.customer_ids import (
@@ -16,7 +16,7 @@ from dedup.domain.lifecycle.customer_ids import (
     MergeIds,
     RetiredId,
     assign_ids,
-    heirs_of,
+    surviving_links_of,
 )
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.blocking import Blocks
@@ -45,29 +45,29 @@ class Stage2:
     dirty: set[str] = attrs.field(factory=set)
     events: list[Event] = attrs.field(factory=list)
 
-    def regroup_around(self, handover: Handover) -> None:
-        if not handover:
+    def regroup_around(self, changes: LinkChanges) -> None:
+        if not changes:
             return
-        near = Neighbourhood(self.uow, self.matcher, handover)
+        near = Neighbourhood(self.uow, self.matcher, changes)
         near.load(storing=True)
-        decisions = self._decisions(near.decisions, handover, near.links.values())
-        grouping = group_links(near.links.values(), decisions, self.matcher, near.crowded)
-        self._write(grouping, handover, near.customers, decisions)
+        decisions = self._decisions(near.decisions, changes, near.links.values())
+        grouping = group_links(near.links.values(), decisions, self.matcher, near.overused_keys)
+        self._write(grouping, changes, near.customers, decisions)
 
-    def regroup_all(self, handover: Handover, stored: Iterable[OrderLink]) -> None:
+    def regroup_all(self, changes: LinkChanges, stored: Iterable[OrderLink]) -> None:
         """For a rebuild. It trusts nothing but the links and the decisions."""
-        gone = {one.link.key for one in handover.departed}
+        gone = {one.link.key for one in changes.departed}
         links = {link.key: link for link in stored if link.key not in gone}
-        links.update((link.key, link) for link in handover.arrived)
+        links.update((link.key, link) for link in changes.arrived)
         standing = self.uow.decisions.of_orders({key.order_id for key in chain(links, gone)})
-        decisions = self._decisions(standing, handover, links.values())
+        decisions = self._decisions(standing, changes, links.values())
         grouping = group_links(links.values(), decisions, self.matcher)
         if not self.uow.match_keys.holds_exactly(match_keys(links.values(), self.matcher)):
             self.uow.match_keys.clear()
             self.uow.match_keys.add_many(match_keys(links.values(), self.matcher))
         customers = {customer.id: customer for customer in self.uow.customers.all()}
         self._mend_ids(customers.keys(), links.keys() | gone)
-        self._write(grouping._replace(capped_blocks=0), handover, customers, decisions)
+        self._write(grouping._replace(capped_blocks=0), changes, customers, decisions)
 
     def load_first(self, links: list[OrderLink], decisions: Collection[Decision]) -> None:
         """For a store without links: the same grouping, with nothing to look up or replace."""
@@ -94,18 +94,20 @@ class Stage2:
         self.uow.state.save(attrs.evolve(state, last_customer_id=last))
 
     def _decisions(
-        self, stored: Collection[Decision], handover: Handover, links: Iterable[OrderLink]
+        self, stored: Collection[Decision], changes: LinkChanges, links: Iterable[OrderLink]
     ) -> Collection[Decision]:
-        if not (stored and handover.departed):
+        if not (stored and changes.departed):
             return stored
-        decisions = after_departures(stored, handover.departed, links)
+        decisions = after_departures(stored, changes.departed, links)
         self.uow.decisions.save_many(set(decisions).difference(stored))
         return decisions
 
-    def _assign(self, grouping: Grouping, heirs: dict[int, OrderLink]) -> list[Assignment]:
+    def _assign(
+        self, grouping: Grouping, surviving_links: dict[int, OrderLink]
+    ) -> list[Assignment]:
         state = self.uow.state.get()
         unused = count(state.last_customer_id + 1)
-        assignments = assign_ids(grouping.groups, heirs, unused, self.merge_ids)
+        assignments = assign_ids(grouping.groups, surviving_links, unused, self.merge_ids)
         self.summary.capped_blocks += grouping.capped_blocks
         capped = state.capped_blocks + grouping.capped_blocks
         self.uow.state.save(
@@ -116,13 +118,13 @@ class Stage2:
     def _write(
         self,
         grouping: Grouping,
-        handover: Handover,
+        changes: LinkChanges,
         before: Mapping[int, Customer],
         decisions: Collection[Decision],
     ) -> None:
-        heirs = heirs_of(grouping.groups, handover.edited, handover.departed)
-        assignments = self._assign(grouping, heirs)
-        self._write_links(assignments, handover)
+        surviving_links = surviving_links_of(grouping.groups, changes.edited, changes.departed)
+        assignments = self._assign(grouping, surviving_links)
+        self._write_links(assignments, changes)
         after = {one.customer_id: customer_of(one.group, one.customer_id) for one in assignments}
         changed = [one for one in after.values() if before.get(one.id) != one]
         self.uow.customers.remove_many(
@@ -130,18 +132,18 @@ class Stage2:
         )
         self.uow.customers.add_many(changed)
         self.summary.profiles_written += len(changed)
-        self._redirect(assignments, handover, heirs)
+        self._redirect(assignments, changes, surviving_links)
         events = chain(
-            history.departures(handover.departed, heirs, self.now),
-            history.splits(assignments, heirs, decisions, self.matcher, self.now),
+            history.departures(changes.departed, surviving_links, self.now),
+            history.splits(assignments, surviving_links, decisions, self.matcher, self.now),
             history.merges(assignments, self.now),
         )
         self.events = list(self._counted(events))
         self.uow.history.add_many(self.events)
 
-    def _write_links(self, assignments: Sequence[Assignment], handover: Handover) -> None:
-        arrived = {link.key for link in handover.arrived}
-        outdated = {one.link.key for one in handover.departed}
+    def _write_links(self, assignments: Sequence[Assignment], changes: LinkChanges) -> None:
+        arrived = {link.key for link in changes.arrived}
+        outdated = {one.link.key for one in changes.departed}
         written, moved = [], {}
         for group, customer_id, _ in assignments:
             for link in group.links:
@@ -151,20 +153,23 @@ class Stage2:
                     written.append(link.of_customer(customer_id))
                 elif link.customer_id != customer_id:
                     moved[link.key] = customer_id
-        self.uow.links.remove_many(outdated.union(link.key for link in handover.replaced))
+        self.uow.links.remove_many(outdated.union(link.key for link in changes.replaced))
         self.uow.links.add_many(written)
         self.uow.links.move(moved)
 
     def _redirect(
-        self, assignments: Sequence[Assignment], handover: Handover, heirs: Mapping[int, OrderLink]
+        self,
+        assignments: Sequence[Assignment],
+        changes: LinkChanges,
+        surviving_links: Mapping[int, OrderLink],
     ) -> None:
         """Retire ids, and move or drop those whose link has left."""
-        left = {one.link.key: one.link for one in handover.departed}
+        left = {one.link.key: one.link for one in changes.departed}
         stranded = self.uow.retired_ids.of_orders({key.order_id for key in left})
         stranded = [one for one in stranded if one.link in left]
         retired = [one for assignment in assignments for one in assignment.retired]
         for one in stranded:
-            if heir := heirs.get(left[one.link].customer_id or 0):
+            if heir := surviving_links.get(left[one.link].customer_id or 0):
                 retired.append(RetiredId(one.id, heir.key))
         self.uow.retired_ids.remove_many([one.id for one in stranded])
         self.uow.retired_ids.add_many(retired)

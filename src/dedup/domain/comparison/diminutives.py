@@ -17,7 +17,7 @@ _SOFTENED = re.compile(r"(?<=d)z$|(?<=...)(?:[csS]|[cs]?i)$")
 _SHORTEST_STEM = 3
 
 
-def tender_form_of(form: str, name: str) -> bool:
+def is_diminutive_of(form: str, name: str) -> bool:
     """Klaudunia of Klaudia, Kornelek of Kornel: there is little else that they could be."""
     if _fits(_TENDER, form, name):
         return True

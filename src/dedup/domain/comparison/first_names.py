@@ -5,11 +5,11 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA, Prefix
 
 from dedup.domain.comparison import likeness as like
-from dedup.domain.comparison.diminutives import could_be_form_of, tender_form_of
+from dedup.domain.comparison.diminutives import could_be_form_of, is_diminutive_of
 from dedup.domain.comparison.likeness import Level, Likeness
-from dedup.domain.comparison.name_lexicon import NameLexicon, Reading
+from dedup.domain.comparison.name_lexicon import NameLexicon, ParsedName
 from dedup.domain.comparison.phonetics import sound_keys
-from dedup.domain.comparison.typos import looks_mechanical, one_slip_apart
+from dedup.domain.comparison.typos import looks_mechanical, one_typo_apart
 from dedup.domain.normalisation.folding import squeezed
 from dedup.domain.vocabulary import Vocabulary
 
@@ -31,7 +31,7 @@ class FirstNames:
     def is_common(self, name: str, gender: str) -> bool:
         return not self._lexicon.common.isdisjoint(self.read(name, gender)[0].names)
 
-    def _read(self, name: str, gender: str) -> tuple[Reading, ...]:
+    def _read(self, name: str, gender: str) -> tuple[ParsedName, ...]:
         """A reading for each of the names in the field."""
         read = self._lexicon.read
         words = name.split()
@@ -68,11 +68,13 @@ class FirstNames:
         found = self._compare_names(left, right)
         # A space typed for a letter can leave a known name in front of it: Ann tte.
         broken = len(left) != len(right) or found is like.UNLIKE
-        if found.level is Level.DIFFERENT and broken and one_slip_apart(glued_a, glued_b):
+        if found.level is Level.DIFFERENT and broken and one_typo_apart(glued_a, glued_b):
             return like.ONE_LETTER
         return found
 
-    def _compare_names(self, left: tuple[Reading, ...], right: tuple[Reading, ...]) -> Likeness:
+    def _compare_names(
+        self, left: tuple[ParsedName, ...], right: tuple[ParsedName, ...]
+    ) -> Likeness:
         first = self._compare_words(left[0], right[0])
         if first.level is Level.DIFFERENT:
             reordered = sorted(one.word for one in left) == sorted(one.word for one in right)
@@ -86,7 +88,7 @@ class FirstNames:
                 return further if first.level is Level.SAME else like.UNLIKE
         return like.SECOND_NAME if first is like.EQUAL else first
 
-    def _compare_words(self, a: Reading, b: Reading) -> Likeness:
+    def _compare_words(self, a: ParsedName, b: ParsedName) -> Likeness:
         if a.word == b.word:
             return like.EQUAL
         if a.names == b.names:
@@ -101,23 +103,23 @@ class FirstNames:
             return like.KINDRED
         if a.known and b.known:
             return self._compare_known(a, b)
-        if one_slip_apart(a.word, b.word):
+        if one_typo_apart(a.word, b.word):
             return like.SLIP if looks_mechanical(a.word, b.word) else like.ONE_LETTER
         guesses = [self._guess(one, other) for one, other in ((a, b), (b, a)) if not one.known]
         return min(guesses, key=lambda guess: (list(Level).index(guess.level), guess.how))
 
-    def _compare_known(self, a: Reading, b: Reading) -> Likeness:
-        if a.odd != b.odd and one_slip_apart(a.word, b.word) and looks_mechanical(a.word, b.word):
+    def _compare_known(self, a: ParsedName, b: ParsedName) -> Likeness:
+        if a.odd != b.odd and one_typo_apart(a.word, b.word) and looks_mechanical(a.word, b.word):
             return like.ONE_LETTER
         # A list gives a form under some of its names only: Marysia is not listed for Maryla.
         for form, name in ((a, b), (b, a)):
-            if not form.formal and name.formal and tender_form_of(form.word, name.word):
+            if not form.formal and name.formal and is_diminutive_of(form.word, name.word):
                 return like.SHORTENED
         return like.KNOWN_NAMES
 
-    def _guess(self, unknown: Reading, other: Reading) -> Likeness:
+    def _guess(self, unknown: ParsedName, other: ParsedName) -> Likeness:
         word, forms = unknown.word, self._lexicon.forms_of(other)
-        if tender_form_of(word, other.word):
+        if is_diminutive_of(word, other.word):
             return like.AMBIGUOUS_DIMINUTIVE
         if not sound_keys(word).isdisjoint(sound_keys(other.word)):
             return like.SAME_SOUND
@@ -132,8 +134,8 @@ class FirstNames:
 
 def _resembles(unknown: str, form: str) -> bool:
     """Whether a word that is no name could have been made from a listed form."""
-    if Prefix.similarity(unknown, form) >= _STEM or one_slip_apart(unknown, form):
+    if Prefix.similarity(unknown, form) >= _STEM or one_typo_apart(unknown, form):
         return True
     return unknown[:2] == form[:2] and (
-        tender_form_of(unknown, form) or could_be_form_of(unknown, form)
+        is_diminutive_of(unknown, form) or could_be_form_of(unknown, form)
     )

@@ -46,4 +46,4 @@ KNOWN_NAMES: Final = Likeness(Level.DIFFERENT, "two names in their own right")
 GENERATION_APART: Final = Likeness(Level.DIFFERENT, "a generation apart")
 
 ABSENT: Final = Likeness(Level.MISSING, "not given")
-CROWDED: Final = Likeness(Level.MISSING, "an agency's")
+OVERUSED: Final = Likeness(Level.MISSING, "an agency's")

@@ -16,7 +16,7 @@ from dedup.domain.vocabulary import Vocabulary
 GENDERS = ("F", "M")
 
 
-class Reading(NamedTuple):
+class ParsedName(NamedTuple):
     """`names` are keys of formal names: Bartek is Bartosz or Bartłomiej; Zzyx is only Zzyx."""
 
     word: str
@@ -57,23 +57,23 @@ class NameLexicon:
         key = spelling_key(word)
         return self._group.get(key, key)
 
-    def read(self, word: str, gender: str) -> Reading:
+    def read(self, word: str, gender: str) -> ParsedName:
         key = self._key_of[word]
         # The wrong gender may have been ticked.
         for tried in GENDERS if gender == GENDERS[0] else reversed(GENDERS):
             formal = key in self._formal[tried]
             if formal or key in self._short[tried]:
                 names = frozenset({key, *self._short[tried].get(key, ())})
-                return Reading(word, names, known=True, formal=formal, odd=tried != gender)
-        return Reading(word, frozenset({key}), known=False, formal=False)
+                return ParsedName(word, names, known=True, formal=formal, odd=tried != gender)
+        return ParsedName(word, frozenset({key}), known=False, formal=False)
 
     def is_formal(self, key: str) -> bool:
         return key in self._formal["F"] or key in self._formal["M"]
 
-    def are_kindred(self, a: Reading, b: Reading) -> bool:
+    def are_kindred(self, a: ParsedName, b: ParsedName) -> bool:
         return not self._kindred.isdisjoint(product(a.names, b.names))
 
-    def forms_of(self, reading: Reading) -> set[str]:
+    def forms_of(self, reading: ParsedName) -> set[str]:
         """Every listed way to write the names that this word stands for."""
         return {reading.word}.union(*(self._forms.get(name, ()) for name in reading.names))
 

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.comparison.phonetics import sound_keys
-from dedup.domain.comparison.typos import one_slip_apart
+from dedup.domain.comparison.typos import one_typo_apart
 from dedup.domain.normalisation.folding import fold
 from dedup.domain.normalisation.memo import Memo
 from dedup.domain.vocabulary import Vocabulary
@@ -64,7 +64,7 @@ class Surnames:
         man_a, man_b = _masculine(a), _masculine(b)
         if man_a == man_b:
             return like.SAME_PARTS
-        if one_slip_apart(a, b) or one_slip_apart(man_a, man_b):
+        if one_typo_apart(a, b) or one_typo_apart(man_a, man_b):
             return like.SLIP
         return (
             like.UNLIKE if self._sounds[man_a].isdisjoint(self._sounds[man_b]) else like.SAME_SOUND

@@ -8,7 +8,7 @@ _PLACE = {key: (row, at) for row, keys in enumerate(_ROWS) for at, key in enumer
 _SHORTEST = 4
 
 
-def one_slip_apart(a: str, b: str) -> bool:
+def one_typo_apart(a: str, b: str) -> bool:
     if max(len(a), len(b)) < _SHORTEST or OSA.distance(a, b, score_cutoff=1) != 1:
         return False
     # Numbers tell things apart on purpose.

@@ -23,32 +23,35 @@ class Assignment(NamedTuple):
     retired: tuple[RetiredId, ...] = ()
 
 
-def heirs_of(
+def surviving_links_of(
     groups: Sequence[Group], edited: Set[LinkKey], departures: Collection[Departure]
 ) -> dict[int, OrderLink]:
     """For each former customer, the link that carries it on: the oldest that did not change."""
-    heirs: dict[int, OrderLink] = {}
+    surviving_links: dict[int, OrderLink] = {}
     for group in groups:
         for link in group.links:
             if link.customer_id is not None:
-                best = heirs.setdefault(link.customer_id, link)
+                best = surviving_links.setdefault(link.customer_id, link)
                 if (link.key in edited, age_of(link)) < (best.key in edited, age_of(best)):
-                    heirs[link.customer_id] = link
+                    surviving_links[link.customer_id] = link
     if departures:
         # A rebooking cancels a customer's only order and brings them straight back.
         arrivals = [link for group in groups for link in group.links if link.customer_id is None]
         arrival_with = {link.snapshot.identity: link for link in sorted(arrivals, key=age_of)}
         for left, _ in departures:
             if left.customer_id is not None and left.snapshot.identity in arrival_with:
-                heirs.setdefault(left.customer_id, arrival_with[left.snapshot.identity])
-    return heirs
+                surviving_links.setdefault(left.customer_id, arrival_with[left.snapshot.identity])
+    return surviving_links
 
 
 def assign_ids(
-    groups: Sequence[Group], heirs: dict[int, OrderLink], unused: Iterator[int], policy: MergeIds
+    groups: Sequence[Group],
+    surviving_links: dict[int, OrderLink],
+    unused: Iterator[int],
+    policy: MergeIds,
 ) -> list[Assignment]:
     carried: dict[LinkKey, list[RetiredId]] = {}
-    for customer_id, link in heirs.items():
+    for customer_id, link in surviving_links.items():
         carried.setdefault(link.key, []).append(RetiredId(customer_id, link.key))
     assignments = []
     # So that a lower id is an older customer, whichever way the links were loaded.

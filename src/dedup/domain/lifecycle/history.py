@@ -57,12 +57,12 @@ def merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
 
 def splits(
     assignments: Sequence[Assignment],
-    heirs: Mapping[int, OrderLink],
+    surviving_links: Mapping[int, OrderLink],
     decisions: Collection[Decision],
     matcher: Matcher,
     now: datetime,
 ) -> Iterator[Event]:
-    for group, customer_id, retired in assignments if heirs else ():
+    for group, customer_id, retired in assignments if surviving_links else ():
         carried_on = {None, customer_id, *(one.id for one in retired)}
         parted: dict[int, list[OrderLink]] = defaultdict(list)
         for link in group.links:
@@ -70,11 +70,12 @@ def splits(
                 parted[link.customer_id].append(link)
         for former, links in sorted(parted.items()):
             keys = tuple(sorted(link.key for link in links))
-            if _decided_apart(group.links, heirs[former], assignments, decisions):
+            if _decided_apart(group.links, surviving_links[former], assignments, decisions):
                 rule = rules.OPERATOR_DIFFERENT
             else:
                 a, b = (
-                    Spelling(one.snapshot.identity, [one]) for one in (min(links), heirs[former])
+                    Spelling(one.snapshot.identity, [one])
+                    for one in (min(links), surviving_links[former])
                 )
                 rule = matcher.judge(a, b, frozenset())
             # By themselves they still match: the support is an agency's, or a conflict parts them.
@@ -98,7 +99,7 @@ def _decided_apart(
 
 
 def departures(
-    departed: Iterable[Departure], heirs: Mapping[int, OrderLink], now: datetime
+    departed: Iterable[Departure], surviving_links: Mapping[int, OrderLink], now: datetime
 ) -> Iterator[Event]:
     of_customer: dict[int, list[Departure]] = defaultdict(list)
     for departure in departed:
@@ -106,5 +107,5 @@ def departures(
     for customer_id, own in sorted(of_customer.items()):
         keys = tuple(sorted(one.link.key for one in own))
         causes = tuple(sorted({one.cause for one in own}))
-        kind: Kind = "detached" if customer_id in heirs else "deleted"
+        kind: Kind = "detached" if customer_id in surviving_links else "deleted"
         yield Event(now, kind, customer_id, (), keys, causes)

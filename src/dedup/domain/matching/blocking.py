@@ -92,8 +92,8 @@ class Blocks:
             yield identity, keys
 
 
-def is_crowded(holders: Collection[Identity]) -> bool:
-    """A crowded key finds no candidates and supports nothing. A date's key never is one."""
+def is_overused(holders: Collection[Identity]) -> bool:
+    """An overused key finds no candidates and supports nothing. A date's key never is one."""
     return len(holders) > MOST_BIRTH_DATES and (
         len({identity.birth_date for identity in holders}) > MOST_BIRTH_DATES
     )

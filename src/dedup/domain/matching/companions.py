@@ -10,7 +10,7 @@ from dedup.domain.model.orders import PASSENGER, Person
 _LARGEST_PARTY = 8
 
 
-def mark_of(identity: Identity) -> int:
+def companion_hash(identity: Identity) -> int:
     """Stays the same through a marriage and most misspellings."""
     return crc32((identity.birth_date + identity.first_name[:2]).encode())
 
@@ -22,5 +22,11 @@ def party_of(people: Sequence[tuple[Person, Identity]]) -> tuple[int, ...]:
     families = [identity.last_name[:4] for one, identity in people if one.role == PASSENGER]
     # An orderer of another name may be an agent, who books for hundreds.
     return tuple(
-        sorted({mark_of(identity) for _, identity in people if identity.last_name[:4] in families})
+        sorted(
+            {
+                companion_hash(identity)
+                for _, identity in people
+                if identity.last_name[:4] in families
+            }
+        )
     )

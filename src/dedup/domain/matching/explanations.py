@@ -48,7 +48,7 @@ def explain(
     groups: Sequence[Group],
     decisions: Collection[Decision],
     matcher: Matcher,
-    crowded: Set[str],
+    overused_keys: Set[str],
 ) -> Explanation:
     placed = {link.key: (link, group) for group in groups for link in group.links}
     (a, group_a), (b, group_b) = placed[keys[0]], placed[keys[1]]
@@ -61,7 +61,7 @@ def explain(
     if decided:
         rule = rules.OPERATOR_SAME if True in decided else rules.OPERATOR_DIFFERENT
     else:
-        rule = matcher.judge(left, right, crowded)
+        rule = matcher.judge(left, right, overused_keys)
     fields = matcher.comparer.compare(left.identity, right.identity)
     together, match = group_a is group_b, rule.verdict is not Verdict.DIFFERENT
     return Explanation(
@@ -70,10 +70,10 @@ def explain(
         verdict=rule.verdict,
         rule=rule.name,
         reason=rule.sentence,
-        evidence=(*_key_fields(a, b, fields), *_support(left, right, crowded)),
+        evidence=(*_key_fields(a, b, fields), *_support(left, right, overused_keys)),
         path=_path(keys, group_a) if together and not match else (),
         kept_apart_by=(
-            _conflict(group_a, group_b, standing, matcher, crowded)
+            _conflict(group_a, group_b, standing, matcher, overused_keys)
             if match and not together
             else None
         ),
@@ -93,7 +93,7 @@ def _key_fields(a: OrderLink, b: OrderLink, fields: Comparison) -> Iterator[Evid
         yield Evidence(field, found.level, found.how, left, right)
 
 
-def _support(a: Spelling, b: Spelling, crowded: Set[str]) -> Iterator[Evidence]:
+def _support(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evidence]:
     def held(spelling: Spelling) -> tuple[str, ...]:
         accounts = (LDE + one for one in spelling.lde_ids(frozenset()))
         return tuple(sorted((*spelling.contacts(), *accounts)))
@@ -102,7 +102,7 @@ def _support(a: Spelling, b: Spelling, crowded: Set[str]) -> Iterator[Evidence]:
         left, right = contacts_of_kind(kind, held(a)), contacts_of_kind(kind, held(b))
         shared = {kind + one for one in left if one in right}
         if shared:
-            found = like.CROWDED if shared <= crowded else like.EQUAL
+            found = like.OVERUSED if shared <= overused_keys else like.EQUAL
         else:
             found = like.UNLIKE if left and right else like.ABSENT
         yield Evidence(field, found.level, found.how, "; ".join(left), "; ".join(right))
@@ -135,7 +135,7 @@ def _path(keys: tuple[LinkKey, LinkKey], group: Group) -> tuple[Join, ...]:
 
 
 def _conflict(
-    a: Group, b: Group, decisions: Collection[Decision], matcher: Matcher, crowded: Set[str]
+    a: Group, b: Group, decisions: Collection[Decision], matcher: Matcher, overused_keys: Set[str]
 ) -> Join | None:
     keys_a, keys_b = ({link.key for link in group.links} for group in (a, b))
     for one in decisions:
@@ -143,6 +143,6 @@ def _conflict(
             return Join(*one.pair, rules.OPERATOR_DIFFERENT.name)
     spellings = ([Spelling(*one) for one in sorted(by_identity(g.links).items())] for g in (a, b))
     for left, right in product(*spellings):
-        if conflict := conflict_between(left, right, matcher, crowded):
+        if conflict := conflict_between(left, right, matcher, overused_keys):
             return Join(left.key, right.key, conflict.name)
     return None

@@ -47,21 +47,23 @@ def group_links(
     links: Iterable[OrderLink] | Blocks,
     decisions: Collection[Decision],
     matcher: Matcher,
-    crowded: Set[str] | None = None,
+    overused_keys: Set[str] | None = None,
 ) -> Grouping:
     """Take matches strongest first, refusing any that would put a conflict into one customer.
 
-    Pass either all links, or a part from which no match leads further, with its crowded keys.
+    Pass either all links, or a part from which no match leads further, with its overused keys.
     """
     blocks = links if isinstance(links, Blocks) else Blocks(links, matcher.keys)
-    matches = Matches(blocks, [one for one in decisions if not one.lapsed], matcher, crowded)
+    matches = Matches(blocks, [one for one in decisions if not one.lapsed], matcher, overused_keys)
     clusters = _Clusters(matches, matcher)
     for match in matches.strongest_first():
         clusters.offer(match)
     return Grouping(list(clusters.groups()), matches.capped_blocks)
 
 
-def conflict_between(a: Spelling, b: Spelling, matcher: Matcher, crowded: Set[str]) -> Rule | None:
+def conflict_between(
+    a: Spelling, b: Spelling, matcher: Matcher, overused_keys: Set[str]
+) -> Rule | None:
     """Why no chain of matches may join these two: it would be twins, or parent and child."""
     fields = matcher.comparer.compare(a.identity, b.identity)
     if fields.first_name is like.KNOWN_NAMES and not _either_swapped(a, b, matcher):
@@ -69,7 +71,7 @@ def conflict_between(a: Spelling, b: Spelling, matcher: Matcher, crowded: Set[st
     if fields.birth_date is like.GENERATION_APART:
         return rules.OTHER_BIRTH_DATE
     if not a.seats().isdisjoint(b.seats()):
-        rule = matcher.judge(a, b, crowded)
+        rule = matcher.judge(a, b, overused_keys)
         return rule if rule is rules.FELLOW_PASSENGERS else None
     return None
 
@@ -140,7 +142,7 @@ class _Clusters:
         for a, b in product(left.spellings, right.spellings):
             if a is match.a and b is match.b:
                 continue
-            conflict = conflict_between(a, b, self._matcher, self._matches.crowded)
+            conflict = conflict_between(a, b, self._matcher, self._matches.overused_keys)
             if conflict is not None and self._overridden(conflict, (a, match.a), (b, match.b)):
                 continue
             # The parts of a divided spelling would not have been checked as a whole.
@@ -151,7 +153,8 @@ class _Clusters:
     def _overridden(self, conflict: Rule, *sides: tuple[Spelling, Spelling]) -> bool:
         """Once a decision or an LDE id has made Jan and Piotr one, Janek brings nothing new."""
         return conflict is not rules.FELLOW_PASSENGERS and any(
-            a is not b and conflict_between(a, b, self._matcher, self._matches.crowded) is conflict
+            a is not b
+            and conflict_between(a, b, self._matcher, self._matches.overused_keys) is conflict
             for a, b in sides
         )
 
@@ -171,11 +174,11 @@ class _Clusters:
         """A doubt for each further LDE id that no operator has accepted."""
         if len(links) == 1 or len({link.snapshot.lde_id for link in links} - {None}) < 2:
             return ()
-        crowded = self._matches.crowded
+        overused_keys = self._matches.overused_keys
         account_of = {
             link.key: account
             for link in links
-            if (account := link.snapshot.lde_id) and LDE + account not in crowded
+            if (account := link.snapshot.lde_id) and LDE + account not in overused_keys
         }
         if not account_of:
             return ()

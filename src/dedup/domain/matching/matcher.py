@@ -6,7 +6,7 @@ from hashlib import sha256
 from dedup.domain.comparison.comparer import Comparer, Comparison
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching.blocking import MatchKeys
-from dedup.domain.matching.rules import Circumstances, Rule, Verdict, judge
+from dedup.domain.matching.rules import MatchContext, Rule, Verdict, judge
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.links import Identity
 from dedup.domain.normalisation.normaliser import Normaliser
@@ -15,7 +15,7 @@ from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 # Raise it with any change to the domain that could move a link or a key: stores then regroup.
 RULES_VERSION = 1
 
-_SUPPORTED = Circumstances(support=True)
+_SUPPORTED = MatchContext(support=True)
 
 
 class Matcher:
@@ -31,24 +31,24 @@ class Matcher:
         """Whether any support could make them one person, short of an LDE id or a decision."""
         return could_match(self.comparer.compare(a, b))
 
-    def judge(self, a: Spelling, b: Spelling, crowded: Set[str]) -> Rule:
+    def judge(self, a: Spelling, b: Spelling, overused_keys: Set[str]) -> Rule:
         fields = self.comparer.compare(a.identity, b.identity)
-        return judge(fields, self.circumstances(a, b, fields, crowded))
+        return judge(fields, self.context_of(a, b, fields, overused_keys))
 
-    def circumstances(
-        self, a: Spelling, b: Spelling, fields: Comparison, crowded: Set[str]
-    ) -> Circumstances:
-        ids_a = a.lde_ids(crowded)
-        ids_b = b.lde_ids(crowded) if ids_a else ids_a
+    def context_of(
+        self, a: Spelling, b: Spelling, fields: Comparison, overused_keys: Set[str]
+    ) -> MatchContext:
+        ids_a = a.lde_ids(overused_keys)
+        ids_b = b.lde_ids(overused_keys) if ids_a else ids_a
         same_lde_id = not ids_a.isdisjoint(ids_b)
         orders_a, orders_b = a.orders(), b.orders()
         together = not orders_a.isdisjoint(orders_b)
-        support = together or a.shares_a_contact(b, crowded) or a.shares_a_companion(b)
+        support = together or a.shares_a_contact(b, overused_keys) or a.shares_a_companion(b)
         namesakes_likely = fields.birth_date.level is Level.NEAR and (
             # A slip is seldom made twice.
-            min(len(orders_a), len(orders_b)) > 1 or self._is_common(a, b, crowded)
+            min(len(orders_a), len(orders_b)) > 1 or self._is_common(a, b, overused_keys)
         )
-        return Circumstances(
+        return MatchContext(
             same_lde_id=same_lde_id,
             two_lde_ids=bool(ids_a and ids_b) and not same_lde_id,
             fellow_passengers=together and not a.seats().isdisjoint(b.seats()),
@@ -56,10 +56,10 @@ class Matcher:
             namesakes_likely=namesakes_likely,
         )
 
-    def _is_common(self, a: Spelling, b: Spelling, crowded: Set[str]) -> bool:
+    def _is_common(self, a: Spelling, b: Spelling, overused_keys: Set[str]) -> bool:
         shared = self.keys.of_name(a.identity) & self.keys.of_name(b.identity)
         listed = self.comparer.is_common(a.identity) or self.comparer.is_common(b.identity)
-        return listed or all(key in crowded for key in shared)
+        return listed or all(key in overused_keys for key in shared)
 
 
 def could_match(fields: Comparison) -> bool:

@@ -5,7 +5,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from dedup.domain.matching import rules
-from dedup.domain.matching.blocking import MOST_CANDIDATES, Blocks, is_crowded, pairs_in
+from dedup.domain.matching.blocking import MOST_CANDIDATES, Blocks, is_overused, pairs_in
 from dedup.domain.matching.matcher import Matcher, could_match
 from dedup.domain.matching.rules import RULES, Rule, Verdict, judge
 from dedup.domain.matching.spellings import LDE, Spelling
@@ -25,20 +25,20 @@ class Match(NamedTuple):
 
 
 class Matches:
-    """`crowded` names the crowded keys; None means that these links are all there are."""
+    """`overused_keys` names the overused keys; None means that these links are all there are."""
 
     def __init__(
         self,
         candidates: Blocks,
         decisions: Collection[Decision],
         matcher: Matcher,
-        crowded: Set[str] | None,
+        overused_keys: Set[str] | None,
     ) -> None:
         self._matcher = matcher
         identities, blocks = candidates.links_of, candidates.shared()
-        if crowded is None:
-            crowded = {key for key, holders in blocks.items() if is_crowded(holders)}
-        self.crowded = crowded
+        if overused_keys is None:
+            overused_keys = {key for key, holders in blocks.items() if is_overused(holders)}
+        self.overused_keys = overused_keys
         self.capped_blocks = 0
         # Whether they hold the same LDE id, for each pair of identities to compare.
         self._pairs: dict[tuple[Identity, Identity], bool] = {}
@@ -69,7 +69,7 @@ class Matches:
         return found
 
     def _add_pairs(self, key: str, holders: list[Identity]) -> None:
-        if key in self.crowded:
+        if key in self.overused_keys:
             return
         self.capped_blocks += len(holders) > MOST_CANDIDATES
         pairs, account = self._pairs, key.startswith(LDE)
@@ -104,15 +104,15 @@ class Matches:
             if len(divided) > 1:
                 fields = self._matcher.comparer.compare(divided[0].identity, divided[0].identity)
                 for a, b in combinations(divided, 2):
-                    known = self._matcher.circumstances(a, b, fields, self.crowded)
+                    known = self._matcher.context_of(a, b, fields, self.overused_keys)
                     rule = judge(fields, known)
                     if rule.verdict is not Verdict.DIFFERENT:
-                        contacts = len((a.contacts() & b.contacts()) - self.crowded)
+                        contacts = len((a.contacts() & b.contacts()) - self.overused_keys)
                         strength = (1, _RANK[rule.name], -contacts, not known.support)
                         yield Match(strength, a, b, rule)
 
     def _across_identities(self) -> Iterator[Match]:
-        compare, circumstances = self._matcher.comparer.compare, self._matcher.circumstances
+        compare, context_of = self._matcher.comparer.compare, self._matcher.context_of
         for (x, y), same_account in self._pairs.items():
             fields = compare(x, y)
             if not (same_account or could_match(fields)):
@@ -120,11 +120,11 @@ class Matches:
             left, right = self.spellings[x], self.spellings[y]
             if len(left) + len(right) > 2:
                 # Dividing a spelling must not bring it matches that the whole would not have.
-                whole = self._matcher.judge(_whole(left), _whole(right), self.crowded)
+                whole = self._matcher.judge(_whole(left), _whole(right), self.overused_keys)
                 if whole.verdict is Verdict.DIFFERENT and whole is not rules.FELLOW_PASSENGERS:
                     continue
             for a, b in product(left, right):
-                known = circumstances(a, b, fields, self.crowded)
+                known = context_of(a, b, fields, self.overused_keys)
                 rule = judge(fields, known)
                 if rule.verdict is not Verdict.DIFFERENT:
                     strength = (2, _RANK[rule.name], not known.support, fields.first_name.doubtful)

@@ -103,7 +103,7 @@ TOO_MANY_DISCREPANCIES = _rule(
 )
 
 
-class Circumstances(NamedTuple):
+class MatchContext(NamedTuple):
     """What is known of two people beyond their key fields."""
 
     same_lde_id: bool = False
@@ -113,7 +113,7 @@ class Circumstances(NamedTuple):
     namesakes_likely: bool = False
 
 
-def judge(fields: Comparison, known: Circumstances) -> Rule:
+def judge(fields: Comparison, known: MatchContext) -> Rule:
     first, last, born = fields.first_name.level, fields.last_name.level, fields.birth_date.level
     if known.same_lde_id:
         # Relatives lend each other their accounts.
@@ -139,7 +139,7 @@ def judge(fields: Comparison, known: Circumstances) -> Rule:
     return TWO_DISCREPANCIES if discrepancies == 2 and known.support else TOO_MANY_DISCREPANCIES
 
 
-def _judge_one_discrepancy(fields: Comparison, known: Circumstances) -> Rule:
+def _judge_one_discrepancy(fields: Comparison, known: MatchContext) -> Rule:
     if known.two_lde_ids:
         return TWO_LDE_IDS
     if fields.swapped:

@@ -10,7 +10,7 @@ from dedup.domain.model.links import Identity, Snapshot
 from dedup.domain.model.orders import Person
 
 
-class Identifier:
+class SnapshotFactory:
     """Lives for one batch, in which equal identities are shared to save memory."""
 
     def __init__(self, matcher: Matcher, today: date) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Set
 from typing import Self
 
-from dedup.domain.matching.companions import mark_of
+from dedup.domain.matching.companions import companion_hash
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
 
@@ -24,9 +24,9 @@ class Spelling:
         self._key = self._key or min([link.key for link in self.links])
         return self._key
 
-    def lde_ids(self, crowded: Set[str]) -> set[str]:
+    def lde_ids(self, overused_keys: Set[str]) -> set[str]:
         ids = [link.snapshot.lde_id for link in self.links]
-        return {one for one in ids if one and LDE + one not in crowded} if any(ids) else set()
+        return {one for one in ids if one and LDE + one not in overused_keys} if any(ids) else set()
 
     def contacts(self) -> set[str]:
         return {contact for link in self.links for contact in link.snapshot.contacts}
@@ -38,14 +38,16 @@ class Spelling:
         """The orders on which they are a passenger."""
         return {link.key.order_id for link in self.links if link.snapshot.person.role == PASSENGER}
 
-    def shares_a_contact(self, other: Self, crowded: Set[str]) -> bool:
+    def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
         own = self.contacts()
-        return bool(own) and not (own & other.contacts()) <= crowded
+        return bool(own) and not (own & other.contacts()) <= overused_keys
 
     def shares_a_companion(self, other: Self) -> bool:
         own = {mark for link in self.links for mark in link.snapshot.party}
         shared = own and own.intersection([m for link in other.links for m in link.snapshot.party])
-        return bool(shared and shared - {mark_of(self.identity), mark_of(other.identity)})
+        return bool(
+            shared and shared - {companion_hash(self.identity), companion_hash(other.identity)}
+        )
 
 
 def by_identity(links: Iterable[OrderLink]) -> dict[Identity, list[OrderLink]]:

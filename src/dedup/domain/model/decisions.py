@@ -77,12 +77,17 @@ def after_departures(
     for decision in decisions:
         causes = {gone[key].cause for key in decision.pair if key in gone}
         if causes:
-            heirs = [
+            surviving_links = [
                 _heir(gone[key].link, staying, other) if key in gone else key
                 for key, other in (decision.pair, decision.pair[::-1])
             ]
-            if not decision.lapsed and heirs[0] and heirs[1] and heirs[0] != heirs[1]:
-                a, b = ordered(heirs[0], heirs[1])
+            if (
+                not decision.lapsed
+                and surviving_links[0]
+                and surviving_links[1]
+                and surviving_links[0] != surviving_links[1]
+            ):
+                a, b = ordered(surviving_links[0], surviving_links[1])
                 result.setdefault((decision.number, a, b), attrs.evolve(decision, a=a, b=b))
             final = causes & {BECAME_ANOTHER_PERSON, ERASED} or (causes if decision.same else ())
             # A note may name the person.
