@@ -30,7 +30,7 @@ class World:
         self.orders, self.customer_ids = {}, set()
         # Stage1 and Stage2 share a transaction, which stays open between their steps.
         self.transaction = ExitStack()
-        self.turn = self.changes = self.summary = None
+        self.tx = self.changes = self.summary = None
         self.start()
 
     def start(self, **settings):

@@ -14,7 +14,7 @@ from tests.upgrade.contents import contents_of
 from tests.upgrade.make_store import ERASED, EWA
 
 
-@pytest.fixture(params=REVISIONS)
+@pytest.fixture(params=REVISIONS[:1])
 def saved(request):
     return Path(__file__).with_name(request.param)
 

@@ -13,6 +13,7 @@ from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
 from dedup.application.summary import Summary
 from dedup.domain.errors import DedupError, Unavailable
+from dedup.domain.phrases import Phrase, phrase
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,10 @@ T = TypeVar("T")
 def bisect_failures(
     batch: Sequence[T], attempt: Callable[[Sequence[T]], None], failed: Callable[[T, str], None]
 ) -> None:
-    """Halve a failing batch until the fault stands alone. An outage is nobody's fault."""
+    """Attempt a batch, and halve it on failure until the bad item stands alone.
+
+    An outage is raised at once, since no item caused it.
+    """
     try:
         attempt(batch)
     except (Unavailable, MemoryError):
@@ -40,18 +44,23 @@ def bisect_failures(
         bisect_failures(batch[len(batch) // 2 :], attempt, failed)
 
 
-def describe(error: BaseException) -> str:
-    """Without the text of an unforeseen error, which may quote a person's data."""
+def describe(error: BaseException) -> Phrase:
+    """Give an error's cause. An unforeseen error's text is left out: it may quote a person."""
     if isinstance(error, DedupError):
-        return str(error)
+        return error.message
     where = traceback.extract_tb(error.__traceback__)[-1]
-    return f"Unexpected {type(error).__name__} at {PurePath(where.filename).name}:{where.lineno}."
+    return phrase(
+        "unexpected",
+        "Unexpected {kind} at {place}.",
+        kind=type(error).__name__,
+        place=f"{PurePath(where.filename).name}:{where.lineno}",
+    )
 
 
 def after_failure(
     message: Message, cause: str, policy: RetryPolicy | None, now: datetime, summary: Summary
 ) -> Message:
-    """With no policy, trying again is pointless."""
+    """Return a failed message as a retry or a dead letter. With no policy, it is not retried."""
     attempts = message.attempts + 1
     delay = policy.delay_after(attempts) if policy else None
     facts = {"order_id": message.order_id, "queue": message.queue, "cause": cause}

@@ -1,79 +1,93 @@
 """The one writer: every change to links and customers happens in its transaction."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
-from typing import TypeAlias
 
 import attrs
 
-from dedup.application.ports.store import Store, UnitOfWork
-from dedup.application.stages.stage1 import Stage1
-from dedup.application.stages.stage2 import Stage2
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.reader import Reader
 from dedup.application.summary import Progress, Summary, silently
-from dedup.domain.errors import OutOfDate
 from dedup.domain.lifecycle.customer_ids import MergeIds
 from dedup.domain.matching.matcher import Matcher
 
-Clock: TypeAlias = Callable[[], datetime]
-
 
 @attrs.define
-class Turn:
-    """One transaction as the only writer."""
+class WriteTransaction:
+    """One transaction as the only writer. Unless `commit` is called, it is rolled back."""
 
     uow: UnitOfWork
     matcher: Matcher
+    merge_ids: MergeIds
     now: datetime
-    # The store's version, should this turn change anything.
+    # The store's version, should this transaction change anything.
     version: int
-    stage2: Stage2
-    summary: Summary
+    progress: Progress
+    # The fingerprint of the rules to record with a change.
+    rules: str
+    _end: Callable[[], None]
+    summary: Summary = attrs.field(factory=Summary)
+    # Whether orders, links or customers were written, so that the store's version must rise.
     changed: bool = False
 
-    def stage1(self, stored_order_ids: Collection[str]) -> Stage1:
-        return Stage1(self.uow, self.matcher, self.now, self.summary, stored_order_ids)
+    def enqueue_for_analytics(self, order_ids: Collection[str]) -> None:
+        """Put orders into the outbox. Analytics hears of them only if this commits."""
+        self.uow.queues.enqueue_for_analytics(sorted(order_ids), self.now)
+        self.changed |= bool(order_ids)
 
-    def mark(self, order_ids: Collection[str]) -> None:
-        """Analytics hears of these orders if, and only if, the turn commits."""
-        self.stage2.dirty.update(order_ids)
+    def commit(self) -> None:
+        """Make the work permanent, and let the next writer in."""
+        if self.changed:
+            state = self.uow.state.get()
+            version = max(self.version, state.version)
+            self.uow.state.save(attrs.evolve(state, version=version, rules=self.rules))
+        self._end()
+
+
+class _RollBack(Exception):
+    """Ends a transaction that was not committed."""
 
 
 @attrs.frozen
-class Writer:
-    store: Store
-    matcher: Matcher
-    clock: Clock
+class Writer(Reader):
+    """A reader that may also change the store."""
+
     merge_ids: MergeIds = "new"
 
     @contextmanager
-    def turn(
+    def transaction(
         self,
         *,
         long_running: bool = False,
         skip_rules_check: bool = False,
         progress: Progress = silently,
-    ) -> Iterator[Turn]:
-        with self.store.writing(long_running=long_running) as uow:
-            state, now, summary = uow.state.get(), self.clock(), Summary()
+    ) -> Iterator[WriteTransaction]:
+        """Wait for the other writers, and begin.
+
+        `skip_rules_check` is for work that groups nothing, and so may go on while a rebuild is due.
+        """
+        with suppress(_RollBack), ExitStack() as opened:
+            uow = opened.enter_context(self._store.writing(long_running=long_running))
+            state, now = uow.state.get(), self.clock()
             if not skip_rules_check:
                 self.require_rules(uow)
-            stage2 = Stage2(uow, self.matcher, self.merge_ids, now, summary, progress)
-            turn = Turn(uow, self.matcher, now, state.version + 1, stage2, summary)
-            yield turn
-            if turn.changed or stage2.dirty:
-                uow.queues.enqueue_for_analytics(sorted(stage2.dirty), now)
-                state = uow.state.get()
-                rules = state.rules if skip_rules_check else self.matcher.fingerprint
-                version = max(turn.version, state.version)
-                uow.state.save(attrs.evolve(state, version=version, rules=rules))
-
-    def rebuild_due(self, uow: UnitOfWork) -> bool:
-        return uow.state.get().rules != self.matcher.fingerprint and not uow.orders.is_empty()
-
-    def require_rules(self, uow: UnitOfWork) -> None:
-        if self.rebuild_due(uow):
-            raise OutOfDate(
-                "The store was grouped under other rules or word lists than these. "
-                "Use the same release and settings everywhere, and run `dedup rebuild`."
+            yield WriteTransaction(
+                uow,
+                self.matcher,
+                self.merge_ids,
+                now,
+                version=state.version + 1,
+                progress=progress,
+                rules=state.rules if skip_rules_check else self.matcher.fingerprint,
+                end=opened.close,
             )
+            raise _RollBack
+
+    def bookkeeping(self) -> AbstractContextManager[UnitOfWork]:
+        """Open a transaction for records that need not wait for the writer."""
+        return self._store.bookkeeping()
+
+    def scrub(self) -> None:
+        """Drop the copies of removed rows that the database lets us reach."""
+        self._store.scrub()

@@ -3,9 +3,30 @@
 They point at people by id, because messages end up in logs.
 """
 
+from collections.abc import Mapping
+
+from dedup.domain.phrases import Phrase, phrase
+
 
 class DedupError(Exception):
     """The base of every error that dedup raises on purpose."""
+
+    @property
+    def message(self) -> Phrase:
+        """The error's line, in a form that can be stored and translated."""
+        if len(self.args) == 1 and isinstance(self.args[0], Phrase):
+            return self.args[0]
+        return phrase("other", "{text}", text=str(self))
+
+    @property
+    def code(self) -> str:
+        """What went wrong, for programs, such as `no_customer`; `other` if it has no name."""
+        return self.message.code
+
+    @property
+    def arguments(self) -> Mapping[str, object]:
+        """The values that the line names, such as the customer's id."""
+        return self.message.arguments
 
 
 class BadInput(DedupError):

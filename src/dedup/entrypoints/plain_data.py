@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import attrs
 import cattrs
 
-from dedup.domain.matching.grouping import Join
 from dedup.domain.matching.rules import RULES
 from dedup.domain.model.customers import Customer
+from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 
 T = TypeVar("T")

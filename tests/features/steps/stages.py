@@ -3,38 +3,45 @@
 from pytest_bdd import parsers, then, when
 
 from dedup.application.intake.screening import screen
-from dedup.application.stages.stage1 import LinkChanges
+from dedup.application.stages.stage1 import Stage1
+from dedup.application.stages.stage2 import regroup
+from dedup.domain.lifecycle.link_changes import LinkChanges
 from tests.features.tables import link_of, orders_of
+
+
+def run_stage2_and_commit(tx, changes):
+    tx.enqueue_for_analytics(regroup(tx, changes).orders)
+    tx.commit()
 
 
 @when("Stage1 takes:")
 def run_stage1(world, datatable):
     order = screen(*orders_of(datatable)).order
-    world.turn = turn = world.transaction.enter_context(world.writer.turn())
-    customers = list(turn.uow.customers.all())
-    stage1 = turn.stage1([order.id])
-    stage1.take(order.id, order.people, {}, None)
-    world.changes = stage1.finish()
-    assert list(turn.uow.customers.all()) == customers, "Stage1 never merges"
+    world.tx = tx = world.transaction.enter_context(world.writer.transaction())
+    customers = list(tx.uow.customers.all())
+    stage1 = Stage1(tx, [order.id])
+    stage1.replace_people(order.id, order.people, {}, None)
+    world.changes = stage1.finish().links
+    assert list(tx.uow.customers.all()) == customers, "Stage1 never merges"
 
 
 @when("Stage2 works off its queue")
 def run_stage2(world):
     assert world.changes
-    world.turn.stage2.regroup_around(world.changes)
+    run_stage2_and_commit(world.tx, world.changes)
     world.transaction.close()
 
 
 @when(parsers.parse("Stage2 processes customer {customer_id:d}"))
 def run_stage2_on_customer(world, customer_id):
     links = set(world.dedup.customer(customer_id).links)
-    with world.writer.turn() as turn:
-        turn.stage2.regroup_around(LinkChanges(revisit=links))
+    with world.writer.transaction() as tx:
+        run_stage2_and_commit(tx, LinkChanges(revisit=links))
 
 
 @then(parsers.parse('Stage1 decides "{decision}"'))
 def stage1_decides(world, decision):
-    done = world.turn.summary
+    done = world.tx.summary
     counts = {"New": done.new, "Changed": done.changed, "AlreadyProcessed": done.already_processed}
     assert {name: count for name, count in counts.items() if count} == {decision: 1}
 

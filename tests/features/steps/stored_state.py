@@ -5,13 +5,12 @@ from datetime import UTC, datetime
 import attrs
 from pytest_bdd import given, parsers
 
-from dedup.application.intake.order_changes import sale_of
 from dedup.application.intake.screening import screen
 from dedup.application.ports.records import OrderRecord
+from dedup.application.stages.sales import sale_of
 from dedup.application.stages.stage2 import match_keys
-from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.snapshots import SnapshotFactory
-from dedup.domain.model.customers import customer_of
+from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey
 from tests.features.tables import as_cell, key_of, link_of, orders_of, rows_of
@@ -34,8 +33,8 @@ def put_in_store(world, datatable):
         uow.links.add_many(links)
         uow.match_keys.add_many(match_keys(links, world.matcher))
         uow.customers.add_many(
-            customer_of(Group([link for link in links if link.customer_id == one]), one)
-            for one in world.customer_ids
+            Customer.from_links(number, [link for link in links if link.customer_id == number])
+            for number in world.customer_ids
         )
         state = attrs.evolve(uow.state.get(), version=1, last_customer_id=max(world.customer_ids))
         uow.state.save(attrs.evolve(state, rules=world.matcher.fingerprint))

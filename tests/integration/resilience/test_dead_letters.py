@@ -6,8 +6,8 @@ import attrs
 import pytest
 
 from dedup import Order
-from dedup.application.intake import order_changes
 from dedup.application.policy import RetryPolicy
+from dedup.application.stages import stage1
 from dedup.testing import MemorySource
 from tests.integration.resilience.bookings import (
     ANNA,
@@ -26,14 +26,14 @@ AT_ONCE = RetryPolicy(attempts=2, first_delay_seconds=0)
 @pytest.fixture
 def poisoned(monkeypatch):
     """Taking an order fails while one of these first names is on it."""
-    names, sale_of = set(), order_changes.sale_of
+    names, sale_of = set(), stage1.sale_of
 
     def failing(order):
         if names.intersection(person.first_name for person in order.people):
             raise ValueError(f"cannot take {order.people}")
         return sale_of(order)
 
-    monkeypatch.setattr(order_changes, "sale_of", failing)
+    monkeypatch.setattr(stage1, "sale_of", failing)
     return names
 
 

@@ -5,7 +5,7 @@ import subprocess
 import attrs
 import pytest
 
-from dedup.application.analytics import reconciliation as analytics_reconciliation
+from dedup.application.analytics.reconciliation import adopt
 from tests.integration.resilience.bookings import (
     ANNA,
     JAN,
@@ -94,7 +94,8 @@ def test_a_reconcile_that_dies_after_adopting_leaves_nothing_stale(site, back_up
     site.run_once()
     restore()
 
-    analytics_reconciliation.adopt(site.connect()._parts.pipeline().sync)
+    parts = site.connect()._parts
+    adopt(parts.writer(), parts.sink())
     site.run_once()
 
     assert set(site.amounts()) == {"A"}

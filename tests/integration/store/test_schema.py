@@ -19,7 +19,7 @@ def described(url):
             # Collations, AUTOINCREMENT and WITHOUT ROWID show only in the statements.
             rows = connection.execute(sa.text("SELECT name, tbl_name, sql FROM sqlite_master"))
             return {
-                name: " ".join((sql or "").split())
+                name: "".join((sql or "").split())
                 for name, table, sql in rows
                 if table != schema.VERSION.name
             }

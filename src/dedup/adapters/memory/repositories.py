@@ -18,7 +18,8 @@ from dedup.application.ports.records import (
     StoreState,
 )
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.model.customers import Customer, doubt_of, search_text
+from dedup.domain.matching.rules import urgency_of
+from dedup.domain.model.customers import Customer, search_text
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
@@ -79,7 +80,7 @@ class Customers(Table[int, Customer]):
 
     def flagged(self, offset: int, limit: int) -> list[Customer]:
         flagged = [customer for customer in self.all() if customer.needs_review]
-        return sorted(flagged, key=doubt_of, reverse=True)[offset : offset + limit]
+        return sorted(flagged, key=lambda found: -urgency_of(found.doubts))[offset : offset + limit]
 
     def flagged_ids(self) -> set[int]:
         return {customer.id for customer in self.rows.values() if customer.needs_review}

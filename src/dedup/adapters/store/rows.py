@@ -1,7 +1,4 @@
-"""The stored form of each value. A change here is a change of storage format.
-
-The values that a first load writes by the million are laid out by hand; cattrs does the rest.
-"""
+"""Turns each value into its table's row, and back. `codec.py` has the JSON columns' layouts."""
 
 from contextlib import suppress
 from datetime import date, datetime
@@ -9,21 +6,24 @@ from decimal import Decimal
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-import orjson
 from cattrs.preconf.orjson import make_converter
 
-from dedup.adapters.sql.json_text import dumps
+from dedup.adapters.sql import json_text
+from dedup.adapters.store import codec
+from dedup.adapters.store.codec import FORMAT
 from dedup.application.ports.records import Erasure, Message, OrderRecord, Sale
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.matching.grouping import Join
-from dedup.domain.model.customers import Customer, doubt_of, search_text
+from dedup.domain.matching.rules import urgency_of
+from dedup.domain.model.customers import Customer, search_text
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
+from dedup.domain.phrases import Phrase, phrase_from
 
 Row: TypeAlias = Any
 
+# For the rare values, which are stored with their fields' names: a queued order and the state.
 converter = make_converter()
 converter.register_unstructure_hook(Decimal, str)
 converter.register_structure_hook(Decimal, lambda text, _: Decimal(text))
@@ -32,18 +32,9 @@ converter.register_structure_hook_func(
     lambda kind: kind == date | str | None, lambda text, _: _birth_date(text)
 )
 
-_written = attrgetter(
-    *("first_name", "last_name", "gender", "birth_date", "role"),
-    *("email", "phone", "street", "postal_code", "city", "lde_id"),
-)
-_profile = attrgetter(
-    *("first_name", "last_name", "gender", "birth_date", "street", "postal_code", "city"),
-    *("emails", "phones", "lde_ids", "names", "links", "doubts"),
-)
-
-
-def _json(value: object) -> str:
-    return orjson.dumps(value, default=tuple).decode()
+# Each gives the values that a layout and its class share by name, in the layout's order.
+_person_values = attrgetter(*codec.PersonFields.__struct_fields__)
+_profile_values = attrgetter(*codec.ProfileData.__struct_fields__[1:])
 
 
 def _birth_date(text: str | None) -> date | str | None:
@@ -52,13 +43,9 @@ def _birth_date(text: str | None) -> date | str | None:
     return text
 
 
-def _moment(text: str | None) -> datetime | None:
-    return None if text is None else datetime.fromisoformat(text)
-
-
-def _person(person_id: str, written: list[Any]) -> Person:
-    written[3] = _birth_date(written[3])
-    return Person(person_id, *written)
+def _person(person_id: str, fields: codec.PersonFields) -> Person:
+    fields.birth_date = _birth_date(fields.birth_date)
+    return Person(person_id, *_person_values(fields))
 
 
 def identity_text(identity: Identity) -> str:
@@ -70,67 +57,89 @@ def identity_of(text: str) -> Identity:
 
 
 def link_row(link: OrderLink) -> Row:
-    (order_id, person_id), snapshot, since, stamped_at, past, customer_id = link
-    person, identity, contacts, lde_id, party = snapshot
-    data = _json((_written(person), contacts, lde_id, party, since, stamped_at, past))
-    return order_id, person_id, person.role, customer_id, "|".join(identity), data
+    snapshot = link.snapshot
+    data = codec.LinkData(
+        FORMAT,
+        person=codec.PersonFields(*_person_values(snapshot.person)),
+        contacts=snapshot.contacts,
+        lde_id=snapshot.lde_id,
+        party=snapshot.party,
+        since=link.since,
+        stamped_at=link.stamped_at,
+        past_contacts=link.past_contacts,
+    )
+    identity = identity_text(snapshot.identity)
+    return *link.key, snapshot.person.role, link.customer_id, identity, codec.LINK.write(data)
 
 
 def link_of(row: Row) -> OrderLink:
-    order_id, person_id, _, customer_id, identity, data = row
-    written, contacts, lde_id, party, since, stamped_at, past = orjson.loads(data)
-    person = _person(person_id, written)
+    order_id, person_id, _, customer_id, identity, text = row
+    data = codec.LINK.read(text)
+    person = _person(person_id, data.person)
     return OrderLink(
         LinkKey(order_id, person_id),
-        Snapshot(person, identity_of(identity), tuple(contacts), lde_id, tuple(party)),
-        datetime.fromisoformat(since),
-        datetime.fromisoformat(stamped_at),
-        tuple(past),
+        Snapshot(person, identity_of(identity), data.contacts, data.lde_id, data.party),
+        data.since,
+        data.stamped_at,
+        data.past_contacts,
         customer_id,
     )
 
 
 def skipped_row(skipped: SkippedPerson) -> Row:
-    return *skipped.key, skipped.reason, _json(_written(skipped.person))
+    data = codec.SkippedData(FORMAT, codec.PersonFields(*_person_values(skipped.person)))
+    return *skipped.key, skipped.reason, codec.SKIPPED.write(data)
 
 
 def skipped_of(row: Row) -> SkippedPerson:
-    order_id, person_id, reason, data = row
-    return SkippedPerson(
-        LinkKey(order_id, person_id), _person(person_id, orjson.loads(data)), reason
-    )
+    person = _person(row.order_person_id, codec.SKIPPED.read(row.data).person)
+    return SkippedPerson(LinkKey(row.order_id, row.order_person_id), person, row.reason)
 
 
 def order_row(order: OrderRecord) -> Row:
     order_id, status, modified_at, digest, revision, from_source, vanished, sale = order
-    data = sale and dumps((*sale[:-1], [(item.id, item.details) for item in sale.items]))
     moment = modified_at.isoformat() if modified_at else None
+    data = _sale_text(sale) if sale else None
     return order_id, status, moment, digest, revision, from_source, vanished, data
 
 
 def order_of(row: Row) -> OrderRecord:
     order_id, status, modified_at, digest, revision, from_source, vanished, data = row
-    sale = None
-    if data is not None:
-        lead_id, ordered_at, amount, currency, details, items = orjson.loads(data)
-        amount = None if amount is None else Decimal(amount)
-        items = tuple([Item(*item) for item in items])
-        sale = Sale(lead_id, _moment(ordered_at), amount, currency, details, items)
-    flags = bool(from_source), bool(vanished)
-    return OrderRecord(order_id, status, _moment(modified_at), digest, revision, *flags, sale)
+    moment = datetime.fromisoformat(modified_at) if modified_at else None
+    sale = _sale_of(data) if data else None
+    return OrderRecord(
+        order_id, status, moment, digest, revision, bool(from_source), bool(vanished), sale
+    )
+
+
+def _sale_text(sale: Sale) -> str:
+    data = codec.SaleData(
+        FORMAT,
+        lead_id=sale.lead_id,
+        ordered_at=sale.ordered_at,
+        total_amount=sale.total_amount,
+        currency=sale.currency,
+        details=dict(sale.details),
+        items=[(item.id, dict(item.details)) for item in sale.items],
+    )
+    return codec.SALE.write(data)
+
+
+def _sale_of(text: str) -> Sale:
+    data = codec.SALE.read(text)
+    items = tuple([Item(item_id, details) for item_id, details in data.items])
+    return Sale(
+        data.lead_id, data.ordered_at, data.total_amount, data.currency, data.details, items
+    )
 
 
 def customer_row(customer: Customer) -> Row:
-    return customer.id, doubt_of(customer), search_text(customer), _json(_profile(customer))
+    data = codec.PROFILE.write(codec.ProfileData(FORMAT, *_profile_values(customer)))
+    return customer.id, urgency_of(customer.doubts), search_text(customer), data
 
 
 def customer_of(row: Row) -> Customer:
-    profile = orjson.loads(row[3])
-    profile[3] = date.fromisoformat(profile[3])
-    profile[7:11] = map(tuple, profile[7:11])
-    profile[11] = tuple(map(LinkKey._make, profile[11]))
-    profile[12] = tuple([Join(LinkKey(*a), LinkKey(*b), rule) for a, b, rule in profile[12]])
-    return Customer(row[0], *profile)
+    return Customer(row.customer_id, *_profile_values(codec.PROFILE.read(row.data)))
 
 
 def retired_row(retired: RetiredId) -> Row:
@@ -138,34 +147,37 @@ def retired_row(retired: RetiredId) -> Row:
 
 
 def retired_of(row: Row) -> RetiredId:
-    return RetiredId(row[0], LinkKey(row[1], row[2]))
+    return RetiredId(row.retired_id, LinkKey(row.order_id, row.order_person_id))
 
 
 def event_row(event: Event) -> Row:
-    return *event[:3], _json(event[3:])
+    data = codec.EventData(FORMAT, event.other_ids, event.links, event.rules)
+    return event.at, event.kind, event.customer_id, codec.EVENT.write(data)
 
 
 def event_of(row: Row) -> Event:
-    other_ids, links, rules = orjson.loads(row.data)
-    keys = tuple(map(LinkKey._make, links))
-    return Event(row.at, row.kind, row.customer_id, tuple(other_ids), keys, tuple(rules))
+    data = codec.EVENT.read(row.data)
+    return Event(row.at, row.kind, row.customer_id, data.other_ids, data.links, data.rules)
 
 
-def decision_row(one: Decision) -> Row:
+def decision_row(decision: Decision) -> Row:
     return (
-        one.number,
-        *one.a,
-        *one.b,
-        one.action,
-        one.operator,
-        one.decided_at,
-        one.note,
-        one.lapsed,
+        decision.number,
+        *decision.a,
+        *decision.b,
+        decision.action,
+        decision.operator,
+        decision.decided_at,
+        decision.note,
+        decision.lapsed,
     )
 
 
 def decision_of(row: Row) -> Decision:
-    return Decision(row.number, row.action, LinkKey(*row[1:3]), LinkKey(*row[3:5]), *row[6:])
+    a, b = LinkKey(row.a_order_id, row.a_person_id), LinkKey(row.b_order_id, row.b_person_id)
+    return Decision(
+        row.number, row.action, a, b, row.operator, row.decided_at, row.note, row.lapsed
+    )
 
 
 def erasure_row(erasure: Erasure) -> Row:
@@ -173,18 +185,61 @@ def erasure_row(erasure: Erasure) -> Row:
 
 
 def erasure_of(row: Row) -> Erasure:
-    return Erasure(LinkKey(*row[:2]), *row[2:])
+    return Erasure(LinkKey(row.order_id, row.order_person_id), row.at, row.operator)
 
 
-def message_row(one: Message) -> Row:
-    payload = None if one.order is None else dumps(converter.unstructure(one.order))
-    turn = one.queue, one.state, one.from_source, one.due_at, one.attempts
-    return one.order_id, *turn, one.digest, one.modified_at, one.error, payload
+def message_row(message: Message) -> Row:
+    order = message.order
+    return (
+        message.order_id,
+        message.queue,
+        message.state,
+        message.from_source,
+        message.due_at,
+        message.attempts,
+        message.digest,
+        message.modified_at,
+        message.error and str(message.error),
+        None if order is None else json_text.dumps(converter.unstructure(order)),
+        phrase_text(message.error) if isinstance(message.error, Phrase) else None,
+    )
 
 
 def message_of(row: Row) -> Message:
-    number, order_id, queue, state, from_source, due_at, attempts, digest, modified_at, *rest = row
-    error, payload = rest
-    order = None if payload is None else converter.structure(orjson.loads(payload), Order)
-    origin = order, from_source, modified_at, digest
-    return Message(order_id, queue, due_at, *origin, state, attempts, error, number)
+    payload = row.payload
+    return Message(
+        row.order_id,
+        row.queue,
+        row.due_at,
+        order=None if payload is None else converter.structure(json_text.loads(payload), Order),
+        from_source=row.from_source,
+        modified_at=row.modified_at,
+        digest=row.digest,
+        state=row.state,
+        attempts=row.attempts,
+        error=phrase_of(row.error_phrase) if row.error_phrase else row.error,
+        id=row.id,
+    )
+
+
+def phrase_text(phrase: Phrase) -> str:
+    """Write a phrase with its code and arguments, so that it can be translated when read."""
+
+    def parts(value: object) -> object:
+        if not isinstance(value, Phrase):
+            return value
+        arguments = {name: parts(inner) for name, inner in value.arguments.items()}
+        return {"text": str(value), "code": value.code, "arguments": arguments}
+
+    return json_text.dumps(parts(phrase))
+
+
+def phrase_of(text: str) -> Phrase:
+    def joined(parts: dict[str, Any]) -> Phrase:
+        arguments = {
+            name: joined(inner) if isinstance(inner, dict) else inner
+            for name, inner in parts["arguments"].items()
+        }
+        return phrase_from(parts["text"], parts["code"], arguments)
+
+    return joined(json_text.loads(text))

@@ -10,7 +10,7 @@ from dedup.adapters.sql.database import Database
 from dedup.domain.errors import NotFound, OutOfDate
 
 # Every file in migrations/versions, oldest first. Listed here, opening a store needs no Alembic.
-REVISIONS: Final = ("0001",)
+REVISIONS: Final = ("0001", "0002")
 WRITER_LOCK: Final = "dedup store"
 # Apart from the migration history of a host that shares the database.
 VERSION: Final = sa.table("dedup_schema_version", sa.column("version_num", sa.Text))

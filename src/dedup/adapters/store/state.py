@@ -33,5 +33,8 @@ class State:
         for name, value in attrs.asdict(state).items():
             if value != before[name]:
                 change = table.update().where(table.c.name == name)
-                self._connection.execute(change.values(value=json_text.dumps(value)))
+                text = json_text.dumps(value)
+                # A field that a later release added has no row until it first changes.
+                if not self._connection.execute(change.values(value=text)).rowcount:
+                    self._connection.execute(table.insert().values(name=name, value=text))
         self._known = state

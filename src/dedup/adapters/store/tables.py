@@ -1,6 +1,6 @@
 """The store's tables. Change them together with a migration.
 
-A value that is only ever read whole is a JSON array in a `data` column; `rows.py` has each layout.
+A value that is only ever read whole is a JSON array in a `data` column; `codec.py` has each layout.
 """
 
 from typing import Any
@@ -152,6 +152,8 @@ messages = sa.Table(
     sa.Column("modified_at", Instant),
     sa.Column("error", sa.Text),
     sa.Column("payload", sa.Text),
+    # The error's code and arguments, for translation.
+    sa.Column("error_phrase", sa.Text),
     sa.Index("dedup_messages_in_turn", "queue", "state", "id"),
     sa.Index("dedup_messages_by_order", "order_id"),
     sqlite_autoincrement=True,

@@ -4,33 +4,38 @@ from collections.abc import Collection, Iterator
 
 import attrs
 
+from dedup.application.analytics.pairing import (
+    pair,
+    pairing_conflict,
+    read_pairing,
+    require_pairing,
+)
 from dedup.application.analytics.projection import analytics_orders
-from dedup.application.analytics.sync import AnalyticsSync, pairing_conflict
 from dedup.application.ports.sink import AnalyticsSink, Pairing
-from dedup.application.ports.store import Store
-from dedup.application.transaction import Turn
+from dedup.application.reader import Reader
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.history import Event
 
 _PAGE = 5_000
 
 
-def adopt(sync: AnalyticsSync) -> int:
+def adopt(writer: Writer, sink: AnalyticsSink) -> int:
     """Move the store's ids and versions past the sink's, and return how many orders differed."""
     # Asked apart first: the writer's view of the store is older than a runner's next delivery.
-    if pairing_conflict(*sync.read_pairing()) is None:
+    if pairing_conflict(*read_pairing(writer, sink)) is None:
         return 0
-    stale = set(differing_orders(sync.writer.store, sync.sink))
-    with sync.writer.turn(long_running=True, skip_rules_check=True) as turn:
-        pairing, state = sync.sink.pairing(), turn.uow.state.get()
+    stale = set(differing_orders(writer, sink))
+    with writer.transaction(long_running=True, skip_rules_check=True) as tx:
+        pairing, state = sink.pairing(), tx.uow.state.get()
         if pairing is None or pairing_conflict(pairing, state) is None:
             return 0
         # Runners resume once this commits, so what is stale must not depend on the caller's life.
-        turn.mark(stale)
+        tx.enqueue_for_analytics(stale)
         # Only the ids that this very store sent are sure to mean the same people there.
         sure = state.offered_customer_id if pairing.store_id == state.store_id else 0
-        last = _renumber(turn, range(sure + 1, pairing.customer_id + 1), pairing)
-        version = max(turn.version, pairing.version + 1)
-        turn.uow.state.save(
+        last = _renumber(tx, range(sure + 1, pairing.customer_id + 1), pairing)
+        version = max(tx.version, pairing.version + 1)
+        tx.uow.state.save(
             attrs.evolve(
                 state,
                 version=version,
@@ -39,48 +44,51 @@ def adopt(sync: AnalyticsSync) -> int:
                 offered_customer_id=max(state.offered_customer_id, pairing.customer_id),
             )
         )
+        tx.commit()
     # Apart, so that a crash cannot leave a paired sink beside ids that were never moved.
-    with sync.writer.turn(skip_rules_check=True) as turn:
-        sync.pair(turn.uow, pairing)
+    with writer.transaction(skip_rules_check=True) as tx:
+        pair(tx.uow, sink, pairing)
+        tx.commit()
     return len(stale)
 
 
-def repair(sync: AnalyticsSync) -> int:
-    """Mark the orders that differ, and return how many there are."""
-    sync.require_pairing()
-    wrong = set(differing_orders(sync.writer.store, sync.sink))
-    with sync.writer.turn(long_running=True, skip_rules_check=True) as turn:
-        turn.mark(wrong)
+def repair(writer: Writer, sink: AnalyticsSink) -> int:
+    """Queue the orders that differ, and return how many there are."""
+    require_pairing(writer, sink)
+    wrong = set(differing_orders(writer, sink))
+    with writer.transaction(long_running=True, skip_rules_check=True) as tx:
+        tx.enqueue_for_analytics(wrong)
+        tx.commit()
     return len(wrong)
 
 
-def differing_orders(store: Store, sink: AnalyticsSink) -> Iterator[str]:
+def differing_orders(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
     after = None
     while True:
-        with store.reading() as uow:
+        with reader.reading() as uow:
             ids = [one.id for one in uow.orders.page(after, _PAGE)]
         if not ids:
             break
-        yield from _differing(store, sink, ids)
+        yield from _differing(reader, sink, ids)
         after = ids[-1]
     after = None
     while held := sink.ids_after(after, _PAGE):
-        with store.reading() as uow:
+        with reader.reading() as uow:
             known = uow.orders.get_many(held)
         yield from (one for one in held if one not in known)
         after = held[-1]
 
 
-def _differing(store: Store, sink: AnalyticsSink, order_ids: Collection[str]) -> list[str]:
-    with store.reading() as uow:
+def _differing(reader: Reader, sink: AnalyticsSink, order_ids: Collection[str]) -> list[str]:
+    with reader.reading() as uow:
         right = analytics_orders(uow, order_ids)
     held = sink.read(order_ids)
     return [one for one in order_ids if right.get(one) != held.get(one)]
 
 
-def _renumber(turn: Turn, suspect: range, pairing: Pairing) -> int:
+def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
     """Give fresh ids, with no redirect, for those that the sink may know as other people."""
-    uow = turn.uow
+    uow = tx.uow
     last = max(uow.state.get().last_customer_id, pairing.customer_id)
     while customers := [c for c in uow.customers.page(suspect.start - 1, _PAGE) if c.id in suspect]:
         new_id = {customer.id: last + n for n, customer in enumerate(customers, 1)}
@@ -90,11 +98,11 @@ def _renumber(turn: Turn, suspect: range, pairing: Pairing) -> int:
         uow.customers.remove_many(new_id)
         uow.customers.add_many(attrs.evolve(one, id=new_id[one.id]) for one in customers)
         uow.history.add_many(
-            Event(turn.now, "renumbered", new, (), (), ("analytics_adopted",))
+            Event(tx.now, "renumbered", new, (), (), ("analytics_adopted",))
             for new in new_id.values()
         )
-        turn.mark({key.order_id for key in links})
+        tx.enqueue_for_analytics({key.order_id for key in links})
     retired = [one for one in uow.retired_ids.all() if one.id in suspect]
     uow.retired_ids.remove_many([one.id for one in retired])
-    turn.mark({one.link.order_id for one in retired})
+    tx.enqueue_for_analytics({one.link.order_id for one in retired})
     return last

@@ -27,31 +27,31 @@ class DeadLetter:
 
 @attrs.frozen
 class DeadLetters:
-    writer: Writer
+    _writer: Writer
 
     def list(self, offset: int, limit: int) -> list[DeadLetter]:
-        with self.writer.store.reading() as uow:
+        with self._writer.reading() as uow:
             return [_letter(one) for one in uow.queues.dead(offset, limit)]
 
     def retry(self, ids: Collection[int] | None) -> int:
         """Queue them again; None means all. One from the source is read anew by the runner."""
-        with self.writer.turn(skip_rules_check=True) as turn:
-            letters = turn.uow.queues.dead(0, _ALL) if ids is None else _dead(turn.uow, ids)
+        with self._writer.transaction(skip_rules_check=True) as tx:
+            letters = tx.uow.queues.dead(0, _ALL) if ids is None else _dead(tx.uow, ids)
             for one in letters:
-                turn.uow.queues.update(
-                    attrs.evolve(one, state="waiting", attempts=0, due_at=turn.now)
-                )
+                tx.uow.queues.update(attrs.evolve(one, state="waiting", attempts=0, due_at=tx.now))
+            tx.commit()
         return len(letters)
 
     def discard(self, ids: Collection[int]) -> int:
         """The data goes. Where a poll or a check would meet the order again, a marker stays."""
-        with self.writer.turn(skip_rules_check=True) as turn:
-            letters = _dead(turn.uow, ids)
+        with self._writer.transaction(skip_rules_check=True) as tx:
+            letters = _dead(tx.uow, ids)
             for one in letters:
                 if one.from_source or one.queue == "outbox":
-                    turn.uow.queues.update(attrs.evolve(one, state="discarded"))
+                    tx.uow.queues.update(attrs.evolve(one, state="discarded"))
                 else:
-                    turn.uow.queues.remove_many([one.id])
+                    tx.uow.queues.remove_many([one.id])
+            tx.commit()
         return len(letters)
 
 

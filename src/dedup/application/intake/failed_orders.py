@@ -4,54 +4,64 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from dedup.application.intake.order_changes import is_older
+from dedup.application.intake.arrivals import Arrival
 from dedup.application.intake.screening import Screened, is_id
 from dedup.application.policy import RetryPolicy
-from dedup.application.ports.records import Message
+from dedup.application.ports.records import Message, OrderRecord
 from dedup.application.retries import after_failure
-from dedup.application.transaction import Turn
-from dedup.domain.model.orders import IncomingOrder, Order
+from dedup.application.transaction import WriteTransaction
+from dedup.domain.model.orders import IncomingOrder, Order, is_older
 
 
 class FailedOrders:
     """The earlier failures of one batch's orders."""
 
-    def __init__(self, turn: Turn, order_ids: Iterable[str], *, from_source: bool) -> None:
-        self._turn, self._from_source = turn, from_source
+    def __init__(
+        self, tx: WriteTransaction, arrivals: Iterable[Arrival], *, from_source: bool
+    ) -> None:
+        self._now, self._from_source = tx.now, from_source
+        order_ids = [arrival.order.id for arrival in arrivals if is_id(arrival.order.id)]
         failures = defaultdict(list)
-        for message in turn.uow.queues.of_orders("inbox", list(filter(is_id, order_ids))):
+        for message in tx.uow.queues.of_orders("inbox", order_ids):
             if message.error:
                 failures[message.order_id].append(message)
-        self.by_order = dict(failures)
+        self._of_order = dict(failures)
+
+    def __contains__(self, order_id: str) -> bool:
+        return order_id in self._of_order
 
     def must_wait(self, screened: Screened) -> bool:
-        """A poll that brings a failed version again is no reason to try it out of turn."""
+        """Say whether a poll has brought a failed version again before its retry is due."""
         return self._from_source and any(
-            (one.digest, one.modified_at) == (screened.digest, screened.order.modified_at)
-            and (one.state != "waiting" or one.due_at > self._turn.now)
-            for one in self.by_order.get(screened.order.id, ())
-            if one.from_source
+            _version(failure) == (screened.digest, screened.order.modified_at)
+            and (failure.state != "waiting" or failure.due_at > self._now)
+            for failure in self._of_order.get(screened.order.id, ())
+            if failure.from_source
         )
 
-    def superseded_by(self, order: IncomingOrder, message: Message | None) -> list[int]:
-        """The failures that this version, now taken, makes pointless."""
-        return [one.id for one in self.by_order[order.id] if self._replaces(order, message, one)]
+    def superseded_by(
+        self, order: IncomingOrder, message: Message | None, changed: bool
+    ) -> list[int]:
+        """Return the ids of the failures that this version, now taken, makes pointless."""
 
-    def _replaces(self, order: IncomingOrder, message: Message | None, failure: Message) -> bool:
-        # The source holds one version of an order, whichever way its clock has gone.
-        if self._from_source and failure.from_source:
-            return True
-        if is_older(order.modified_at, failure.modified_at):
-            return False
-        if is_older(failure.modified_at, order.modified_at):
-            return True
-        # The times cannot tell, so the later arrival wins. Reading the source again is no arrival.
-        if self._from_source:
-            return order.id in self._turn.stage2.dirty
-        return message is None or message.id > failure.id
+        def is_replaced(failure: Message) -> bool:
+            # The source holds one version of an order, whichever way its clock has gone.
+            if self._from_source and failure.from_source:
+                return True
+            if is_older(order.modified_at, failure.modified_at):
+                return False
+            if is_older(failure.modified_at, order.modified_at):
+                return True
+            # The times cannot tell, so the later arrival wins. A repeated read is no arrival.
+            if self._from_source:
+                return changed
+            return message is None or message.id > failure.id
+
+        return [failure.id for failure in self._of_order[order.id] if is_replaced(failure)]
 
 
 def inbox_message(screened: Screened, from_source: bool, now: datetime) -> Message:
+    """Make the message for an order. One from the source is not copied, but read again."""
     order = screened.order
     return Message(
         order.id,
@@ -64,25 +74,36 @@ def inbox_message(screened: Screened, from_source: bool, now: datetime) -> Messa
     )
 
 
-def record_failure(turn: Turn, message: Message, cause: str, retries: RetryPolicy | None) -> None:
+def reject(tx: WriteTransaction, letter: Message, cause: str, stored: OrderRecord | None) -> None:
+    """Make an unreadable order a dead letter, unless the store has a newer version of it."""
+    if stored and not letter.from_source and is_older(letter.modified_at, stored.modified_at):
+        tx.summary.orders_outdated += 1
+        tx.uow.queues.remove_many([letter.id])
+    else:
+        record_failure(tx, letter, cause, None)
+
+
+def record_failure(
+    tx: WriteTransaction, message: Message, cause: str, retries: RetryPolicy | None
+) -> None:
     """Queue a retry or a dead letter, unless this very version has one."""
-    queues = turn.uow.queues
+    queues = tx.uow.queues
     if not message.id:
         earlier = [
-            one
-            for one in queues.of_orders("inbox", [message.order_id])
-            if one.error and one.from_source == message.from_source
+            queued
+            for queued in queues.of_orders("inbox", [message.order_id])
+            if queued.error and queued.from_source == message.from_source
         ]
-        repeated = next((one for one in earlier if _version(one) == _version(message)), None)
+        repeated = next((old for old in earlier if _version(old) == _version(message)), None)
         if repeated is None:
             # A message that holds an order may be its only copy.
-            queues.remove_many([one.id for one in earlier if one.order is None])
+            queues.remove_many([old.id for old in earlier if old.order is None])
         elif repeated.state == "waiting":
             message = repeated
         else:
-            turn.summary.dead_letters += not message.from_source
+            tx.summary.dead_letters += not message.from_source
             return
-    message = after_failure(message, cause, retries, turn.now, turn.summary)
+    message = after_failure(message, cause, retries, tx.now, tx.summary)
     if message.id:
         queues.update(message)
     else:

@@ -13,8 +13,9 @@ import orjson
 import xxhash
 
 from dedup.application.intake.redaction import without_its_people
+from dedup.application.json_values import to_json
 from dedup.domain.errors import BadInput
-from dedup.domain.model.links import ERASED
+from dedup.domain.model.links import ERASED, TOO_LONG
 from dedup.domain.model.orders import (
     PASSENGER,
     ROLES,
@@ -32,7 +33,6 @@ MOST_PEOPLE: Final = 5_000
 LONGEST_ID: Final = 200
 LONGEST_FIELD: Final = 2_000
 LARGEST_DETAILS: Final = 1_000_000
-TOO_LONG: Final = "too long"
 
 _FIELDS = tuple(attrs.fields_dict(Person))
 _values_of = attrgetter(*_FIELDS)
@@ -59,12 +59,14 @@ def screen(order: IncomingOrder, erased: Set[str] = frozenset()) -> Screened:
         try:
             return _screen(order, erased)
         except _Unacceptable as fault:
-            order = UnreadableOrder(order.id, str(fault), order.modified_at)
+            order = UnreadableOrder(order.id, fault.args[0], order.modified_at)
         except RecursionError:
             cause = "The order's details are nested too deeply. Flatten them, or leave them out."
             order = UnreadableOrder(order.id, cause, order.modified_at)
     storable_id = _UNSTORABLE.sub("\ufffd", str(order.id)[:LONGEST_ID])
-    order = UnreadableOrder(storable_id, _clean(order.cause), order.modified_at)
+    # Cleaning gives plain text, so a phrase that needs none is kept with its code.
+    cause = _clean(order.cause) if _UNSTORABLE.search(order.cause) else order.cause
+    order = UnreadableOrder(storable_id, cause, order.modified_at)
     return Screened(order, _digest(orjson.dumps([order.cause, order.modified_at])))
 
 
@@ -173,7 +175,7 @@ def _thoroughly(order: Order, erased: Set[str]) -> Screened:
         items=[Item(item.id, _clean(item.details)) for item in order.items],
     )
     try:
-        size = len(_json([clean.currency, clean.details, [one.details for one in clean.items]]))
+        size = len(to_json([clean.currency, clean.details, [one.details for one in clean.items]]))
     except TypeError:
         raise _Unacceptable(
             "The order's details are not JSON values. Write them as text."
@@ -218,14 +220,9 @@ def _is_amount(amount: Decimal) -> bool:
     return amount.is_finite() and abs(amount.adjusted()) < 18
 
 
-def as_json_values(details: Mapping[str, Any]) -> Mapping[str, Any]:
-    """As they come back from any store: dates and decimals as text."""
-    return orjson.loads(_json(details)) if details else details
-
-
 def _serialised(order: Order) -> bytes:
     amount = order.total_amount
-    return _json(
+    return to_json(
         (
             order.ordered_at,
             None if amount is None else amount.normalize(),
@@ -235,14 +232,6 @@ def _serialised(order: Order) -> bytes:
             list(map(_values_of, order.people)),
         )
     )
-
-
-def _json(value: object) -> bytes:
-    return orjson.dumps(value, default=_plain, option=orjson.OPT_SORT_KEYS)
-
-
-def _plain(value: object) -> object:
-    return dict(value) if isinstance(value, Mapping) else str(value)
 
 
 def _digest(raw: bytes) -> int:

@@ -5,20 +5,20 @@ from collections.abc import Collection, Iterable
 
 import attrs
 
+from dedup.application.analytics.pairing import pairing_conflict
 from dedup.application.analytics.reconciliation import differing_orders
-from dedup.application.analytics.sync import pairing_conflict
-from dedup.application.intake.intake import erased_on
-from dedup.application.intake.order_changes import is_older, sale_of
+from dedup.application.intake.admission import erased_on
 from dedup.application.intake.screening import screen
 from dedup.application.ports.records import OrderRecord, QueueName
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import UnitOfWork
+from dedup.application.reader import Reader
+from dedup.application.stages.sales import sale_of
 from dedup.application.stages.stage2 import match_keys
-from dedup.application.transaction import Writer
 from dedup.domain.matching.grouping import group_links
-from dedup.domain.model.customers import customer_of
-from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person, is_older
 
 _PAGE = 2_000
 _EXAMPLES = 5
@@ -36,13 +36,13 @@ class Problem:
     message: str
 
 
-def check(writer: Writer, source: OrderSource | None, sink: AnalyticsSink | None) -> list[Problem]:
-    with writer.store.reading(long_running=True) as uow:
-        problems = _check_store(uow, writer)
+def check(reader: Reader, source: OrderSource | None, sink: AnalyticsSink | None) -> list[Problem]:
+    with reader.reading(long_running=True) as uow:
+        problems = _check_store(uow, reader)
     if source is not None:
-        problems += _check_source(writer, source)
+        problems += _check_source(reader, source)
     if sink is not None:
-        problems += _check_analytics(writer, sink)
+        problems += _check_analytics(reader, sink)
     return problems
 
 
@@ -51,26 +51,28 @@ def _found(kind: str, culprits: Iterable[object], message: str) -> list[Problem]
     return [Problem(kind, len(ids), tuple(ids[:_EXAMPLES]), message)] if ids else []
 
 
-def _check_store(uow: UnitOfWork, writer: Writer) -> list[Problem]:
+def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
     links = {link.key: link for link in uow.links.all()}
     customers = {customer.id: customer for customer in uow.customers.all()}
     live = {record.id for record in uow.orders.all() if record.sale}
     used = {link.customer_id for link in links.values()}
     retired, state = list(uow.retired_ids.all()), uow.state.get()
-    groups = group_links(links.values(), uow.decisions.of_orders(live), writer.matcher).groups
+    groups = group_links(links.values(), uow.decisions.of_orders(live), reader.matcher).groups
     regrouped, outdated, seen = list[int](), list[int](), set[int]()
     for group in groups:
         ids = {link.customer_id or 0 for link in group.links}
         if len(ids) > 1 or ids & seen:
             regrouped += ids
-        elif (stored := customers.get(min(ids))) and stored != customer_of(group, stored.id):
+        elif (stored := customers.get(min(ids))) and stored != Customer.from_links(
+            stored.id, group.links, group.doubts
+        ):
             outdated.append(stored.id)
         seen |= ids
-    indexed = uow.match_keys.holds_exactly(match_keys(links.values(), writer.matcher))
+    indexed = uow.match_keys.holds_exactly(match_keys(links.values(), reader.matcher))
     return [
         *_found(
             "other_rules",
-            [state.rules] if writer.rebuild_due(uow) else [],
+            [state.rules] if reader.rebuild_due(uow) else [],
             f"The store was grouped under other rules. {_REBUILD}",
         ),
         *_found(
@@ -106,12 +108,12 @@ def _check_store(uow: UnitOfWork, writer: Writer) -> list[Problem]:
     ]
 
 
-def _check_source(writer: Writer, source: OrderSource) -> list[Problem]:
+def _check_source(reader: Reader, source: OrderSource) -> list[Problem]:
     wrong: list[str] = []
     after = None
     while ids := source.ids_after(after, _PAGE):
         orders = source.read(ids)
-        with writer.store.reading() as uow:
+        with reader.reading() as uow:
             wrong += _without_dead(uow, "inbox", _disagreeing(uow, orders))
         after = ids[-1]
     return _found("source_differs", wrong, f"Orders that differ from the source. {_RECONCILE}")
@@ -141,10 +143,10 @@ def _agrees(order: IncomingOrder, record: OrderRecord | None, people: set[Person
     return sale == sale_of(order) and people == set(order.people)
 
 
-def _check_analytics(writer: Writer, sink: AnalyticsSink) -> list[Problem]:
+def _check_analytics(reader: Reader, sink: AnalyticsSink) -> list[Problem]:
     pairing = sink.pairing()
-    wrong = list(differing_orders(writer.store, sink))
-    with writer.store.reading() as uow:
+    wrong = list(differing_orders(reader, sink))
+    with reader.reading() as uow:
         fault = pairing_conflict(pairing, uow.state.get())
         wrong = _without_dead(uow, "outbox", wrong)
         waiting = {message.order_id for message in uow.queues.of_orders("outbox", wrong)}

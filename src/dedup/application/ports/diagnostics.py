@@ -1,6 +1,6 @@
 """What `dedup doctor` reports."""
 
-from typing import Literal
+from typing import Literal, Protocol, runtime_checkable
 
 import attrs
 
@@ -12,3 +12,11 @@ class Finding:
     level: Literal["ok", "warning", "error"]
     subject: str
     message: str
+
+
+@runtime_checkable
+class Examinable(Protocol):
+    """A source or a sink that can test itself. It is optional."""
+
+    def examine(self) -> list[Finding]:
+        """Test the connection, the tables and the privileges, changing nothing."""

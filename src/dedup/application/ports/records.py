@@ -67,6 +67,11 @@ class Message:
     # Given by the queue.
     id: int = 0
 
+    @property
+    def attempt(self) -> tuple[int, int, str]:
+        """Changes whenever a worker has dealt with the message."""
+        return self.id, self.attempts, self.state
+
 
 @attrs.frozen
 class Erasure:

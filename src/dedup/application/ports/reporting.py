@@ -1,6 +1,7 @@
 """The report on returning customers. A customer returns by being on a second live order."""
 
 from decimal import Decimal
+from typing import Protocol, runtime_checkable
 
 import attrs
 
@@ -70,3 +71,11 @@ class ReturningReport(Audience):
     orders: int
     orders_without_customer: int
     travellers: Audience
+
+
+@runtime_checkable
+class Reporting(Protocol):
+    """A sink that can report on what it holds. It is optional."""
+
+    def report(self) -> ReturningReport:
+        """Work out the figures as of one instant."""

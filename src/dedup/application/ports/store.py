@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from dedup.application.ports.records import (
     Access,
@@ -217,3 +217,11 @@ class Store(Protocol):
         """Drop the copies of removed rows that the database lets us reach."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Migratable(Protocol):
+    """A store that has a schema."""
+
+    def migrate(self) -> tuple[str | None, str]:
+        """Create or upgrade the tables, and return the schema's revision before and after."""

@@ -7,8 +7,8 @@ import attrs
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.dossiers import bookings_of
-from dedup.application.review.explaining import place
-from dedup.application.transaction import Writer
+from dedup.application.queries.look_up import place
+from dedup.application.reader import Reader
 from dedup.domain.matching.rules import Verdict
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.links import EMAIL, PHONE, OrderLink, contacts_of_kind
@@ -25,8 +25,8 @@ class ErasureReport:
     related: tuple[LinkKey, ...]
 
 
-def erasure_scope(uow: UnitOfWork, writer: Writer, keys: Collection[LinkKey]) -> ErasureReport:
-    normaliser = writer.matcher.normaliser
+def erasure_scope(uow: UnitOfWork, reader: Reader, keys: Collection[LinkKey]) -> ErasureReport:
+    normaliser = reader.matcher.normaliser
     people = [booking.person for booking in bookings_of(uow, keys)]
     links = list(uow.links.get_many(keys).values())
     queued = [
@@ -35,7 +35,7 @@ def erasure_scope(uow: UnitOfWork, writer: Writer, keys: Collection[LinkKey]) ->
         for person in (message.order.people if message.order else ())
     ]
     erased, related = set(keys), set[LinkKey]()
-    for key, certain in _queued_matches(uow, writer, links, queued):
+    for key, certain in _queued_matches(uow, reader, links, queued):
         (erased if certain else related).add(key)
 
     contacts = {one for person in people for one in normaliser.contacts(person)}
@@ -56,19 +56,19 @@ def erasure_scope(uow: UnitOfWork, writer: Writer, keys: Collection[LinkKey]) ->
 
 def _queued_matches(
     uow: UnitOfWork,
-    writer: Writer,
+    reader: Reader,
     links: Sequence[OrderLink],
     queued: Collection[tuple[LinkKey, Person]],
 ) -> Iterator[tuple[LinkKey, bool]]:
     """Who in the inbox or the dead letters would join these links, and whether for certain."""
-    identifier = SnapshotFactory(writer.matcher, writer.clock().date())
+    identifier = SnapshotFactory(reader.matcher, reader.clock().date())
     identities = {link.snapshot.identity for link in links}
     accounts = {link.snapshot.lde_id for link in links} - {None}
     for key, person in queued:
         for snapshot in identifier.identify([person])[0]:
-            alike = (writer.matcher.could_match(snapshot.identity, one) for one in identities)
+            alike = (reader.matcher.could_match(snapshot.identity, one) for one in identities)
             if snapshot.lde_id in accounts or any(alike):
-                found = place(uow, writer, snapshot)
+                found = place(uow, reader, snapshot)
                 if found.customer_id == links[0].customer_id:
                     # A link that is stored is theirs already, or was found to be someone else's.
                     yield key, found.verdict is Verdict.CERTAIN and not uow.links.get_many([key])

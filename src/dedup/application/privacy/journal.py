@@ -5,12 +5,13 @@ from datetime import datetime
 import attrs
 
 from dedup.application.intake.screening import is_id
-from dedup.application.operators import require_note
 from dedup.application.ports.records import Erasure
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.privacy import erase_links
+from dedup.application.reader import Reader
 from dedup.application.review.decisions import save_and_regroup, standing_around
-from dedup.application.transaction import Turn, Writer
+from dedup.application.review.operators import require_note
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import BadInput
 from dedup.domain.model.decisions import CONTRADICTED, UNDONE, Decision, contradiction
 
@@ -24,8 +25,8 @@ class Journal:
     decisions: tuple[Decision, ...] = ()
 
 
-def export_journal(writer: Writer) -> Journal:
-    with writer.store.reading() as uow:
+def export_journal(reader: Reader) -> Journal:
+    with reader.reading() as uow:
         decisions = sorted(uow.decisions.newest(0, _ALL), key=lambda one: one.key)
         # A note may name the person.
         return Journal(
@@ -36,13 +37,14 @@ def export_journal(writer: Writer) -> Journal:
 def replay_journal(writer: Writer, journal: Journal) -> int:
     """Return how many entries were news. Replaying twice changes nothing."""
     _require_sound(journal)
-    with writer.turn(long_running=True) as turn:
-        known = turn.uow.erasures.get_many([one.key for one in journal.erasures])
+    with writer.transaction(long_running=True) as tx:
+        known = tx.uow.erasures.get_many([one.key for one in journal.erasures])
         erasures = [one for one in journal.erasures if one.key not in known]
-        erase_links(turn, erasures)
-        decisions = _replay_decisions(turn, journal.decisions)
-        save_and_regroup(turn, decisions)
-    writer.store.scrub()
+        erase_links(tx, erasures)
+        decisions = _replay_decisions(tx, journal.decisions)
+        save_and_regroup(tx, decisions)
+        tx.commit()
+    writer.scrub()
     return len(erasures) + len(decisions)
 
 
@@ -60,10 +62,10 @@ def _require_sound(journal: Journal) -> None:
         require_note(decision.note + (decision.lapsed or ""))
 
 
-def _replay_decisions(turn: Turn, decisions: tuple[Decision, ...]) -> list[Decision]:
+def _replay_decisions(tx: WriteTransaction, decisions: tuple[Decision, ...]) -> list[Decision]:
     """Store and return the news. The store may have given their numbers to others since."""
-    state = turn.uow.state.get()
-    stored = {_mark(one): one for one in turn.uow.decisions.newest(0, _ALL)}
+    state = tx.uow.state.get()
+    stored = {_mark(one): one for one in tx.uow.decisions.newest(0, _ALL)}
     number_of = {one.number: stored[_mark(one)].number for one in decisions if _mark(one) in stored}
     last, lapsed, added = state.last_decision, [], []
     for decision in decisions:
@@ -76,9 +78,9 @@ def _replay_decisions(turn: Turn, decisions: tuple[Decision, ...]) -> list[Decis
         if decision.number not in number_of:
             last = number_of[decision.number] = last + 1
         added.append(attrs.evolve(decision, number=number_of[decision.number]))
-    turn.uow.state.save(attrs.evolve(state, last_decision=last))
-    turn.uow.decisions.save_many(lapsed)
-    return lapsed + [_store_unless_contradicted(turn.uow, one) for one in added]
+    tx.uow.state.save(attrs.evolve(state, last_decision=last))
+    tx.uow.decisions.save_many(lapsed)
+    return lapsed + [_store_unless_contradicted(tx.uow, one) for one in added]
 
 
 def _store_unless_contradicted(uow: UnitOfWork, decision: Decision) -> Decision:

@@ -6,21 +6,22 @@ from typing import TypeAlias
 
 import attrs
 
-from dedup.application.intake.intake import Intake, erased_on
+from dedup.application.intake.admission import erased_on
 from dedup.application.intake.screening import is_id, screen
-from dedup.application.operators import require_operator
 from dedup.application.ports.records import Access, Erasure
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.dossiers import Dossier, bookings_of, dossier_of
-from dedup.application.privacy.erasure_scope import ErasureReport as ErasureReport
-from dedup.application.privacy.erasure_scope import erasure_scope
+from dedup.application.privacy.erasure_scope import ErasureReport, erasure_scope
 from dedup.application.queries.by_id import (
     customer_at,
     no_such_person,
     require_current,
     require_customer,
 )
-from dedup.application.transaction import Turn
+from dedup.application.review.operators import require_operator
+from dedup.application.stages.stage1 import Stage1
+from dedup.application.stages.stage2 import regroup
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import Refused
 from dedup.domain.model.orders import LinkKey, Order
 
@@ -30,11 +31,11 @@ Subject: TypeAlias = int | LinkKey
 
 @attrs.frozen
 class Privacy:
-    intake: Intake
+    _writer: Writer
 
     def show(self, subject: Subject, operator: str, action: str) -> Dossier:
         """Return the dossier, once the access is on record."""
-        with self.intake.writer.store.reading() as uow:
+        with self._writer.reading() as uow:
             if isinstance(subject, int):
                 dossier = dossier_of(uow, require_customer(uow, subject))
             elif customer := customer_at(uow, subject):
@@ -46,37 +47,39 @@ class Privacy:
 
     def record(self, operator: str, action: str, subject: str) -> None:
         require_operator(operator)
-        writer = self.intake.writer
-        with writer.store.bookkeeping() as uow:
-            uow.access_log.add(Access(writer.clock(), operator, action, subject))
+        with self._writer.bookkeeping() as uow:
+            uow.access_log.add(Access(self._writer.clock(), operator, action, subject))
 
     def preview(self, subject: Subject) -> ErasureReport:
-        with self.intake.writer.store.reading() as uow:
-            return erasure_scope(uow, self.intake.writer, _keys_of(uow, subject))
+        with self._writer.reading() as uow:
+            return erasure_scope(uow, self._writer, _keys_of(uow, subject))
 
     def erase(self, subject: Subject, operator: str) -> ErasureReport:
         require_operator(operator)
-        with self.intake.writer.turn() as turn:
-            report = erasure_scope(turn.uow, self.intake.writer, _keys_of(turn.uow, subject))
-            erase_links(turn, [Erasure(key, turn.now, operator) for key in report.erased])
-            turn.uow.access_log.add(Access(turn.now, operator, "erase", _named(subject)))
-        self.intake.writer.store.scrub()
+        with self._writer.transaction() as tx:
+            report = erasure_scope(tx.uow, self._writer, _keys_of(tx.uow, subject))
+            erase_links(tx, [Erasure(key, tx.now, operator) for key in report.erased])
+            tx.uow.access_log.add(Access(tx.now, operator, "erase", _named(subject)))
+            tx.commit()
+        self._writer.scrub()
         return report
 
 
-def erase_links(turn: Turn, erasures: Collection[Erasure]) -> None:
+def erase_links(tx: WriteTransaction, erasures: Collection[Erasure]) -> None:
     """Block the link keys for good, and take their data out of the store and the queues."""
-    uow = turn.uow
+    uow = tx.uow
     known = uow.erasures.get_many([one.key for one in erasures])
     uow.erasures.add_many({one.key: one for one in erasures if one.key not in known}.values())
     people = defaultdict(set)
     for erasure in erasures:
         people[erasure.key.order_id].add(erasure.key.order_person_id)
     _clear_notes(uow, {one.key for one in erasures})
-    stage1 = turn.stage1(people)
-    changed = [order_id for order_id, ids in people.items() if stage1.take_again(order_id, ids)]
-    turn.stage2.regroup_around(stage1.finish())
-    turn.mark(changed)
+    stage1 = Stage1(tx, people)
+    for order_id, seats in people.items():
+        stage1.identify_again(order_id, seats)
+    identified = stage1.finish()
+    changed = identified.orders
+    tx.enqueue_for_analytics(changed | regroup(tx, identified.links).orders)
     # The digest was taken over their data too.
     uow.orders.save_many([one._replace(digest=0) for one in uow.orders.get_many(changed).values()])
     for message in uow.queues.of_orders("inbox", people):

@@ -5,10 +5,12 @@ from collections.abc import Collection, Set
 
 import attrs
 
-from dedup.application.intake.order_changes import OrderChanges, Origin, tolerable_loss
-from dedup.application.intake.screening import screen
+from dedup.application.intake.arrivals import Arrival, Origin
+from dedup.application.intake.journey import process_batch
+from dedup.application.intake.losses import tolerable_loss
 from dedup.application.scanner.scanner import Scanner
 from dedup.application.summary import Summary
+from dedup.application.transaction import Writer
 from dedup.domain.model.orders import CANCELLED, Order
 
 log = logging.getLogger(__name__)
@@ -18,15 +20,15 @@ _SAMPLE = Origin(from_source=True, sample=True)
 
 
 class SourceReconciliation:
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, writer: Writer) -> None:
         self._scanner, self._source = scanner, scanner.source
-        self._writer = scanner.intake.writer
+        self._writer = writer
         self._size = scanner.policy.batch_orders
         self._cancelling = scanner.policy.vanished_orders == "cancel"
 
     def step(self) -> Summary:
         """One batch each way. The place is stored, so restarts and runners share the round."""
-        with self._writer.store.reading() as uow:
+        with self._writer.reading() as uow:
             state = uow.state.get()
         summary, source_to = self._changed_after(state.source_checked_to, _SAMPLE)
         store_to = self._flag_vanished(state.store_checked_to, self._size, frozenset(), summary)
@@ -35,11 +37,12 @@ class SourceReconciliation:
             self._sweep(summary)
             summary += self._cancel_vanished(allow_loss=False)
         if (source_to, store_to) != (state.source_checked_to, state.store_checked_to):
-            with self._writer.store.writing() as uow:
-                state = uow.state.get()
-                uow.state.save(
+            with self._writer.transaction(skip_rules_check=True) as tx:
+                state = tx.uow.state.get()
+                tx.uow.state.save(
                     attrs.evolve(state, source_checked_to=source_to, store_checked_to=store_to)
                 )
+                tx.commit()
         return summary
 
     def full_pass(self, *, allow_loss: bool = False) -> Summary:
@@ -78,7 +81,7 @@ class SourceReconciliation:
         self, after: str | None, limit: int, present: Set[str], summary: Summary
     ) -> str | None:
         """Go through the store's next orders, and return the last one's id unless they ran out."""
-        with self._writer.store.reading() as uow:
+        with self._writer.reading() as uow:
             page = uow.orders.page(after, limit)
         expected = {
             one.id: one
@@ -86,16 +89,17 @@ class SourceReconciliation:
             if one.from_source and one.sale and not one.vanished and one.id not in present
         }
         if missing := self._missing(expected):
-            with self._writer.turn() as turn:
-                records = turn.uow.orders.get_many(missing).values()
+            with self._writer.transaction() as tx:
+                records = tx.uow.orders.get_many(missing).values()
                 gone = [one._replace(vanished=True) for one in records if one == expected[one.id]]
-                turn.uow.orders.save_many(gone)
+                tx.uow.orders.save_many(gone)
+                tx.commit()
             summary.orders_vanished += len(gone)
             log.warning("orders vanished from the source", extra={"orders": len(missing)})
         return page[-1].id if len(page) == limit else None
 
     def _cancel_vanished(self, *, allow_loss: bool) -> Summary:
-        with self._writer.store.reading() as uow:
+        with self._writer.reading() as uow:
             vanished, version = uow.orders.vanished_ids(), uow.state.get().version
             live = uow.orders.count_live()
         if len(vanished) > tolerable_loss(live) and not allow_loss:
@@ -103,14 +107,14 @@ class SourceReconciliation:
         summary = Summary()
         for start in range(0, len(vanished), self._size):
             gone = sorted(self._missing(vanished[start : start + self._size]))
-            with self._writer.turn() as turn:
-                cancellations = [screen(Order(one, status=CANCELLED)) for one in gone]
-                OrderChanges(turn, Origin(True, version)).apply(cancellations)
-            summary += turn.summary
+            cancellations = [Arrival(Order(order_id, status=CANCELLED)) for order_id in gone]
+            done = process_batch(self._writer, cancellations, Origin(True, version)).summary
+            # They were not read from the source.
+            summary += attrs.evolve(done, orders=0)
         return summary
 
     def _vanished_ids(self) -> list[str]:
-        with self._writer.store.reading() as uow:
+        with self._writer.reading() as uow:
             return uow.orders.vanished_ids()
 
     def _missing(self, order_ids: Collection[str]) -> set[str]:

@@ -7,12 +7,13 @@ from itertools import chain, islice
 
 import attrs
 
-from dedup.application.intake.intake import FIRST_LOAD_PEOPLE, Intake, people_on
-from dedup.application.intake.order_changes import Origin
+from dedup.application.intake.arrivals import Origin, people_on
+from dedup.application.intake.intake import FIRST_LOAD_PEOPLE, Intake
 from dedup.application.policy import ScanPolicy
-from dedup.application.ports.records import Message, StoreState
+from dedup.application.ports.records import StoreState
 from dedup.application.ports.source import Change, OrderSource
 from dedup.application.summary import Summary
+from dedup.application.transaction import Writer
 from dedup.domain.model.orders import IncomingOrder
 
 # A second edit within one tick of the source's clock leaves its time as it was.
@@ -26,9 +27,11 @@ _POLL = Origin(from_source=True)
 
 
 class Scanner:
-    def __init__(self, source: OrderSource, intake: Intake, policy: ScanPolicy) -> None:
-        self.source, self.intake, self.policy = source, intake, policy
-        self._store, self._clock = intake.writer.store, intake.writer.clock
+    def __init__(
+        self, source: OrderSource, writer: Writer, intake: Intake, policy: ScanPolicy
+    ) -> None:
+        self.source, self.policy = source, policy
+        self._writer, self._intake, self._clock = writer, intake, writer.clock
         self._overlap = timedelta(seconds=policy.overlap_seconds)
         # The times at which the overlap's orders were read. A restart reads them all again.
         self._seen: dict[str, datetime] = {}
@@ -64,16 +67,16 @@ class Scanner:
             yield summary
         # Rows that were read while still in the future move the cursor once their time has come.
         if reached and not (self._state.cursor and reached <= self._state.cursor):
-            self.intake.take([], _POLL, reached)
+            self._intake.take([], _POLL, reached)
         self._polled_at = started
 
     def read_and_take(self, order_ids: Collection[str], origin: Origin = _POLL) -> Summary:
         """Read again those that another runner changes meanwhile."""
         summary = Summary()
         while order_ids:
-            with self._store.reading() as uow:
+            with self._writer.reading() as uow:
                 origin = origin._replace(read_at_version=uow.state.get().version)
-            taken, order_ids = self.intake.take(self.source.read(order_ids), origin)
+            taken, order_ids = self._intake.take(self.source.read(order_ids), origin)
             summary += taken
             origin = origin._replace(sample=False)
         return summary
@@ -81,7 +84,7 @@ class Scanner:
     def _look_at_store(self) -> bool:
         """False if it has gone back, as in a restore, so that what was read is no longer in it."""
         before = self._state
-        with self._store.reading() as uow:
+        with self._writer.reading() as uow:
             state, self._store_is_empty = uow.state.get(), uow.orders.is_empty()
         self._state = state
         if state.cursor != before.cursor:
@@ -95,8 +98,9 @@ class Scanner:
 
     def _start_over(self) -> None:
         """A clock that ran fast has left the cursor ahead, and nothing tells since when."""
-        with self._store.writing() as uow:
-            uow.state.save(attrs.evolve(uow.state.get(), cursor=None))
+        with self._writer.transaction(skip_rules_check=True) as tx:
+            tx.uow.state.save(attrs.evolve(tx.uow.state.get(), cursor=None))
+            tx.commit()
         self._look_at_store()
 
     def _window(self) -> tuple[datetime | None, set[str]]:
@@ -123,10 +127,10 @@ class Scanner:
             if not self._store_is_empty or people >= FIRST_LOAD_PEOPLE:
                 break
         cursor = _latest((change.modified_at for change in taken), now)
-        summary, stale_reads = self.intake.take(orders, Origin(True, self._state.version), cursor)
+        summary, stale_reads = self._intake.take(orders, Origin(True, self._state.version), cursor)
         if stale_reads:
             summary += self.read_and_take(stale_reads)
-            self.intake.take([], _POLL, cursor)
+            self._intake.take([], _POLL, cursor)
         self._remember(taken, now)
         return summary
 
@@ -141,22 +145,19 @@ class Scanner:
         self._seen_after_pruning = len(self._seen)
 
     def _retry_failed(self) -> Summary:
-        with self._store.reading() as uow:
+        with self._writer.reading() as uow:
             due = uow.queues.due(self._clock(), self.policy.batch_orders, from_source=True)
         summary = self.read_and_take({message.order_id for message in due})
         if due:
             # Those that are still due were not tried: the source no longer has them.
-            with self._store.writing() as uow:
-                untried = set(map(_attempt, due))
-                queued = uow.queues.get_many([message.id for message in due])
-                uow.queues.remove_many([one.id for one in queued if _attempt(one) in untried])
+            with self._writer.transaction(skip_rules_check=True) as tx:
+                untried = {message.attempt for message in due}
+                queued = tx.uow.queues.get_many([message.id for message in due])
+                tx.uow.queues.remove_many([old.id for old in queued if old.attempt in untried])
+                tx.commit()
         return summary
 
 
 def _latest(times: Iterable[datetime | None], now: datetime) -> datetime | None:
     """A row dated in the future must not carry the cursor past the rows still to come."""
     return max((at for at in times if at and at <= now), default=None)
-
-
-def _attempt(message: Message) -> tuple[int, int, str]:
-    return message.id, message.attempts, message.state

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.stages.stage1 import LinkChanges
+from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import MOST_CANDIDATES, is_overused, worth_comparing
+from dedup.domain.matching.grouping import Group, group_links
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.spellings import LDE, by_identity
 from dedup.domain.model.customers import Customer
@@ -55,6 +56,11 @@ class Neighbourhood:
             count = len(self.links)
             self._load_identities(frontier)
             fresh += list(self.links.values())[count:]
+
+    def groups(self) -> list[Group]:
+        """Group the loaded links."""
+        links = self.links.values()
+        return group_links(links, self.decisions, self._matcher, self.overused_keys).groups
 
     def _load_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
         self._loaded.update(identities)

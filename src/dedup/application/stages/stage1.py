@@ -1,157 +1,173 @@
 """Stage1: normalises the people on orders and decides what is new or changed. It never merges."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import attrs
 
-from dedup.application.intake.screening import TOO_LONG
-from dedup.application.ports.store import UnitOfWork
-from dedup.application.summary import Summary
-from dedup.domain.matching.matcher import Matcher
+from dedup.application.ports.records import OrderRecord
+from dedup.application.stages.sales import sale_of
+from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.link_changes import Edit, LinkChanges
 from dedup.domain.matching.snapshots import SnapshotFactory
-from dedup.domain.model import links as causes
 from dedup.domain.model.links import (
-    EMAIL,
     ERASED,
-    PHONE,
-    Departure,
+    LEFT_ORDER,
+    LOST_KEY_FIELD,
+    TOO_LONG,
     OrderLink,
     SkippedPerson,
-    Snapshot,
 )
-from dedup.domain.model.orders import LinkKey, Person
+from dedup.domain.model.orders import CANCELLED, SOLD, LinkKey, Order, Person
+
+_PROGRESS_EVERY = 5_000
 
 
-@attrs.define
-class LinkChanges:
-    """Stage2's queue. It is worked off in the transaction that filled it."""
+class OrderVersion(NamedTuple):
+    """A screened version of an order, which is to replace the stored one."""
 
-    # New links, and changed ones with the customer that they had.
-    arrived: list[OrderLink] = attrs.field(factory=list)
-    # The stored versions of the changed ones.
-    replaced: list[OrderLink] = attrs.field(factory=list)
-    # Those of the changed ones whose own data was edited.
-    edited: set[LinkKey] = attrs.field(factory=set)
-    departed: list[Departure] = attrs.field(factory=list)
-    # Unchanged links to regroup, after a decision.
-    revisit: set[LinkKey] = attrs.field(factory=set)
+    order: Order
+    digest: int
+    # People who are skipped whatever their data says, with the reason.
+    forced_skips: Mapping[str, str]
+    stored: OrderRecord | None
 
-    def __bool__(self) -> bool:
-        return bool(self.arrived or self.departed or self.revisit)
+
+@attrs.frozen
+class Identified:
+    """What Stage1 found."""
+
+    links: LinkChanges
+    # The orders whose people or sale changed.
+    orders: set[str]
+
+
+def identify(
+    tx: WriteTransaction, versions: Sequence[OrderVersion], *, from_source: bool
+) -> Identified:
+    """Store new versions of orders, each order once, and work out what they do to the links."""
+    stored = {version.order.id for version in versions if version.stored}
+    stage1, records = Stage1(tx, stored), []
+    for done, version in enumerate(versions):
+        if done % _PROGRESS_EVERY == 0:
+            tx.progress("Identifying", done / len(versions))
+        record, old = stage1.apply_order(version, from_source), version.stored
+        if old is None or record != old._replace(revision=record.revision):
+            records.append(record)
+    tx.uow.orders.remove_many([record.id for record in records if record.id in stored])
+    tx.uow.orders.add_many(records)
+    tx.changed |= bool(records)
+    return stage1.finish()
 
 
 class Stage1:
     """Lives for one batch. It stores the skipped people, and leaves the links to Stage2."""
 
-    def __init__(
-        self,
-        uow: UnitOfWork,
-        matcher: Matcher,
-        now: datetime,
-        summary: Summary,
-        stored_order_ids: Collection[str],
-    ) -> None:
-        self.changes = LinkChanges()
-        self._uow, self._matcher, self._now, self._summary = uow, matcher, now, summary
-        self._identifier = SnapshotFactory(matcher, now.date())
+    def __init__(self, tx: WriteTransaction, stored_order_ids: Collection[str]) -> None:
+        self._tx = tx
+        self._changes, self._changed_orders = LinkChanges(), set[str]()
+        self._snapshots = SnapshotFactory(tx.matcher, tx.now.date())
         self._links: dict[str, dict[str, OrderLink]] = defaultdict(dict)
         self._skipped: dict[str, dict[str, SkippedPerson]] = defaultdict(dict)
-        for link in uow.links.of_orders(stored_order_ids):
+        for link in tx.uow.links.of_orders(stored_order_ids):
             self._links[link.key.order_id][link.key.order_person_id] = link
-        for one in uow.skipped.of_orders(stored_order_ids):
-            self._skipped[one.key.order_id][one.key.order_person_id] = one
+        for skipped in tx.uow.skipped.of_orders(stored_order_ids):
+            self._skipped[skipped.key.order_id][skipped.key.order_person_id] = skipped
         self._newly_skipped: list[SkippedPerson] = []
         self._no_longer_skipped: list[LinkKey] = []
 
     def stored_links(self) -> list[OrderLink]:
+        """Return the links of the stored orders that have not been worked on yet."""
         return [link for links in self._links.values() for link in links.values()]
 
-    def take(
+    def apply_order(self, version: OrderVersion, from_source: bool) -> OrderRecord:
+        """Do what the order's status calls for, and return the record to keep of it."""
+        order, old, summary = version.order, version.stored, self._tx.summary
+        was, digest = (old.sale, old.digest) if old else (None, 0)
+        sale = was
+        if order.status == SOLD:
+            sale, digest = sale_of(order), version.digest
+            self.replace_people(order.id, order.people, version.forced_skips, order.modified_at)
+        elif order.status == CANCELLED:
+            sale, digest = None, 0
+            self.replace_people(order.id, (), {}, None)
+        if sale != was or order.id in self._changed_orders:
+            self._changed_orders.add(order.id)
+            summary.orders_added += was is None
+            summary.orders_cancelled += sale is None
+            summary.orders_changed += was is not None and sale is not None
+        elif order.status == SOLD:
+            summary.orders_unchanged += 1
+        else:
+            summary.orders_not_sold += 1
+        modified_at = order.modified_at or (old.modified_at if old else None)
+        return OrderRecord(
+            order.id, order.status, modified_at, digest, self._tx.version, from_source, False, sale
+        )
+
+    def replace_people(
         self,
         order_id: str,
         people: Collection[Person],
         forced_skips: Mapping[str, str],
         stamp: datetime | None,
-    ) -> bool:
-        """Replace an order's list of people, and say whether anything changed."""
+    ) -> None:
+        """Make these the people of an order. `stamp` says when their data was written."""
         links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
-        snapshots, skipped = self._identifier.identify(
+        changes, summary, before = self._changes, self._tx.summary, self._count_changes()
+        snapshots, skipped = self._snapshots.identify(
             [person for person in people if person.id not in forced_skips]
-            if forced_skips
-            else people
         )
         if forced_skips:
-            skipped += [
-                (person, forced_skips[person.id]) for person in people if person.id in forced_skips
-            ]
-        before = self._changes()
+            skipped += [(who, forced_skips[who.id]) for who in people if who.id in forced_skips]
+        at, comparer = stamp or self._tx.now, self._tx.matcher.comparer
         for snapshot in snapshots:
-            key = LinkKey(order_id, snapshot.person.id)
-            self._link(key, snapshot, links.pop(key[1], None), stamp or self._now)
+            seat = snapshot.person.id
+            edit = changes.seat(
+                LinkKey(order_id, seat), snapshot, links.pop(seat, None), at, comparer
+            )
+            if edit is Edit.UNCHANGED:
+                summary.already_processed += 1
+            elif edit is Edit.CHANGED:
+                summary.changed += 1
+            else:
+                summary.new += 1
         for person, reason in skipped:
-            self._summary.skipped += 1
-            one = SkippedPerson(LinkKey(order_id, person.id), person, reason)
-            if was_skipped.pop(person.id, None) != one:
-                self._newly_skipped.append(one)
+            summary.skipped += 1
+            record = SkippedPerson(LinkKey(order_id, person.id), person, reason)
+            if was_skipped.pop(person.id, None) != record:
+                self._newly_skipped.append(record)
             if link := links.pop(person.id, None):
-                self._depart(link, ERASED if reason == ERASED else causes.LOST_KEY_FIELD)
+                changes.depart(link, ERASED if reason == ERASED else LOST_KEY_FIELD)
         for link in links.values():
-            self._depart(link, causes.LEFT_ORDER)
-        self._no_longer_skipped += [one.key for one in was_skipped.values()]
-        return self._changes() > before
+            changes.depart(link, LEFT_ORDER)
+        self._no_longer_skipped += [record.key for record in was_skipped.values()]
+        if self._count_changes() > before:
+            self._changed_orders.add(order_id)
 
-    def take_again(self, order_id: str, erased: Collection[str] = ()) -> bool:
+    def identify_again(self, order_id: str, erased: Collection[str] = ()) -> None:
         """Identify an order's stored people anew: under other rules, or with some erased."""
         skipped = self._skipped.get(order_id, {}).values()
         people = [link.snapshot.person for link in self._links.get(order_id, {}).values()]
-        people += [one.person for one in skipped]
+        people += [record.person for record in skipped]
         forced_skips = {
-            one.person.id: one.reason
-            for one in skipped
-            if one.reason.startswith((ERASED, TOO_LONG))
+            record.person.id: record.reason
+            for record in skipped
+            if record.reason.startswith((ERASED, TOO_LONG))
         }
         forced_skips |= dict.fromkeys(erased, ERASED)
-        people = [Person(one.id, role=one.role) if one.id in erased else one for one in people]
-        return self.take(order_id, people, forced_skips, None)
+        people = [Person(who.id, role=who.role) if who.id in erased else who for who in people]
+        self.replace_people(order_id, people, forced_skips, None)
 
-    def finish(self) -> LinkChanges:
-        self._uow.skipped.remove_many(self._no_longer_skipped)
-        self._uow.skipped.save_many(self._newly_skipped)
-        return self.changes
+    def finish(self) -> Identified:
+        """Store the skipped people, and return the work for Stage2."""
+        self._tx.uow.skipped.remove_many(self._no_longer_skipped)
+        self._tx.uow.skipped.save_many(self._newly_skipped)
+        self._tx.summary.removed += len(self._changes.departed)
+        return Identified(self._changes, self._changed_orders)
 
-    def _changes(self) -> int:
-        links = len(self.changes.arrived) + len(self.changes.departed)
+    def _count_changes(self) -> int:
+        links = len(self._changes.arrived) + len(self._changes.departed)
         return links + len(self._newly_skipped) + len(self._no_longer_skipped)
-
-    def _link(self, key: LinkKey, snapshot: Snapshot, old: OrderLink | None, at: datetime) -> None:
-        if old is not None and self._is_another_person(old.snapshot, snapshot):
-            self._depart(old, causes.BECAME_ANOTHER_PERSON)
-            old = None
-        if old is None:
-            self._summary.new += 1
-            self.changes.arrived.append(OrderLink(key, snapshot, at, at))
-            return
-        if old.snapshot.person == snapshot.person:
-            self._summary.already_processed += 1
-            # The same data can still read differently, when others on the order change.
-            new = old._replace(snapshot=snapshot)
-        else:
-            self._summary.changed += 1
-            self.changes.edited.add(key)
-            past = {one for one in old.snapshot.contacts if one.startswith((EMAIL, PHONE))}
-            past = past.union(old.past_contacts).difference(snapshot.contacts)
-            new = old._replace(snapshot=snapshot, stamped_at=at, past_contacts=tuple(sorted(past)))
-        if new != old:
-            self.changes.arrived.append(new)
-            self.changes.replaced.append(old)
-
-    def _is_another_person(self, old: Snapshot, new: Snapshot) -> bool:
-        if old.identity == new.identity or old.person == new.person:
-            return False
-        return self._matcher.comparer.compare(old.identity, new.identity).maybe_other_person
-
-    def _depart(self, link: OrderLink, cause: str) -> None:
-        self._summary.removed += 1
-        self.changes.departed.append(Departure(link, cause))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from typing import Literal, NamedTuple, TypeAlias
 
 from dedup.domain.matching.grouping import Group
+from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Departure, OrderLink, age_of
 from dedup.domain.model.orders import LinkKey
 
@@ -22,11 +23,15 @@ class Assignment(NamedTuple):
     customer_id: int
     retired: tuple[RetiredId, ...] = ()
 
+    def customer(self) -> Customer:
+        """Make the group's profile."""
+        return Customer.from_links(self.customer_id, self.group.links, self.group.doubts)
+
 
 def surviving_links_of(
     groups: Sequence[Group], edited: Set[LinkKey], departures: Collection[Departure]
 ) -> dict[int, OrderLink]:
-    """For each former customer, the link that carries it on: the oldest that did not change."""
+    """Find, for each former customer, the link that keeps its id: the oldest unchanged one."""
     surviving_links: dict[int, OrderLink] = {}
     for group in groups:
         for link in group.links:
@@ -50,6 +55,7 @@ def assign_ids(
     unused: Iterator[int],
     policy: MergeIds,
 ) -> list[Assignment]:
+    """Give each group an id: its former one, or the next of `unused`."""
     carried: dict[LinkKey, list[RetiredId]] = {}
     for customer_id, link in surviving_links.items():
         carried.setdefault(link.key, []).append(RetiredId(customer_id, link.key))
@@ -57,7 +63,7 @@ def assign_ids(
     # So that a lower id is an older customer, whichever way the links were loaded.
     for group in sorted(groups, key=lambda group: min(map(age_of, group.links))):
         former = carried and sorted(
-            one for link in group.links for one in carried.get(link.key, ())
+            old for link in group.links for old in carried.get(link.key, ())
         )
         if not former:
             assignments.append(Assignment(group, next(unused)))

@@ -10,12 +10,12 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.matching import rules
-from dedup.domain.matching.grouping import Group, Join, conflict_between
+from dedup.domain.matching.grouping import Group, conflict_between
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.rules import Verdict
 from dedup.domain.matching.spellings import LDE, Spelling, by_identity
 from dedup.domain.model.decisions import Decision, ordered
-from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, OrderLink, contacts_of_kind
+from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Join, OrderLink, contacts_of_kind
 from dedup.domain.model.orders import LinkKey
 
 

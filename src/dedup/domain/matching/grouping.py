@@ -16,18 +16,10 @@ from dedup.domain.matching.pair_search import Match, Matches
 from dedup.domain.matching.rules import Rule
 from dedup.domain.matching.spellings import LDE, Spelling
 from dedup.domain.model.decisions import Decision, ordered
-from dedup.domain.model.links import OrderLink
+from dedup.domain.model.links import Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
 _OVERRIDING = (rules.OPERATOR_SAME, rules.SAME_LDE_ID, rules.LDE_ID_ALONE)
-
-
-class Join(NamedTuple):
-    """Two links, and the name of the rule that joined or parted them."""
-
-    a: LinkKey
-    b: LinkKey
-    rule: str
 
 
 class Group(NamedTuple):

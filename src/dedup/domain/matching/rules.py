@@ -1,11 +1,13 @@
 """The matching rules. The first that applies decides."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Final, NamedTuple
 
 from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level
+from dedup.domain.model.links import Join
 
 
 class Verdict(StrEnum):
@@ -101,6 +103,11 @@ NAMESAKES = _rule(
 TOO_MANY_DISCREPANCIES = _rule(
     "too_many_discrepancies", _DIFFERENT, "Too many details differ for what connects them."
 )
+
+
+def urgency_of(doubts: Iterable[Join]) -> int:
+    """Say how soon an operator should look at a customer with these doubts; 0 for never."""
+    return sum([RULES[join.rule].doubt for join in doubts])
 
 
 class MatchContext(NamedTuple):

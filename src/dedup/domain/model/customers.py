@@ -1,13 +1,13 @@
 """A customer: one person's links, and the profile made from them."""
 
+from collections.abc import Iterable
 from datetime import date
 from operator import attrgetter
+from typing import Self
 
 import attrs
 
-from dedup.domain.matching.grouping import Group, Join
-from dedup.domain.matching.rules import RULES
-from dedup.domain.model.links import EMAIL, PHONE, contacts_of_kind
+from dedup.domain.model.links import EMAIL, PHONE, Join, OrderLink, contacts_of_kind
 from dedup.domain.model.orders import LinkKey
 
 _newness = attrgetter("stamped_at", "key")
@@ -32,51 +32,49 @@ class Customer:
     # The joins that an operator should look at, and why.
     doubts: tuple[Join, ...]
 
+    @classmethod
+    def from_links(
+        cls, customer_id: int, links: Iterable[OrderLink], doubts: tuple[Join, ...] = ()
+    ) -> Self:
+        """Refresh a profile: the newest names, birth date and address, and all the contacts."""
+        links = sorted(links, key=_newness)
+        contacts: set[str] = set()
+        lde_ids, identities = set(), set()
+        newest = addressed = links[-1].snapshot
+        for link in links:
+            snapshot = link.snapshot
+            contacts.update(snapshot.contacts, link.past_contacts)
+            identities.add(snapshot.identity)
+            if snapshot.lde_id:
+                lde_ids.add(snapshot.lde_id)
+            # Passengers are seldom asked for an address, which is no sign that they moved.
+            if snapshot.has_address:
+                addressed = snapshot
+        ordered, home = sorted(contacts), addressed.person
+        return cls(
+            customer_id,
+            (newest.person.first_name or "").strip(),
+            (newest.person.last_name or "").strip(),
+            newest.identity.gender,
+            date.fromisoformat(newest.identity.birth_date),
+            home.street,
+            home.postal_code,
+            home.city,
+            contacts_of_kind(EMAIL, ordered),
+            contacts_of_kind(PHONE, ordered),
+            tuple(sorted(lde_ids)),
+            tuple(sorted({f"{first} {last}" for first, last, _, _ in identities})),
+            tuple(sorted([link.key for link in links])),
+            doubts,
+        )
+
     @property
     def needs_review(self) -> bool:
+        """Whether the customer is flagged for an operator."""
         return bool(self.doubts)
 
 
-def customer_of(group: Group, customer_id: int) -> Customer:
-    """Names, birth date and address come from the newest snapshot; contacts are summed."""
-    links = sorted(group.links, key=_newness)
-    contacts: set[str] = set()
-    lde_ids, identities = set(), set()
-    newest = addressed = links[-1].snapshot
-    for link in links:
-        snapshot = link.snapshot
-        contacts.update(snapshot.contacts, link.past_contacts)
-        identities.add(snapshot.identity)
-        if snapshot.lde_id:
-            lde_ids.add(snapshot.lde_id)
-        # Passengers are seldom asked for an address, which is no sign that they moved.
-        if snapshot.person.street or snapshot.person.city:
-            addressed = snapshot
-    ordered, home = sorted(contacts), addressed.person
-    return Customer(
-        customer_id,
-        (newest.person.first_name or "").strip(),
-        (newest.person.last_name or "").strip(),
-        newest.identity.gender,
-        date.fromisoformat(newest.identity.birth_date),
-        home.street,
-        home.postal_code,
-        home.city,
-        contacts_of_kind(EMAIL, ordered),
-        contacts_of_kind(PHONE, ordered),
-        tuple(sorted(lde_ids)),
-        tuple(sorted({f"{one.first_name} {one.last_name}" for one in identities})),
-        tuple(sorted([link.key for link in links])),
-        group.doubts,
-    )
-
-
-def doubt_of(customer: Customer) -> int:
-    """How soon an operator should look; 0 when there is no need."""
-    return sum(RULES[one.rule].doubt for one in customer.doubts) if customer.doubts else 0
-
-
 def search_text(customer: Customer) -> str:
-    """All that a search can find them by, each word after a space."""
+    """Return all that a search can find a customer by, each word after a space."""
     words = (*customer.names, *customer.emails, *customer.phones, *customer.lde_ids)
     return f" {' '.join(words).lower()} {customer.birth_date} "

@@ -34,8 +34,18 @@ class Snapshot(NamedTuple):
     # Marks of the people who travel together on this order; see `companions.py`.
     party: tuple[int, ...]
 
+    @property
+    def has_address(self) -> bool:
+        return bool(self.person.street or self.person.city)
+
+    def emails_and_phones(self) -> set[str]:
+        """Return the contacts that a profile keeps once they have been replaced."""
+        return {contact for contact in self.contacts if contact.startswith((EMAIL, PHONE))}
+
 
 class OrderLink(NamedTuple):
+    """One person on one order, with the history of their contacts there."""
+
     key: LinkKey
     snapshot: Snapshot
     # When this person came onto the order, and when their data last changed.
@@ -46,8 +56,23 @@ class OrderLink(NamedTuple):
     # None only between Stage1 and Stage2.
     customer_id: int | None = None
 
+    def corrected(self, snapshot: Snapshot, at: datetime) -> "OrderLink":
+        """Return the link with the same person's new data. Replaced contacts become past ones."""
+        past = self.snapshot.emails_and_phones().union(self.past_contacts)
+        past_contacts = tuple(sorted(past.difference(snapshot.contacts)))
+        return self._replace(snapshot=snapshot, stamped_at=at, past_contacts=past_contacts)
+
     def of_customer(self, customer_id: int) -> "OrderLink":
+        """Return the link as it is stored under a customer."""
         return OrderLink._make((*self[:-1], customer_id))
+
+
+class Join(NamedTuple):
+    """Two links, and the name of the rule that joined or parted them."""
+
+    a: LinkKey
+    b: LinkKey
+    rule: str
 
 
 @attrs.frozen(weakref_slot=False)
@@ -70,6 +95,8 @@ LEFT_ORDER: Final = "left_order"
 BECAME_ANOTHER_PERSON: Final = "became_another_person"
 LOST_KEY_FIELD: Final = "lost_key_field"
 ERASED: Final = "erased"
+# How the reason begins for a person who is skipped because a field is over its limit.
+TOO_LONG: Final = "too long"
 
 
 # Sorts the oldest link first.
@@ -77,4 +104,5 @@ age_of: Callable[[OrderLink], tuple[datetime, LinkKey]] = attrgetter("since", "k
 
 
 def contacts_of_kind(kind: str, contacts: Collection[str]) -> tuple[str, ...]:
-    return tuple([one[2:] for one in contacts if one[:2] == kind]) if contacts else ()
+    """Return the e-mails, phones or addresses among some contacts, without the prefix."""
+    return tuple([text[2:] for text in contacts if text[:2] == kind]) if contacts else ()

@@ -16,6 +16,7 @@ ORDERER: Final = "orderer"
 PAYER: Final = "payer"
 PASSENGER: Final = "passenger"
 ROLES: Final = (ORDERER, PAYER, PASSENGER)
+_PRECEDENCE: Final = {ORDERER: 0, PAYER: 1}
 
 
 class LinkKey(NamedTuple):
@@ -83,6 +84,11 @@ class Order:
     details: Mapping[str, Any] = attrs.field(factory=dict)
     items: tuple[Item, ...] = attrs.field(default=(), converter=_items)
 
+    @property
+    def lead(self) -> Person | None:
+        """Whose order it is: the orderer; with none, the payer; with neither, the first person."""
+        return min(self.people, key=lambda person: _PRECEDENCE.get(person.role, 2), default=None)
+
 
 @attrs.frozen
 class UnreadableOrder:
@@ -97,3 +103,8 @@ class UnreadableOrder:
 
 
 IncomingOrder: TypeAlias = Order | UnreadableOrder
+
+
+def is_older(moment: datetime | None, other: datetime | None) -> bool:
+    """Compare two versions' times. Where either is missing, neither is older."""
+    return moment is not None and other is not None and moment < other

@@ -4,16 +4,22 @@ from datetime import UTC, datetime
 from typing import Any
 
 from dependency_injector import containers
-from dependency_injector.providers import Dependency, Object, Provider, ThreadSafeSingleton
+from dependency_injector.providers import Dependency, Factory, Object, Provider, ThreadSafeSingleton
 
 from dedup.application.intake.dead_letters import DeadLetters
 from dedup.application.intake.intake import Intake
 from dedup.application.pipeline import Pipeline
 from dedup.application.privacy.privacy import Privacy
-from dedup.application.queries.status import Queries
+from dedup.application.queries.listing import Listing
+from dedup.application.queries.search import Search
+from dedup.application.queries.status import StatusQueries
+from dedup.application.reader import Reader
 from dedup.application.review.decisions import Review
 from dedup.application.transaction import Writer
 from dedup.domain.matching.matcher import Matcher
+from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
+from dedup.entrypoints.library.privacy_desk import PrivacyDesk
+from dedup.entrypoints.library.review_desk import ReviewDesk
 from dedup.entrypoints.settings import Settings
 
 
@@ -30,12 +36,24 @@ class Container(containers.DeclarativeContainer):
     clock: Provider[Any] = Object(_now)
 
     matcher = ThreadSafeSingleton(Matcher, settings.provided.words, settings.provided.phone_region)
+    reader = ThreadSafeSingleton(Reader, store, matcher, clock)
     writer = ThreadSafeSingleton(Writer, store, matcher, clock, settings.provided.merge_ids)
     intake = ThreadSafeSingleton(Intake, writer, settings.provided.retries)
     pipeline = ThreadSafeSingleton(
-        Pipeline, intake, source, sink, settings.provided.scan, settings.provided.upgrades
+        Pipeline,
+        writer,
+        store,
+        intake,
+        source,
+        sink,
+        settings.provided.scan,
+        settings.provided.retries,
+        settings.provided.upgrades,
     )
-    queries = ThreadSafeSingleton(Queries, writer)
-    review = ThreadSafeSingleton(Review, writer)
-    privacy = ThreadSafeSingleton(Privacy, intake)
-    dead_letters = ThreadSafeSingleton(DeadLetters, writer)
+    status = ThreadSafeSingleton(StatusQueries, reader)
+    search = ThreadSafeSingleton(Search, reader)
+    listing = ThreadSafeSingleton(Listing, reader)
+
+    review_desk = ThreadSafeSingleton(ReviewDesk, reader, Factory(Review, writer))
+    privacy_desk = ThreadSafeSingleton(PrivacyDesk, writer, Factory(Privacy, writer))
+    dead_letter_desk = ThreadSafeSingleton(DeadLetterDesk, Factory(DeadLetters, writer))

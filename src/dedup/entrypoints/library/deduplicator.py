@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from datetime import datetime
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from threading import Event
@@ -13,17 +14,18 @@ from dependency_injector.providers import Object
 from dedup.adapters.memory.store import MemoryStore
 from dedup.application.intake.receipts import Receipt, receipts_for
 from dedup.application.intake.screening import require_types
-from dedup.application.maintenance import check as checking
+from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
 from dedup.application.ports.diagnostics import Finding
-from dedup.application.ports.reporting import ReturningReport
+from dedup.application.ports.reporting import Reporting, ReturningReport
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
-from dedup.application.ports.store import Store
-from dedup.application.queries import by_id as lookups
-from dedup.application.queries.status import ExportRow, Status
-from dedup.application.review import explaining
-from dedup.application.review.explaining import Lookup
+from dedup.application.ports.store import Migratable, Store
+from dedup.application.queries import by_id
+from dedup.application.queries.explaining import why
+from dedup.application.queries.listing import ExportRow
+from dedup.application.queries.look_up import Lookup, look_up
+from dedup.application.queries.status import Status
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.matching.accuracy import Accuracy
@@ -32,6 +34,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey, Order, Person
 from dedup.entrypoints.library import doctor
+from dedup.entrypoints.library.arguments import NO_LIMIT, Link
 from dedup.entrypoints.library.connections import (
     Location,
     open_sink,
@@ -40,7 +43,9 @@ from dedup.entrypoints.library.connections import (
     require_own_files,
 )
 from dedup.entrypoints.library.container import Container
-from dedup.entrypoints.library.desks import NO_LIMIT, DeadLetterDesk, Link, PrivacyDesk, ReviewDesk
+from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
+from dedup.entrypoints.library.privacy_desk import PrivacyDesk
+from dedup.entrypoints.library.review_desk import ReviewDesk
 from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.settings import Settings
 
@@ -72,9 +77,21 @@ class Deduplicator:
         )
         if clock is not None:
             self._parts.clock.override(Object(clock))
-        self.review = ReviewDesk(self._parts)
-        self.privacy = PrivacyDesk(self._parts)
-        self.dead_letters = DeadLetterDesk(self._parts)
+
+    @cached_property
+    def review(self) -> ReviewDesk:
+        """The flagged customers, and operators' decisions."""
+        return self._parts.review_desk()
+
+    @cached_property
+    def privacy(self) -> PrivacyDesk:
+        """What is held on a person, and their erasure."""
+        return self._parts.privacy_desk()
+
+    @cached_property
+    def dead_letters(self) -> DeadLetterDesk:
+        """The orders that failed for good."""
+        return self._parts.dead_letter_desk()
 
     @classmethod
     def in_memory(
@@ -134,9 +151,7 @@ class Deduplicator:
         """Submit and process at once. Analytics is left to the runner, so it cannot delay this."""
         for order in (orders := list(orders)):
             require_types(order)
-        pipeline = self._parts.pipeline()
-        pipeline.prepare()
-        pipeline.intake.load(orders)
+        self._parts.pipeline().load(orders)
         return self.receipts(order.id for order in orders)
 
     def receipts(self, order_ids: Iterable[str]) -> list[Receipt]:
@@ -156,49 +171,47 @@ class Deduplicator:
 
         paths = [Path(path) for path in paths]
         orders = read_orders(paths, self.settings.files, lambda done: progress("Reading", done))
-        pipeline = self._parts.pipeline()
         if dry_run:
-            return pipeline.intake.rehearse(orders)
-        if pipeline.sync is not None:
-            pipeline.sync.require_pairing()
-        pipeline.prepare()
-        summary = pipeline.intake.load(orders, progress)
+            return self._parts.intake().dry_run(orders)
+        pipeline = self._parts.pipeline()
+        pipeline.require_pairing()
+        summary = pipeline.load(orders, progress)
         summary += self.process(wait_for_retries=True, progress=progress)
         return summary
 
     def runner(self) -> Runner:
         """The polling runner, which also works off the inbox and the outbox."""
-        return Runner(self._parts.pipeline(), self._parts.queries().backlog)
+        return Runner(self._parts.pipeline(), self._parts.status().backlog)
 
     # Asking
 
     def customer(self, customer_id: int) -> Customer | None:
         """A retired id gives its successor; a deleted one gives None."""
         with self._store.reading() as uow:
-            return lookups.resolve(uow, customer_id)
+            return by_id.resolve(uow, customer_id)
 
     def customer_for(self, order_id: str, order_person_id: str) -> Customer | None:
         with self._store.reading() as uow:
-            return lookups.customer_at(uow, LinkKey(order_id, order_person_id))
+            return by_id.customer_at(uow, LinkKey(order_id, order_person_id))
 
     def look_up(self, person: Person) -> Lookup:
         """Is this a returning customer? Nothing is stored."""
-        return explaining.look_up(self._parts.writer(), person)
+        return look_up(self._parts.reader(), person)
 
     def search(self, text: str, offset: int = 0, limit: int = 50) -> list[Customer]:
         """By name, e-mail, phone, birth date, order or any id."""
-        return self._parts.queries().search(text, offset, limit)
+        return self._parts.search().search(text, offset, limit)
 
     def why(self, a: Link, b: Link) -> Explanation:
         """For any two `(order id, order person id)` links, merged or not."""
-        return explaining.why(self._parts.writer(), LinkKey(*a), LinkKey(*b))
+        return why(self._parts.reader(), LinkKey(*a), LinkKey(*b))
 
     def export(self) -> Iterator[ExportRow]:
         """A row for each person on a sold order."""
-        return self._parts.queries().export()
+        return self._parts.listing().export()
 
     def customers(self) -> Iterator[Customer]:
-        return self._parts.queries().customers()
+        return self._parts.listing().customers()
 
     def skipped(self, after: Link | None = None, limit: int = NO_LIMIT) -> list[SkippedPerson]:
         """Those who cannot be identified, in the order of their links."""
@@ -206,14 +219,13 @@ class Deduplicator:
             return uow.skipped.page(LinkKey(*after) if after else None, limit)
 
     def status(self) -> Status:
-        return self._parts.queries().status()
+        return self._parts.status().status()
 
     def report(self) -> ReturningReport:
         """Returning customers, from the analytics database."""
-        report: Callable[[], ReturningReport] | None = getattr(self._sink, "report", None)
-        if report is None:
+        if not isinstance(self._sink, Reporting):
             raise BadInput("The report is read from an analytics database. Name it (--analytics).")
-        return report()
+        return self._sink.report()
 
     def evaluate(self, truth: str | PathLike[str] | Mapping[Link, str]) -> Accuracy:
         """Score the customers against labels: a file, or the true person for each link."""
@@ -222,13 +234,13 @@ class Deduplicator:
         labels = (
             truth if isinstance(truth, Mapping) else read_truth(Path(truth), self.settings.files)
         )
-        return self._parts.queries().evaluate({LinkKey(*key): one for key, one in labels.items()})
+        return self._parts.listing().evaluate({LinkKey(*key): one for key, one in labels.items()})
 
     # Keeping it right
 
-    def check(self) -> list[checking.Problem]:
+    def check(self) -> list[Problem]:
         """Empty when the store is sound and agrees with the source and analytics, if given."""
-        return checking.check(self._parts.writer(), self._source, self._sink)
+        return check(self._parts.reader(), self._source, self._sink)
 
     def reconcile(self, *, allow_loss: bool = False) -> Summary:
         """One full pass over the source and analytics, repairing what differs.
@@ -247,11 +259,10 @@ class Deduplicator:
 
     def migrate(self) -> tuple[str | None, str]:
         """Create or upgrade the store's tables. Returns the schema before and after."""
-        migrate: Callable[[], tuple[str | None, str]] | None = getattr(self._store, "migrate", None)
-        if migrate is None:
+        if not isinstance(self._store, Migratable):
             raise Refused("A store in memory has no schema to migrate.")
-        return migrate()
+        return self._store.migrate()
 
     def doctor(self) -> list[Finding]:
         """Test every connection and the source's mapping."""
-        return doctor.examine(self._parts.queries(), self._source, self._sink)
+        return doctor.examine(self._parts.status(), self._source, self._sink)

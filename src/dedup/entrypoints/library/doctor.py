@@ -1,13 +1,11 @@
 """`dedup doctor`: tests each connection, and changes nothing."""
 
-from collections.abc import Callable
-
-from dedup.application.ports.diagnostics import Finding
-from dedup.application.queries.status import Queries
+from dedup.application.ports.diagnostics import Examinable, Finding
+from dedup.application.queries.status import StatusQueries
 from dedup.domain.errors import DedupError, NotFound
 
 
-def examine(queries: Queries, source: object, sink: object) -> list[Finding]:
+def examine(queries: StatusQueries, source: object, sink: object) -> list[Finding]:
     return [
         *_store(queries),
         *_edge("source", source, "No exchange database is set, so orders come from files only."),
@@ -15,7 +13,7 @@ def examine(queries: Queries, source: object, sink: object) -> list[Finding]:
     ]
 
 
-def _store(queries: Queries) -> list[Finding]:
+def _store(queries: StatusQueries) -> list[Finding]:
     try:
         status = queries.status()
     except NotFound:
@@ -32,8 +30,9 @@ def _edge(subject: str, adapter: object, absent: str) -> list[Finding]:
     if adapter is None:
         return [Finding("warning", subject, absent)]
     # A company's own adapter need not examine itself.
-    examine: Callable[[], list[Finding]] = getattr(adapter, "examine", list)
+    if not isinstance(adapter, Examinable):
+        return []
     try:
-        return examine()
+        return adapter.examine()
     except DedupError as error:
         return [Finding("error", subject, str(error))]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Response
 
-from dedup.application.privacy.privacy import ErasureReport
+from dedup.application.privacy.erasure_scope import ErasureReport
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.plain_data import plain

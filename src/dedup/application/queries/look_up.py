@@ -1,16 +1,13 @@
-"""Questions that run the matcher and store nothing: why, and who is this."""
+"""Finds the customer whom a person would join. Nothing is stored."""
 
 import attrs
 
 from dedup.application.intake.screening import require_types, screen
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.queries.by_id import require_links
+from dedup.application.reader import Reader
 from dedup.application.stages.neighbourhood import Neighbourhood
-from dedup.application.stages.stage1 import LinkChanges
-from dedup.application.transaction import Writer
 from dedup.domain.errors import BadInput
-from dedup.domain.matching.explanations import Explanation, explain
-from dedup.domain.matching.grouping import Group, group_links
+from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.rules import (
     FITS_TWO_PEOPLE,
     RULES,
@@ -39,42 +36,30 @@ class Lookup:
     orders: int
 
 
-def why(writer: Writer, a: LinkKey, b: LinkKey) -> Explanation:
-    with writer.store.reading() as uow:
-        require_links(uow, [a, b])
-        near = Neighbourhood(uow, writer.matcher, LinkChanges(revisit={a, b}))
-        near.load(storing=False)
-    found = explain(
-        (a, b), _groups(near, writer), near.decisions, writer.matcher, near.overused_keys
-    )
-    # They differ from a fresh grouping only while a rebuild is due.
-    return attrs.evolve(found, same_customer=near.links[a].customer_id == near.links[b].customer_id)
-
-
-def look_up(writer: Writer, person: Person) -> Lookup:
+def look_up(reader: Reader, person: Person) -> Lookup:
     order = Order("asked", [attrs.evolve(person, id="asked")])
     require_types(order)
-    now, screened = writer.clock(), screen(order)
+    now, screened = reader.clock(), screen(order)
     assert isinstance(screened.order, Order)
-    snapshots, skipped = SnapshotFactory(writer.matcher, now.date()).identify(screened.order.people)
+    snapshots, skipped = SnapshotFactory(reader.matcher, now.date()).identify(screened.order.people)
     for reason in (*screened.forced_skips.values(), *(reason for _, reason in skipped)):
         raise BadInput(f"This person cannot be identified ({reason}). Correct that.")
-    with writer.store.reading() as uow:
-        return place(uow, writer, snapshots[0])
+    with reader.reading() as uow:
+        return place(uow, reader, snapshots[0])
 
 
-def place(uow: UnitOfWork, writer: Writer, snapshot: Snapshot) -> Lookup:
-    now = writer.clock()
+def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
+    now = reader.clock()
     asked = OrderLink(_ASKED, snapshot, now, now)
-    near = Neighbourhood(uow, writer.matcher, LinkChanges(arrived=[asked]))
+    near = Neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked]))
     near.load(storing=False)
-    group = next(one for one in _groups(near, writer) if asked in one.links)
+    group = next(one for one in near.groups() if asked in one.links)
     others = [link for link in group.links if link is not asked]
     if not others:
         return Lookup(None, Verdict.DIFFERENT, None, 0)
     if alike := [link for link in others if link.snapshot.identity == snapshot.identity]:
         partner = min(alike, key=age_of)
-        rule = _rule_for_known_spelling(asked, others, near, writer)
+        rule = _rule_for_known_spelling(asked, others, near, reader)
     else:
         # Its key is the least, so it comes first in each of its pairs.
         joins = [one for one in group.joins if one.a == _ASKED]
@@ -88,21 +73,15 @@ def place(uow: UnitOfWork, writer: Writer, snapshot: Snapshot) -> Lookup:
 
 
 def _rule_for_known_spelling(
-    asked: OrderLink, joined: list[OrderLink], near: Neighbourhood, writer: Writer
+    asked: OrderLink, joined: list[OrderLink], near: Neighbourhood, reader: Reader
 ) -> Rule:
     identity = asked.snapshot.identity
     own, theirs = Spelling(identity, [asked]), Spelling(identity, joined)
-    fields = writer.matcher.comparer.compare(identity, identity)
-    known = writer.matcher.context_of(own, theirs, fields, near.overused_keys)
+    fields = reader.matcher.comparer.compare(identity, identity)
+    known = reader.matcher.context_of(own, theirs, fields, near.overused_keys)
     if known.two_lde_ids:
         return TWO_LDE_IDS
     # Namesakes born on one day, whom an operator or their accounts have told apart.
     holders = {link.customer_id for link in by_identity(near.links.values())[identity]} - {None}
     unsure = len(holders) > 1 and not (known.support or known.same_lde_id)
     return FITS_TWO_PEOPLE if unsure else SAME_KEY_FIELDS
-
-
-def _groups(near: Neighbourhood, writer: Writer) -> list[Group]:
-    return group_links(
-        near.links.values(), near.decisions, writer.matcher, near.overused_keys
-    ).groups

@@ -1,0 +1,160 @@
+"""The journey's first step: screens a batch, and picks the versions that are to be applied."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence, Set
+
+import attrs
+
+from dedup.application.intake.arrivals import Arrival, Origin
+from dedup.application.intake.failed_orders import FailedOrders, inbox_message, reject
+from dedup.application.intake.losses import emptied_orders, tolerable_loss
+from dedup.application.intake.screening import Screened, is_id, screen
+from dedup.application.ports.records import OrderRecord
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.stages.stage1 import OrderVersion
+from dedup.application.transaction import WriteTransaction
+from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder, is_older
+
+log = logging.getLogger(__name__)
+
+# Up to this many orders, asking whether the store is empty costs more than a first load saves.
+_SMALL_BATCH = 5
+_NOBODY: frozenset[str] = frozenset()
+
+
+def admit(tx: WriteTransaction, arrivals: Sequence[Arrival], origin: Origin) -> "Admission":
+    """Screen arrivals that name each order once. Unreadable ones become dead letters."""
+    tx.summary.orders += len(arrivals)
+    admission = Admission(tx, origin, FailedOrders(tx, arrivals, from_source=origin.from_source))
+    admission.choose(admission.readable(arrivals))
+    return admission
+
+
+@attrs.define
+class Admission:
+    """What became of one wave's arrivals."""
+
+    _tx: WriteTransaction
+    _origin: Origin
+    _failed: FailedOrders
+    versions: list[OrderVersion] = attrs.field(factory=list)
+    store_is_empty: bool = False
+    # Changed by another runner since the source was read, so to be read again.
+    stale_reads: set[str] = attrs.field(factory=set)
+    # Neither applied nor already the stored state.
+    _ignored: set[str] = attrs.field(factory=set)
+    _taken: list[Arrival] = attrs.field(factory=list)
+    _cleaned: list[str] = attrs.field(factory=list)
+
+    def readable(self, arrivals: Sequence[Arrival]) -> list[OrderVersion]:
+        """Return the screened versions, each with the record that the store has of its order."""
+        uow = self._tx.uow
+        self.store_is_empty = len(arrivals) > _SMALL_BATCH and uow.orders.is_empty()
+        ids = [] if self.store_is_empty else [arrival.order.id for arrival in arrivals]
+        stored = uow.orders.get_many(list(filter(is_id, ids)))
+        erased = erased_on(uow, [arrival.order for arrival in arrivals])
+        versions = []
+        for arrival in arrivals:
+            screened = screen(arrival.order, erased.get(arrival.order.id, _NOBODY))
+            order, digest, forced_skips, cleaned = screened
+            if isinstance(order, UnreadableOrder):
+                self._reject(arrival, screened, order.cause, stored.get(order.id))
+            elif not self._failed.must_wait(screened):
+                versions.append(OrderVersion(order, digest, forced_skips, stored.get(order.id)))
+                self._taken.append(arrival)
+                if cleaned:
+                    self._cleaned.append(order.id)
+        return versions
+
+    def choose(self, versions: Sequence[OrderVersion]) -> None:
+        """Keep the versions that change something, and that there is no reason to distrust."""
+        self._hold_back_mass_loss(versions)
+        self.versions = list(filter(self._should_apply, versions))
+
+    def settle(self, changed_orders: Set[str]) -> None:
+        """Clear the inbox of the messages that were taken, and of the failures that they end."""
+        unapplied = self.stale_reads | self._ignored
+        finished = [message.id for _, message in self._taken if message]
+        for order, message in self._taken:
+            if order.id in self._failed and order.id not in unapplied:
+                finished += self._failed.superseded_by(order, message, order.id in changed_orders)
+        self._tx.uow.queues.remove_many(finished)
+        report_cleaned(self._tx, [order for order in self._cleaned if order in changed_orders])
+
+    def _reject(
+        self, arrival: Arrival, screened: Screened, cause: str, stored: OrderRecord | None
+    ) -> None:
+        if stored and self._is_stale_read(stored):
+            self.stale_reads.add(stored.id)
+            return
+        letter = arrival.message or inbox_message(screened, self._origin.from_source, self._tx.now)
+        reject(self._tx, letter, cause, stored)
+
+    def _hold_back_mass_loss(self, versions: Sequence[OrderVersion]) -> None:
+        """Ignore emptied orders when there are many: a restore brings orders before people."""
+        if not self._origin.from_source or self._origin.allow_loss:
+            return
+        emptied = emptied_orders(versions)
+        if len(emptied) > max(1, tolerable_loss(len(versions))):
+            self._tx.summary.orders_held_back += len(emptied)
+            self._ignored |= emptied
+        elif not self._origin.sample:
+            self._ignored |= emptied
+
+    def _should_apply(self, version: OrderVersion) -> bool:
+        order, old = version.order, version.stored
+        origin, summary = self._origin, self._tx.summary
+        if old is None:
+            return True
+        if order.id in self._ignored:
+            return False
+        # The source's own times can run backwards, as when its clock is put back.
+        trusted = origin.from_source and old.from_source
+        if not trusted and is_older(order.modified_at, old.modified_at):
+            summary.orders_outdated += 1
+            self._ignored.add(order.id)
+            return False
+        if not origin.thorough and self._is_repeat(order, version.digest, old):
+            # Polls read the same orders over and over, which is not worth counting.
+            if origin.from_source:
+                summary.orders -= 1
+            else:
+                summary.orders_unchanged += 1
+                summary.already_processed += len(order.people)
+            return False
+        if self._is_stale_read(old):
+            self.stale_reads.add(order.id)
+            return False
+        return True
+
+    def _is_repeat(self, order: Order, digest: int, old: OrderRecord) -> bool:
+        return (
+            order.status == old.status
+            and order.modified_at in (None, old.modified_at)
+            and (order.status != SOLD or digest == old.digest)
+            and not (self._origin.from_source and (old.vanished or not old.from_source))
+        )
+
+    def _is_stale_read(self, stored: OrderRecord) -> bool:
+        read_at = self._origin.read_at_version
+        return read_at is not None and stored.revision > read_at
+
+
+def erased_on(uow: UnitOfWork, orders: Collection[IncomingOrder]) -> Mapping[str, set[str]]:
+    """Return the erased seats of each of these orders that has any."""
+    erased = defaultdict(set)
+    for erasure in uow.erasures.of_orders([order.id for order in orders if is_id(order.id)]):
+        erased[erasure.key.order_id].add(erasure.key.order_person_id)
+    return dict(erased)
+
+
+def report_cleaned(tx: WriteTransaction, order_ids: Sequence[str]) -> None:
+    """Log and count the orders from which characters that cannot be stored were removed."""
+    if not order_ids:
+        return
+    for order_id in order_ids:
+        log.warning("removed characters that cannot be stored", extra={"order_id": order_id})
+    tx.summary.orders_cleaned += len(order_ids)
+    state = tx.uow.state.get()
+    tx.uow.state.save(attrs.evolve(state, cleaned_orders=state.cleaned_orders + len(order_ids)))

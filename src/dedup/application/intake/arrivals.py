@@ -1,0 +1,69 @@
+"""Orders as they arrive: where they come from, and how they are cut into batches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dedup.application.ports.records import Message
+from dedup.application.ports.store import UnitOfWork
+from dedup.domain.model.orders import IncomingOrder, Order
+
+
+class Arrival(NamedTuple):
+    order: IncomingOrder
+    # The inbox message that brought it.
+    message: Message | None = None
+
+
+class Origin(NamedTuple):
+    """Where a batch comes from, and how far it is to be trusted."""
+
+    from_source: bool = False
+    # The store's version just before the source was read.
+    read_at_version: int | None = None
+    # Compare in full, trusting no digest.
+    thorough: bool = False
+    # Take even what looks like a half-restored source.
+    allow_loss: bool = False
+    # The batch is a fair sample of the source, so a few losses in it are no accident.
+    sample: bool = False
+
+
+def still_queued(uow: UnitOfWork, arrivals: Sequence[Arrival]) -> Sequence[Arrival]:
+    """Leave out the messages that another worker has taken, or a newer version has replaced."""
+    ids = [arrival.message.id for arrival in arrivals if arrival.message]
+    if not ids:
+        return arrivals
+    queued = {message.attempt for message in uow.queues.get_many(ids)}
+    return [
+        arrival for arrival in arrivals if arrival.message and arrival.message.attempt in queued
+    ]
+
+
+def waves(arrivals: Sequence[Arrival]) -> Sequence[Sequence[Arrival]]:
+    """Split a batch so that no part names an order twice. A second version is in the second."""
+    if len({arrival.order.id for arrival in arrivals}) == len(arrivals) > 0:
+        return [arrivals]
+    parts: list[list[Arrival]] = []
+    seen = Counter[str]()
+    for arrival in arrivals:
+        earlier = seen[arrival.order.id]
+        seen[arrival.order.id] += 1
+        if earlier == len(parts):
+            parts.append([])
+        parts[earlier].append(arrival)
+    return parts
+
+
+def people_on(order: IncomingOrder) -> int:
+    """Measure the work that an order makes. One with nobody on it counts as one person."""
+    return len(order.people) or 1 if isinstance(order, Order) else 1
+
+
+def next_batch(orders: Sequence[IncomingOrder], start: int, people: int) -> Iterator[IncomingOrder]:
+    """Yield orders from a position on, until they hold this many people."""
+    for at in range(start, len(orders)):
+        yield orders[at]
+        people -= people_on(orders[at])
+        if people <= 0:
+            return

@@ -1,0 +1,52 @@
+"""Lists everyone in the store, and scores the list against labels."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import attrs
+
+from dedup.application.reader import Reader
+from dedup.domain.matching.accuracy import Accuracy, measure
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.orders import LinkKey
+
+_ORDERS_A_PAGE = 2_000
+
+
+class ExportRow(NamedTuple):
+    order_id: str
+    order_person_id: str
+    customer_id: int | None
+    needs_review: bool
+    skip_reason: str | None
+
+
+@attrs.frozen
+class Listing:
+    _reader: Reader
+
+    def export(self) -> Iterator[ExportRow]:
+        """In key order, as of one instant."""
+        with self._reader.reading(long_running=True) as uow:
+            flagged, after = uow.customers.flagged_ids(), None
+            while order_ids := [one.id for one in uow.orders.page(after, _ORDERS_A_PAGE)]:
+                rows = [
+                    ExportRow(order_id, person_id, customer_id, customer_id in flagged, None)
+                    for order_id, person_id, _, customer_id in uow.links.placements(order_ids)
+                ]
+                for one in uow.skipped.of_orders(order_ids):
+                    rows.append(ExportRow(*one.key, None, False, one.reason))
+                yield from sorted(rows)
+                after = order_ids[-1]
+
+    def customers(self) -> Iterator[Customer]:
+        with self._reader.reading(long_running=True) as uow:
+            yield from uow.customers.all()
+
+    def evaluate(self, truth: Mapping[LinkKey, str]) -> Accuracy:
+        customer_ids, flagged = {}, set()
+        for order_id, person_id, customer_id, needs_review, _ in self.export():
+            if customer_id is not None and (key := LinkKey(order_id, person_id)) in truth:
+                customer_ids[key] = customer_id
+                flagged.update([customer_id] if needs_review else [])
+        return measure(truth, customer_ids, flagged)

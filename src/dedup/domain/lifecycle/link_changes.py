@@ -1,0 +1,87 @@
+"""What a new version of an order does to the links on it."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from enum import Enum, auto
+
+import attrs
+
+from dedup.domain.comparison.comparer import Comparer
+from dedup.domain.model.links import BECAME_ANOTHER_PERSON, Departure, OrderLink, Snapshot
+from dedup.domain.model.orders import LinkKey
+
+
+class Edit(Enum):
+    """How the person in one seat of an order compares with the one who was there."""
+
+    NEW = auto()
+    UNCHANGED = auto()
+    CHANGED = auto()
+    ANOTHER_PERSON = auto()
+
+
+def edit_between(old: Snapshot, new: Snapshot, comparer: Comparer) -> Edit:
+    """Tell a correction from a seat that was handed to someone else."""
+    if old.person == new.person:
+        return Edit.UNCHANGED
+    if old.identity == new.identity:
+        return Edit.CHANGED
+    fields = comparer.compare(old.identity, new.identity)
+    return Edit.ANOTHER_PERSON if fields.maybe_other_person else Edit.CHANGED
+
+
+@attrs.define
+class LinkChanges:
+    """What Stage1 hands to Stage2, within one transaction."""
+
+    # New links, and changed ones with the customer that they had.
+    arrived: list[OrderLink] = attrs.field(factory=list)
+    # The stored versions of the changed ones.
+    replaced: list[OrderLink] = attrs.field(factory=list)
+    # Those of the changed ones whose own data was edited.
+    edited: set[LinkKey] = attrs.field(factory=set)
+    departed: list[Departure] = attrs.field(factory=list)
+    # Unchanged links to regroup, after a decision.
+    revisit: set[LinkKey] = attrs.field(factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.arrived or self.departed or self.revisit)
+
+    def seat(
+        self,
+        key: LinkKey,
+        snapshot: Snapshot,
+        old: OrderLink | None,
+        at: datetime,
+        comparer: Comparer,
+    ) -> Edit:
+        """Record who is now in a seat, where `old` is the link that was stored for it."""
+        if old is None:
+            self.arrived.append(OrderLink(key, snapshot, at, at))
+            return Edit.NEW
+        edit = edit_between(old.snapshot, snapshot, comparer)
+        if edit is Edit.ANOTHER_PERSON:
+            self.depart(old, BECAME_ANOTHER_PERSON)
+            self.arrived.append(OrderLink(key, snapshot, at, at))
+        elif edit is Edit.CHANGED:
+            self.edited.add(key)
+            self._replace(old, old.corrected(snapshot, at))
+        elif snapshot != old.snapshot:
+            # The same data can read differently when others on the order change.
+            self._replace(old, old._replace(snapshot=snapshot))
+        return edit
+
+    def depart(self, link: OrderLink, cause: str) -> None:
+        """Record that a link has left its order."""
+        self.departed.append(Departure(link, cause))
+
+    def applied_to(self, stored: Iterable[OrderLink]) -> Mapping[LinkKey, OrderLink]:
+        """Return the links as they are once these changes have been made."""
+        gone = {departure.link.key for departure in self.departed}
+        links = {link.key: link for link in stored if link.key not in gone}
+        links.update((link.key, link) for link in self.arrived)
+        return links
+
+    def _replace(self, old: OrderLink, new: OrderLink) -> None:
+        self.arrived.append(new)
+        self.replaced.append(old)

@@ -1,0 +1,23 @@
+"""`Deduplicator.dead_letters`: the orders that failed for good."""
+
+from collections.abc import Collection
+
+import attrs
+
+from dedup.application.intake.dead_letters import DeadLetter, DeadLetters
+from dedup.entrypoints.library.arguments import NO_LIMIT
+
+
+@attrs.frozen
+class DeadLetterDesk:
+    _letters: DeadLetters
+
+    def list(self, offset: int = 0, limit: int = NO_LIMIT) -> list[DeadLetter]:
+        return self._letters.list(offset, limit)
+
+    def retry(self, ids: Collection[int] | None = None) -> int:
+        """Queue them again, or all of them. One from the source is read anew by the runner."""
+        return self._letters.retry(ids)
+
+    def discard(self, ids: Collection[int]) -> int:
+        return self._letters.discard(ids)
