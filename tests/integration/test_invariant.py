@@ -13,6 +13,7 @@ from dedup.application.stages import neighbourhood
 from dedup.demo.bookings import invent_bookings
 from dedup.domain.matching import blocking, pair_search
 from dedup.testing import MemorySink
+from tests.mirror import Mirror
 
 # Chosen to collide: twins, a slip that fits both, a marriage, near dates, swapped names.
 NAMES = [
@@ -104,6 +105,7 @@ def test_decisions_and_erasures_keep_the_store_sound(store_kind, new_store, new_
     def holds(history):
         gone, current = set(), set()
         with new_dedup(store=new_store(), analytics=MemorySink(), merge_ids=merge_ids) as dedup:
+            mirror = Mirror(dedup)
             for batch, actions in history:
                 dedup.submit(batch)
                 dedup.process()
@@ -113,6 +115,7 @@ def test_decisions_and_erasures_keep_the_store_sound(store_kind, new_store, new_
                 assert dedup.process().retries == 0
                 assert dedup.check() == []
                 assert_decisions_hold(dedup)
+                mirror.assert_equals_the_store()
                 before, current = current, {customer.id for customer in dedup.customers()}
                 assert not current & gone
                 gone |= before - current

@@ -10,6 +10,7 @@ import pytest
 
 from dedup import Deduplicator, Order
 from dedup.adapters.store.schema import REVISIONS
+from tests.mirror import Mirror
 from tests.upgrade.contents import contents_of
 from tests.upgrade.make_store import ERASED, EWA
 
@@ -59,3 +60,11 @@ def test_work_goes_on_from_where_it_stopped(dedup):
     assert dedup.customer_for("A", "P2") != dedup.customer_for("C", "P2")
     assert dedup.status().pending == 0
     assert dedup.check() == []
+
+
+def test_the_change_feed_begins_with_the_customers_that_were_there(dedup):
+    mirror = Mirror(dedup)
+    mirror.assert_equals_the_store()
+    assert mirror.customers
+    dedup.process()
+    mirror.assert_equals_the_store()

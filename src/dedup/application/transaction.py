@@ -1,8 +1,9 @@
 """The one writer: every change to links and customers happens in its transaction."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
+from secrets import randbits
 
 import attrs
 
@@ -10,6 +11,7 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.summary import Progress, Summary, silently
 from dedup.domain.lifecycle.customer_ids import MergeIds
+from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.matching.matcher import Matcher
 
 
@@ -35,6 +37,10 @@ class WriteTransaction:
         """Put orders into the outbox. Analytics hears of them only if this commits."""
         self.uow.queues.enqueue_for_analytics(sorted(order_ids), self.now)
         self.changed |= bool(order_ids)
+
+    def announce(self, notices: Iterable[Notice]) -> None:
+        """Add entries to the change feed. Whatever writes or removes a profile must call this."""
+        self.uow.feed.append(notices, self.now, stamp=randbits(32))
 
     def commit(self) -> None:
         """Make the work permanent, and let the next writer in."""

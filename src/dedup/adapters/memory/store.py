@@ -9,6 +9,7 @@ from threading import RLock
 import attrs
 
 from dedup.adapters.memory import repositories
+from dedup.adapters.memory.feed import Feed
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.application.ports.records import Erasure, Message
 from dedup.domain.lifecycle.customer_ids import RetiredId
@@ -34,6 +35,7 @@ class MemoryUnitOfWork:
             undo, lambda one: one.key, order=lambda one: [one.key.order_id]
         )
         self.history = repositories.History(undo)
+        self.feed = Feed(undo)
         self.access_log = repositories.AccessLog(undo)
         self.queues = repositories.Queues(undo)
 

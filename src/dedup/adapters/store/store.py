@@ -12,6 +12,7 @@ from dedup.adapters.sql.bulk import indexes_built_afterwards
 from dedup.adapters.sql.database import Database, Location, driver_connection
 from dedup.adapters.sql.failures import explaining_failures
 from dedup.adapters.store import repositories, rows, schema, tables
+from dedup.adapters.store.feed import Feed
 from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.queues import Queues
@@ -44,6 +45,7 @@ class SqlUnitOfWork:
             connection, tables.erasures, _KEY, rows.erasure_row, rows.erasure_of
         )
         self.history = repositories.History(connection)
+        self.feed = Feed(connection)
         self.access_log = repositories.AccessLog(connection)
         self.queues = Queues(connection)
 

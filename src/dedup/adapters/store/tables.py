@@ -103,6 +103,18 @@ history = sa.Table(
     sa.Index("dedup_history_by_customer", "customer_id"),
 )
 
+feed = sa.Table(
+    "dedup_feed",
+    metadata,
+    sa.Column("id", Serial, primary_key=True, autoincrement=True),
+    _required("stamp", sa.BigInteger),
+    _required("at", Instant),
+    _required("kind", sa.Text),
+    _required("customer_id", sa.BigInteger),
+    sa.Column("other_ids", sa.Text),
+    sqlite_autoincrement=True,
+)
+
 decisions = sa.Table(
     "dedup_decisions",
     metadata,

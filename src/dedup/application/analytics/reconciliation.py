@@ -14,6 +14,7 @@ from dedup.application.analytics.projection import analytics_orders
 from dedup.application.ports.sink import AnalyticsSink, Pairing
 from dedup.application.reader import Reader
 from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
 
 _PAGE = 5_000
@@ -97,6 +98,8 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
         uow.links.move(links)
         uow.customers.remove_many(new_id)
         uow.customers.add_many(attrs.evolve(one, id=new_id[one.id]) for one in customers)
+        tx.announce(Notice("created", new) for new in new_id.values())
+        tx.announce(Notice("deleted", old) for old in new_id)
         uow.history.add_many(
             Event(tx.now, "renumbered", new, (), (), ("analytics_adopted",))
             for new in new_id.values()

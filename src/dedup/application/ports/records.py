@@ -109,3 +109,5 @@ class StoreState:
     offered_customer_id: int = 0
     capped_blocks: int = 0
     cleaned_orders: int = 0
+    # The cursor of the last entry that was removed from the change feed.
+    feed_pruned_to: str | None = None

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol, TypeVar, runtime_checkable
 
+from dedup.application.ports.feed import Feed
 from dedup.application.ports.records import (
     Access,
     Erasure,
@@ -179,6 +180,8 @@ class UnitOfWork(Protocol):
     def erasures(self) -> OnOrders[LinkKey, Erasure]: ...
     @property
     def history(self) -> History: ...
+    @property
+    def feed(self) -> Feed: ...
     @property
     def access_log(self) -> AccessLog: ...
     @property

@@ -16,6 +16,7 @@ from dedup.domain.lifecycle.customer_ids import (
     surviving_links_of,
 )
 from dedup.domain.lifecycle.decisions import after_departures
+from dedup.domain.lifecycle.feed import Notice, notices_of
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import Blocks
@@ -110,6 +111,7 @@ class _Stage2:
             progress("Storing", 0.4)
             uow.customers.add_many(map(Assignment.customer, assignments))
             uow.history.add_many(self._counted(history.first_merges(assignments, self._tx.now)))
+            self._tx.announce(Notice("created", number) for _, number, _ in assignments)
             progress("Storing", 0.7)
 
     def _mend_ids(self, customer_ids: Collection[int], links: Collection[LinkKey]) -> None:
@@ -151,7 +153,7 @@ class _Stage2:
         surviving = surviving_links_of(grouping.groups, changes.edited, changes.departed)
         assignments, now = self._assign(grouping, surviving), self._tx.now
         self._write_links(assignments, changes)
-        self._write_profiles(assignments, before)
+        self._write_profiles(assignments, changes, before)
         self._write_redirects(assignments, changes, surviving)
         events = chain(
             history.departures(changes.departed, surviving, now),
@@ -178,7 +180,10 @@ class _Stage2:
         self._uow.links.move(moved)
 
     def _write_profiles(
-        self, assignments: Sequence[Assignment], before: Mapping[int, Customer]
+        self,
+        assignments: Sequence[Assignment],
+        changes: LinkChanges,
+        before: Mapping[int, Customer],
     ) -> None:
         after = {assignment.customer_id: assignment.customer() for assignment in assignments}
         changed = [customer for customer in after.values() if before.get(customer.id) != customer]
@@ -186,6 +191,8 @@ class _Stage2:
         self._uow.customers.remove_many((before.keys() - after.keys()) | replaced)
         self._uow.customers.add_many(changed)
         self._tx.summary.profiles_written += len(changed)
+        written = [customer.id for customer in changed]
+        self._tx.announce(notices_of(before.keys(), written, assignments, changes.departed))
 
     def _write_redirects(
         self,

@@ -10,6 +10,7 @@ import click
 
 from dedup.domain.errors import BadInput, DedupError
 from dedup.entrypoints.cli import (
+    changes,
     customers,
     demo,
     export,
@@ -61,6 +62,7 @@ for _module in (
     demo,
     intake,
     export,
+    changes,
     customers,
     status,
     matching,

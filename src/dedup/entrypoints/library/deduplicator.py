@@ -15,6 +15,7 @@ from dedup.adapters.memory.store import MemoryStore
 from dedup.application.intake.receipts import Receipt, receipts_for
 from dedup.application.intake.screening import require_types
 from dedup.application.maintenance.check import Problem, check
+from dedup.application.maintenance.pruning import prune_changes
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
 from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.reporting import Reporting, ReturningReport
@@ -22,6 +23,7 @@ from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Migratable, Store
 from dedup.application.queries import by_id
+from dedup.application.queries.changes import CustomerChange, changes_after, latest_cursor
 from dedup.application.queries.explaining import why
 from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
@@ -213,6 +215,14 @@ class Deduplicator:
     def customers(self) -> Iterator[Customer]:
         return self._parts.listing().customers()
 
+    def changes(self, after: str | None = None, limit: int = 1000) -> list[CustomerChange]:
+        """The customer ids that changed, oldest first. `after` takes an entry's `cursor`."""
+        return changes_after(self._parts.reader(), after, limit)
+
+    def latest_cursor(self) -> str:
+        """The change feed's cursor of this moment. Take it just before an export."""
+        return latest_cursor(self._parts.reader())
+
     def skipped(self, after: Link | None = None, limit: int = NO_LIMIT) -> list[SkippedPerson]:
         """Those who cannot be identified, in the order of their links."""
         with self._store.reading() as uow:
@@ -256,6 +266,10 @@ class Deduplicator:
     def rebuild(self, *, dry_run: bool = False) -> Rebuild:
         """Regroup everything under today's rules, keeping the ids of unchanged groups."""
         return rebuild(self._parts.writer(), dry_run=dry_run)
+
+    def prune_changes(self, days: int) -> int:
+        """Remove the change feed's entries that are over this old, and return how many went."""
+        return prune_changes(self._parts.writer(), days)
 
     def migrate(self) -> tuple[str | None, str]:
         """Create or upgrade the store's tables. Returns the schema before and after."""

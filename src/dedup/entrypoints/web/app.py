@@ -13,7 +13,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.web import failures
-from dedup.entrypoints.web.api import operators, services
+from dedup.entrypoints.web.api import changes, operators, services
 from dedup.entrypoints.web.api.replies import Failure
 from dedup.entrypoints.web.gate import Gate
 from dedup.entrypoints.web.logins import Logins
@@ -41,7 +41,7 @@ def create_app(
     app.state.report = RecentReport(dedup.report)
     for pages in (overview, review, customers, privacy, queues, sign_in):
         app.include_router(pages.router, include_in_schema=False)
-    for api in (services, operators):
+    for api in (services, changes, operators):
         app.include_router(
             api.router,
             # Only describes the token; the gate checks it.

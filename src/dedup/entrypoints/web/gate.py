@@ -20,7 +20,16 @@ log = logging.getLogger(__name__)
 
 _OPEN = frozenset({"/healthz", "/sign-in", "/language"})
 _OPEN_TO = {
-    "service": frozenset({"/api/orders", "/api/resolve", "/api/lookup", "/openapi.json"}),
+    "service": frozenset(
+        {
+            "/api/orders",
+            "/api/resolve",
+            "/api/lookup",
+            "/api/changes",
+            "/api/changes/latest",
+            "/openapi.json",
+        }
+    ),
     "monitor": frozenset({"/metrics"}),
 }
 _HEADERS = {

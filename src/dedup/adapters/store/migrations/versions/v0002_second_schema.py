@@ -1,5 +1,7 @@
 """The second schema. Each step is a function, and none imports the product's own tables."""
 
+from secrets import randbits
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -13,7 +15,27 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 
 def upgrade() -> None:
     _keep_causes_translatable()
+    _start_the_change_feed()
 
 
 def _keep_causes_translatable() -> None:
     op.add_column("dedup_messages", sa.Column("error_phrase", sa.Text))
+
+
+def _start_the_change_feed() -> None:
+    op.create_table(
+        "dedup_feed",
+        sa.Column("id", SERIAL, primary_key=True, autoincrement=True),
+        sa.Column("stamp", sa.BigInteger, nullable=False),
+        sa.Column("at", INSTANT, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("customer_id", sa.BigInteger, nullable=False),
+        sa.Column("other_ids", sa.Text),
+        sqlite_autoincrement=True,
+    )
+    # A consumer that starts at the beginning must meet every customer.
+    op.execute(
+        "INSERT INTO dedup_feed (stamp, at, kind, customer_id)"
+        f" SELECT {randbits(32)}, CURRENT_TIMESTAMP, 'created', customer_id"
+        " FROM dedup_customers ORDER BY customer_id"
+    )
