@@ -1,47 +1,60 @@
-import inspect
-import re
-from pathlib import Path
+from collections import Counter
 from string import Formatter
-from typing import get_args
 
 import pytest
 
 from dedup import Person
-from dedup.domain.comparison import likeness
-from dedup.domain.lifecycle import history
-from dedup.domain.matching import explanations
-from dedup.domain.matching.rules import RULES
-from dedup.domain.model import decisions, links
-from dedup.entrypoints import web
-from dedup.entrypoints.web.wording import POLISH, TEXTS, Wording
+from dedup.domain.phrases import phrase, phrase_from
+from dedup.entrypoints.web import catalogues
+from dedup.entrypoints.web.wording import LANGUAGES, Wording
+from tests import translations
 from tests.integration.web.examples import order, text_of
 
 PL = Wording("pl")
 
 
-def test_every_rule_has_a_polish_sentence():
-    assert POLISH["rules"].keys() == RULES.keys()
+def blanks(text):
+    return {name for _, name, _, _ in Formatter().parse(text)} - {None}
 
 
-def test_every_likeness_has_polish_words():
-    named = {one.how for one in vars(likeness).values() if isinstance(one, likeness.Likeness)}
-    inline = set(re.findall(r'Level\.[A-Z]+, "(.+?)"', inspect.getsource(explanations)))
-    assert inline
-    assert POLISH["likeness"].keys() == named | inline
-
-
-def test_every_event_cause_and_decision_has_its_words():
-    constants = [one for name, one in vars(links).items() if name.isupper()]
-    causes = [one for one in constants if isinstance(one, str) and not one.endswith(":")]
-    needed = {
-        *(
-            f"cause.{one}"
-            for one in (*causes, decisions.UNDONE, decisions.CONTRADICTED, "no_longer_joined")
-        ),
-        *(f"event.{one}" for one in get_args(history.Kind)),
-        *(f"decision.{one}" for one in get_args(decisions.Action)),
+def test_every_text_phrase_rule_and_likeness_has_its_polish():
+    assert {"no_customer", "compare.apart", "rule.new_surname", "likeness.two roles"} <= {
+        code for code, _ in translations.needed()
     }
-    assert needed - TEXTS.keys() == set()
+    assert translations.missing() == [], "`python -m tests.translations` prints the entries"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_translation_is_filled_in_with_the_blanks_of_its_english(language):
+    for entry in catalogues.entries(language):
+        english = entry.id[1] if entry.pluralizable else entry.id
+        for text in entry.string if entry.pluralizable else [entry.string]:
+            assert text, entry.context
+            assert blanks(text) == blanks(english), entry.context
+
+
+def test_a_code_has_one_entry():
+    codes = Counter(entry.context for entry in catalogues.entries("pl"))
+    assert [code for code, times in codes.items() if times > 1] == []
+
+
+def test_a_reworded_error_follows_its_phrase():
+    assert {
+        (entry.context, entry.id) for entry in catalogues.entries("en")
+    } <= translations.phrases()
+
+
+def test_a_phrase_within_a_phrase_is_translated_too():
+    arguments = {"number": 1, "operator": "{ewa}", "day": "2025-01-02", "a": "A/1", "b": "B/1"}
+    line = phrase_from("", "contradiction", {**arguments, "verdict": phrase("one_person", "")})
+    assert "({ewa}, 2025-01-02): A/1 i B/1 to jedna osoba." in PL.message(line)
+
+
+@pytest.mark.parametrize(
+    "line", ["Plain text.", phrase("unknown", "Plain text."), phrase("no_customer", "Plain text.")]
+)
+def test_a_cause_stored_by_another_release_is_left_as_it_is(line):
+    assert PL.message(line) is None
 
 
 def test_every_reason_for_skipping_is_told_in_polish(dedup):
@@ -54,24 +67,6 @@ def test_every_reason_for_skipping_is_told_in_polish(dedup):
         "Za długa wartość: kod pocztowy (limit 2000)",
         "Dane osoby zostały usunięte.",
     ]
-
-
-def test_every_text_is_in_both_languages_with_the_same_blanks():
-    for key, (english, polish) in TEXTS.items():
-        blanks = [
-            {one[1] for one in Formatter().parse(text)} - {None} for text in (english, polish)
-        ]
-        assert english, key
-        assert polish, key
-        assert blanks[0] == blanks[1], key
-
-
-def test_no_template_asks_for_a_text_that_is_missing():
-    templates = Path(web.__file__).with_name("templates").iterdir()
-    source = "".join(one.read_text("utf-8") for one in templates)
-    asked = set(re.findall(r"""\bt\(["'](\w+\.\w+)["']""", source))
-    assert asked
-    assert asked - TEXTS.keys() == set()
 
 
 def test_polish_numbers_have_spaces_and_a_decimal_comma():

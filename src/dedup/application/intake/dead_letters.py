@@ -9,6 +9,7 @@ from dedup.application.ports.records import Message
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.transaction import Writer
 from dedup.domain.errors import NotFound
+from dedup.domain.phrases import phrase
 
 _ALL = 2**31 - 1
 
@@ -60,8 +61,12 @@ def _dead(uow: UnitOfWork, ids: Collection[int]) -> list[Message]:
     letters = [one for one in found if one.state == "dead"]
     if unknown := sorted(set(ids).difference(one.id for one in letters)):
         raise NotFound(
-            f"There is no dead letter {', '.join(map(str, unknown))}. A newer version of the order "
-            "may have replaced it; `dedup dead-letters list` shows the current ones."
+            phrase(
+                "no_dead_letter",
+                "There is no dead letter {ids}. A newer version of the order "
+                "may have replaced it; `dedup dead-letters list` shows the current ones.",
+                ids=", ".join(map(str, unknown)),
+            )
         )
     return letters
 

@@ -8,6 +8,7 @@ from dedup.domain.errors import NotFound, Refused
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.phrases import phrase
 
 _LARGEST_ID = 2**63 - 1
 
@@ -32,10 +33,7 @@ def customer_at(uow: UnitOfWork, key: LinkKey) -> Customer | None:
 def require_customer(uow: UnitOfWork, customer_id: int) -> Customer:
     if customer := resolve(uow, customer_id):
         return customer
-    raise NotFound(
-        f"There is no customer {customer_id}. Their last order may have been cancelled; "
-        "`dedup export --customers` lists the current ones."
-    )
+    raise no_such_customer(customer_id)
 
 
 def require_current(uow: UnitOfWork, customer_id: int) -> Customer:
@@ -43,8 +41,13 @@ def require_current(uow: UnitOfWork, customer_id: int) -> Customer:
     customer = require_customer(uow, customer_id)
     if customer.id != customer_id:
         raise Refused(
-            f"Customer {customer_id} has since become customer {customer.id}. "
-            "Look at that one, and use its id."
+            phrase(
+                "customer_retired",
+                "Customer {id} has since become customer {successor}. "
+                "Look at that one, and use its id.",
+                id=customer_id,
+                successor=customer.id,
+            )
         )
     return customer
 
@@ -57,15 +60,37 @@ def require_links(uow: UnitOfWork, keys: Sequence[LinkKey]) -> list[OrderLink]:
             continue
         if key in possible and (skipped := uow.skipped.get_many([key]).get(key)):
             raise NotFound(
-                f"Person {key.order_person_id} on order {key.order_id} was skipped "
-                f"({skipped.reason}), and so has no customer."
+                phrase(
+                    "person_skipped",
+                    "Person {person} on order {order} was skipped ({skip_reason}), "
+                    "and so has no customer.",
+                    person=key.order_person_id,
+                    order=key.order_id,
+                    skip_reason=skipped.reason,
+                )
             )
         raise no_such_person(key)
     return [links[key] for key in keys]
 
 
+def no_such_customer(customer_id: int) -> NotFound:
+    return NotFound(
+        phrase(
+            "no_customer",
+            "There is no customer {id}. Their last order may have been cancelled; "
+            "`dedup export --customers` lists the current ones.",
+            id=customer_id,
+        )
+    )
+
+
 def no_such_person(key: LinkKey) -> NotFound:
     return NotFound(
-        f"Order {key.order_id} has no person {key.order_person_id}. "
-        "It may have been cancelled; `dedup export` lists the current ones."
+        phrase(
+            "no_person",
+            "Order {order} has no person {person}. "
+            "It may have been cancelled; `dedup export` lists the current ones.",
+            order=key.order_id,
+            person=key.order_person_id,
+        )
     )

@@ -15,6 +15,7 @@ from dedup.domain.errors import BadInput, NotFound, Refused
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.model.decisions import UNDONE, Action, Decision, contradiction, ordered
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.phrases import phrase
 
 Pair = tuple[LinkKey, LinkKey]
 
@@ -27,7 +28,9 @@ class Review:
 
     def decide(self, action: Action, a: LinkKey, b: LinkKey, operator: str, note: str) -> int:
         if a == b:
-            raise BadInput(f"Both links are {a}. Name two.")
+            raise BadInput(
+                phrase("one_link_twice", "Both links are {link}. Name two.", link=str(a))
+            )
         with self._writer.transaction() as tx:
             require_links(tx.uow, [a, b])
             return _commit(tx, action, [(a, b)], operator, note)
@@ -44,7 +47,13 @@ class Review:
             customer = require_current(tx.uow, link.customer_id or 0)
             pairs = [(key, other) for other in customer.links if other != key]
             if not pairs:
-                raise Refused(f"{key} is its customer's only link, so there is nothing to part.")
+                raise Refused(
+                    phrase(
+                        "only_link",
+                        "{link} is its customer's only link, so there is nothing to part.",
+                        link=str(key),
+                    )
+                )
             return _commit(tx, "detach", pairs, operator, note)
 
     def undo(self, which: int | Pair, operator: str) -> None:
@@ -60,7 +69,7 @@ class Review:
                 named = f"on {which[0]} and {which[1]}"
             standing = [one for n in numbers for one in decisions.numbered(n) if not one.lapsed]
             if not standing:
-                raise NotFound(f"No decision {named} stands. `dedup review decisions` lists them.")
+                raise _no_decision(which)
             save_and_regroup(tx, [attrs.evolve(one, lapsed=UNDONE) for one in standing])
             tx.uow.access_log.add(Access(tx.now, operator, "undo", f"decision {named}"))
             tx.commit()
@@ -79,11 +88,7 @@ def _commit(
     ]
     standing = standing_around(tx.uow, wanted)
     if against := contradiction(wanted, standing):
-        raise Refused(
-            f"This contradicts decision {against.number}: {against.operator} decided on "
-            f"{against.decided_at:%Y-%m-%d} that {against.a} and {against.b} are "
-            f"{'one person' if against.same else 'two people'}. Undo that first."
-        )
+        raise _contradicts(against)
     made = {one.pair: one.number for one in standing}
     if all(one.pair in made for one in wanted):
         return made[wanted[0].pair]
@@ -91,6 +96,42 @@ def _commit(
     save_and_regroup(tx, wanted)
     tx.commit()
     return number
+
+
+def _no_decision(which: int | Pair) -> NotFound:
+    if isinstance(which, int):
+        return NotFound(
+            phrase(
+                "no_decision",
+                "No decision number {number} stands. `dedup review decisions` lists them.",
+                number=which,
+            )
+        )
+    return NotFound(
+        phrase(
+            "no_decision_on_pair",
+            "No decision on {a} and {b} stands. `dedup review decisions` lists them.",
+            a=str(which[0]),
+            b=str(which[1]),
+        )
+    )
+
+
+def _contradicts(decision: Decision) -> Refused:
+    one_person, two_people = phrase("one_person", "one person"), phrase("two_people", "two people")
+    return Refused(
+        phrase(
+            "contradiction",
+            "This contradicts decision {number}: {operator} decided on {day} "
+            "that {a} and {b} are {verdict}. Undo that first.",
+            number=decision.number,
+            operator=decision.operator,
+            day=f"{decision.decided_at:%Y-%m-%d}",
+            a=str(decision.a),
+            b=str(decision.b),
+            verdict=one_person if decision.same else two_people,
+        )
+    )
 
 
 def save_and_regroup(tx: WriteTransaction, decisions: Collection[Decision]) -> None:

@@ -2,14 +2,27 @@
 
 from dedup.application.intake.screening import LONGEST_FIELD, LONGEST_ID, is_id
 from dedup.domain.errors import BadInput
+from dedup.domain.phrases import phrase
 
 
 def require_operator(operator: str) -> None:
     if not (is_id(operator) and operator.strip()):
-        raise BadInput(f"Name the operator, in plain text of at most {LONGEST_ID} characters.")
+        raise BadInput(
+            phrase(
+                "bad_operator",
+                "Name the operator, in plain text of at most {limit} characters.",
+                limit=LONGEST_ID,
+            )
+        )
 
 
 def require_note(note: str) -> None:
     # Each character by itself, since a note may be longer than an id.
     if len(note) > LONGEST_FIELD or not all(map(is_id, note)):
-        raise BadInput(f"A note is plain text of at most {LONGEST_FIELD} characters. Correct it.")
+        raise BadInput(
+            phrase(
+                "bad_note",
+                "A note is plain text of at most {limit} characters. Correct it.",
+                limit=LONGEST_FIELD,
+            )
+        )

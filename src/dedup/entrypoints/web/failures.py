@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from dedup.domain.errors import BadInput, DedupError, NotFound, Refused
+from dedup.domain.phrases import Phrase
 from dedup.entrypoints.web.page import Page
 from dedup.entrypoints.web.wording import Wording
 
@@ -32,12 +33,19 @@ def is_for_programs(request: Request) -> bool:
 
 
 def refusal(
-    request: Request, status: int, kind: str, cause: str = "", *, plain: bool = False, **more: Any
+    request: Request,
+    status: int,
+    kind: str,
+    cause: Phrase | None = None,
+    *,
+    plain: bool = False,
+    **more: Any,
 ) -> Response:
-    """`kind` names the wording; `cause` is an error's own line."""
+    """Answer with the usual words for this `kind` of failure, or with the error's own `cause`."""
     usual = Wording("en")(f"hint.{kind}")
     if is_for_programs(request):
-        return JSONResponse({"error": kind, "detail": cause or usual, **more}, status)
+        code = cause.code if cause else kind
+        return JSONResponse({"error": kind, "code": code, "detail": cause or usual, **more}, status)
     if plain:
         return PlainTextResponse(f"{usual}\n", status)
     return Page(request).render("failure", status, kind=kind, cause=cause)
@@ -46,11 +54,11 @@ def refusal(
 def _own_error(request: Request, error: DedupError) -> Response:
     for kind, status, name in _KINDS:
         if isinstance(error, kind):
-            return refusal(request, status, name, str(error))
+            return refusal(request, status, name, error.message)
     log.error("a database is unavailable", extra={"cause": str(error)})
     # The line names the database, which is no business of a service's.
     caller = request.state.caller
-    cause = str(error) if caller and caller.role == "operator" else ""
+    cause = error.message if caller and caller.role == "operator" else None
     response = refusal(request, 503, "unavailable", cause)
     response.headers["Retry-After"] = "5"
     return response
@@ -59,8 +67,8 @@ def _own_error(request: Request, error: DedupError) -> Response:
 def _invalid_request(request: Request, error: RequestValidationError) -> Response:
     # Without the values, which would end up in the caller's logs.
     problems = [
-        {"at": ".".join(map(str, one["loc"])), "problem": one["msg"]}
-        for one in error.errors()[:_MOST_PROBLEMS]
+        {"at": ".".join(map(str, problem["loc"])), "problem": problem["msg"]}
+        for problem in error.errors()[:_MOST_PROBLEMS]
     ]
     return refusal(request, 422, "bad_input", problems=problems)
 

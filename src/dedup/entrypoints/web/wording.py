@@ -1,25 +1,21 @@
 """The console's words, numbers and dates in Polish and English."""
 
-import re
-import tomllib
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from importlib.resources import files
 from typing import Any, Final
 
 import attrs
 
 from dedup.domain.matching.rules import RULES
+from dedup.domain.phrases import Phrase
+from dedup.entrypoints.web import catalogues
 
 LANGUAGES: Final = ("en", "pl")
 
-_FILE: Final = tomllib.loads(files(__package__).joinpath("wording.toml").read_text("utf-8"))
-_MESSAGES: Final[dict[str, list[str]]] = _FILE.pop("messages")
-POLISH: Final[dict[str, dict[str, str]]] = _FILE.pop("polish")
-TEXTS: Final[dict[str, list[str]]] = {
-    f"{section}.{key}": texts for section, table in _FILE.items() for key, texts in table.items()
-}
+# The English of each code: one text, or its singular and plural.
+_ENGLISH: Final = {entry.context: entry.id for entry in catalogues.entries("pl")}
+_TRANSLATIONS: Final = {language: catalogues.translations(language) for language in LANGUAGES}
 _POLISH_MARKS = str.maketrans({",": "\u00a0", ".": ","})
 
 
@@ -38,44 +34,54 @@ def preferred_language(accepted: str) -> str:
 
 @attrs.frozen
 class Wording:
-    """Texts are worded so that no noun follows a number, which in Polish has three forms."""
+    """What templates know as `t`: it gives the text of a code in one language."""
 
     language: str
 
-    def __call__(self, key: str, /, **values: Any) -> str:
-        return TEXTS[key][LANGUAGES.index(self.language)].format(**values)
+    def __call__(self, code: str, /, **values: Any) -> str:
+        """Fill in a text. The value named `count` chooses among plural forms."""
+        english, translations = _ENGLISH[code], _TRANSLATIONS[self.language]
+        if isinstance(english, str):
+            return translations.pgettext(code, english).format(**values)
+        text = translations.npgettext(code, english[0], english[1], values["count"])
+        return text.format(**values | {"count": self.number(values["count"])})
 
-    def get(self, key: str, default: str = "") -> str:
-        return self(key) if key in TEXTS else default
+    def get(self, code: str, default: str = "") -> str:
+        return self(code) if code in _ENGLISH else default
+
+    def message(self, line: str) -> str | None:
+        """Translate a phrase, and the phrases within it. Text that has no entry gives None."""
+        if not isinstance(line, Phrase):
+            return None
+        values = {name: self._argument(name, value) for name, value in line.arguments.items()}
+        try:
+            return self(line.code, **values)
+        except (KeyError, ValueError):
+            # A stored phrase may come from a release with other codes or arguments.
+            return None
 
     def rule(self, name: str) -> str:
-        """A rule's sentence, or any other cause in a customer's history."""
+        """Give a rule's sentence, or that of any other cause in a customer's history."""
         if name in RULES:
-            return self._from_english("rules", name, RULES[name].sentence)
+            return self.get(f"rule.{name}", RULES[name].sentence)
         return self.get(f"cause.{name}", name)
 
     def likeness(self, how: str) -> str:
-        return self._from_english("likeness", how, how)
+        return self.get(f"likeness.{how}", how)
 
     def skip_reason(self, reason: str) -> str:
+        """Word a stored reason: `missing a, b`, `too long: a over 9 characters` or a cause."""
         if reason.startswith("missing "):
             fields = reason.removeprefix("missing ").split(", ")
             return self("skipped.missing", fields=", ".join(map(self._field, fields)))
-        if long := re.fullmatch(r"too long: (.+) over (\d+) characters", reason):
-            return self("skipped.too_long", field=self._field(long[1]), limit=long[2])
+        if reason.startswith("too long: "):
+            field, _, limit = reason.removeprefix("too long: ").partition(" over ")
+            return self("skipped.too_long", field=self._field(field), limit=limit.split()[0])
         return self.rule(reason)
 
-    def message(self, line: str) -> str | None:
-        """An error's line without its advice for the command line; None if it is not known."""
-        for pattern, texts in _MESSAGES.items():
-            if found := re.match(pattern, line):
-                return texts[LANGUAGES.index(self.language)].format(*found.groups())
-        return None
-
     def subject(self, text: str) -> str:
-        """Whom an entry of the access log is about."""
-        words = rf"(?:^|(?<=, ))({'|'.join(POLISH['subjects'])})\b"
-        return re.sub(words, lambda found: self._from_english("subjects", found[1], found[1]), text)
+        """Word whom an entry of the access log is about, such as `customer 7, link A/1`."""
+        return ", ".join(map(self._subject, text.split(", ")))
 
     def number(self, value: float | Decimal, places: int = 0) -> str:
         text = f"{value:,.{places}f}"
@@ -97,5 +103,14 @@ class Wording:
         label = self.get(f"field.{name.replace(' ', '_')}", name)
         return label[0].lower() + label[1:]
 
-    def _from_english(self, section: str, key: str, english: str) -> str:
-        return POLISH[section].get(key, english) if self.language == "pl" else english
+    def _argument(self, name: str, value: object) -> object:
+        if isinstance(value, Phrase):
+            return self.message(value) or value
+        return self.skip_reason(str(value)) if name == "skip_reason" else value
+
+    def _subject(self, text: str) -> str:
+        words = text.split(" ")
+        for length in (2, 1):
+            if kind := self.get(f"subject.{' '.join(words[:length])}"):
+                return " ".join([kind, *words[length:]])
+        return text

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
+from dedup.domain.phrases import phrase
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
@@ -62,7 +63,13 @@ class NewOrder(Body):
         try:
             return Order(**fields)
         except OverflowError:
-            raise BadInput(f"A time of order {self.id} is out of range. Correct it.") from None
+            raise BadInput(
+                phrase(
+                    "api_time_out_of_range",
+                    "A time of order {order} is out of range. Correct it.",
+                    order=self.id,
+                )
+            ) from None
 
 
 class Submission(Body):
@@ -108,7 +115,7 @@ class Subject(Body):
             return self.customer_id
         if self.link is not None and self.customer_id is None:
             return self.link.key
-        raise BadInput("Give either customer_id or link.")
+        raise BadInput(phrase("customer_or_link", "Give either customer_id or link."))
 
 
 class Search(Body):

@@ -16,6 +16,9 @@ class Problem(BaseModel):
 
 class Failure(BaseModel):
     error: str = Field(examples=["bad_input", "not_found", "refused", "unavailable"])
+    code: str = Field(
+        description="Names the cause, whose wording may change.", examples=["no_customer"]
+    )
     detail: str
     problems: list[Problem] = []
 

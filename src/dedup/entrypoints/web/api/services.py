@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from dedup.application.intake.receipts import Receipt
 from dedup.domain.errors import BadInput, NotFound
 from dedup.domain.model.orders import Person
+from dedup.domain.phrases import phrase
 from dedup.entrypoints.web.api import bodies, replies
 from dedup.entrypoints.web.callers import Dedup, Who
 
@@ -23,7 +24,11 @@ def resolve_order(dedup: Dedup, order_id: str) -> replies.Receipt:
     """The customer ids of an order's people, as they are now."""
     receipt = _reply_to(dedup.receipts([order_id])[0])
     if receipt.state == "processed" and not receipt.people:
-        raise NotFound("There is nobody on this order. It may be unknown or cancelled.")
+        raise NotFound(
+            phrase(
+                "nobody_on_order", "There is nobody on this order. It may be unknown or cancelled."
+            )
+        )
     return receipt
 
 
@@ -40,9 +45,17 @@ def resolve(
     elif customer_id is None and order_id is not None and order_person_id is not None:
         customer = dedup.customer_for(order_id, order_person_id)
     else:
-        raise BadInput("Give either customer_id, or order_id and order_person_id.")
+        raise BadInput(
+            phrase(
+                "customer_or_person", "Give either customer_id, or order_id and order_person_id."
+            )
+        )
     if customer is None:
-        raise NotFound("There is no such customer. Their last order may have been cancelled.")
+        raise NotFound(
+            phrase(
+                "unresolved", "There is no such customer. Their last order may have been cancelled."
+            )
+        )
     return replies.Resolution(customer_id=customer.id)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from dedup.application.privacy.dossiers import Dossier
-from dedup.domain.errors import NotFound
+from dedup.application.queries.by_id import no_such_customer
 from dedup.domain.model.customers import Customer
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_customers
@@ -44,7 +44,7 @@ def customer(
 ) -> Response:
     current = dedup.customer(customer_id)
     if current is None:
-        raise NotFound(f"There is no customer {customer_id}.")
+        raise no_such_customer(customer_id)
     if current.id != customer_id:
         return redirect(f"/customers/{current.id}", was=customer_id)
     dossier = dedup.privacy.view(customer_id, operator=who.name)

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Form, Response
 from dedup.application.privacy.erasure_scope import ErasureReport
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.phrases import phrase
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.link_text import link_from
@@ -53,9 +54,14 @@ def erase(
     sure: Annotated[bool, Form()] = False,
 ) -> Response:
     if not sure:
-        raise BadInput("Tick the box to confirm the erasure.")
+        raise BadInput(phrase("erasure_unconfirmed", "Tick the box to confirm the erasure."))
     if seen != _fingerprint(dedup.privacy.preview_erasure(subject)):
-        raise Refused("This person's records have changed since the preview. Look again.")
+        raise Refused(
+            phrase(
+                "changed_since_preview",
+                "This person's records have changed since the preview. Look again.",
+            )
+        )
     return view.render("erased", report=dedup.privacy.erase(subject, operator=who.name))
 
 

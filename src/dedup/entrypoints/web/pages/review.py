@@ -8,6 +8,7 @@ from dedup.domain.errors import BadInput
 from dedup.domain.matching.rules import RULES
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.phrases import phrase
 from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_customers
@@ -69,7 +70,7 @@ def decide_case(
 @router.post("/review/undo")
 def undo_case(dedup: Dedup, who: Who, made: Made, at: Position = 0) -> Response:
     if not made:
-        raise BadInput("Name the decision to undo.")
+        raise BadInput(phrase("nothing_to_undo", "Name the decision to undo."))
     dedup.review.undo(made[-1], operator=who.name)
     link = link_text(dedup.review.decision(made[-1])[0].a)
     return redirect("/review", at=at, made=made[:-1], link=link, notice="undone")
@@ -90,7 +91,7 @@ def compare(
     if len(keys) == 1:
         return redirect("/search", beside=link[0])
     if len(keys) != 2:
-        raise BadInput("Choose one or two records to compare.")
+        raise BadInput(phrase("choose_records", "Choose one or two records to compare."))
     return view.render("compare", **_comparison(dedup, who, *keys))
 
 
