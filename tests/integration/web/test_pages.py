@@ -169,7 +169,9 @@ def test_a_skipped_person_is_listed_with_what_they_lack_and_can_be_erased(consol
 def test_a_dead_letter_shows_its_cause_until_it_is_discarded(dedup, console):
     dedup.take([unreadable("BAD")])
     page = console.get("/dead-letters")
-    assert "needs an id of their own" in text_of(page)
+    assert "Each person's id must be its own text" in text_of(page)
+    in_polish = console.get("/dead-letters", headers={"Accept-Language": "pl"})
+    assert "Identyfikator każdej osoby musi być niepowtarzalnym" in text_of(in_polish)
     discard = attribute(page, r'action="(\S+/discard)"')
     assert "No order has failed" in text_of(console.post(discard))
     assert console.post(discard).status_code == 404

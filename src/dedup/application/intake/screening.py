@@ -28,6 +28,7 @@ from dedup.domain.model.orders import (
     UnreadableOrder,
 )
 from dedup.domain.normalisation.normaliser import LONGEST_NAME
+from dedup.domain.phrases import Phrase, phrase
 
 MOST_PEOPLE: Final = 5_000
 LONGEST_ID: Final = 200
@@ -39,6 +40,9 @@ _values_of = attrgetter(*_FIELDS)
 # No database takes these as text.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NOBODY: Mapping[str, str] = {}
+_THE_ORDER_ID = phrase("the_order_id", "The order id")
+_EACH_PERSONS_ID = phrase("each_persons_id", "Each person's id")
+_EACH_ITEMS_ID = phrase("each_items_id", "Each item's id")
 
 
 class Screened(NamedTuple):
@@ -61,8 +65,11 @@ def screen(order: IncomingOrder, erased: Set[str] = frozenset()) -> Screened:
         except _Unacceptable as fault:
             order = UnreadableOrder(order.id, fault.args[0], order.modified_at)
         except RecursionError:
-            cause = "The order's details are nested too deeply. Flatten them, or leave them out."
-            order = UnreadableOrder(order.id, cause, order.modified_at)
+            too_deep = phrase(
+                "details_too_deep",
+                "The order's details are nested too deeply. Flatten them, or leave them out.",
+            )
+            order = UnreadableOrder(order.id, too_deep, order.modified_at)
     storable_id = _UNSTORABLE.sub("\ufffd", str(order.id)[:LONGEST_ID])
     # Cleaning gives plain text, so a phrase that needs none is kept with its code.
     cause = _clean(order.cause) if _UNSTORABLE.search(order.cause) else order.cause
@@ -104,17 +111,29 @@ def require_types(order: object) -> None:
 
 
 def _screen(order: Order, erased: Set[str]) -> Screened:
-    _require_ids([order.id], "The order id")
+    _require_ids([order.id], _THE_ORDER_ID)
     if order.status not in STATUSES:
-        raise _Unacceptable(f"The status is none of {', '.join(STATUSES)}. Correct it.")
+        raise _Unacceptable(
+            phrase(
+                "bad_status",
+                "The status is none of {statuses}. Correct it.",
+                statuses=", ".join(STATUSES),
+            )
+        )
     if order.status != SOLD:
         # Only its status and time matter, so nothing else on it can hold up a cancellation.
         return Screened(Order(order.id, status=order.status, modified_at=order.modified_at), 0)
     if len(order.people) > MOST_PEOPLE:
-        raise _Unacceptable(f"The order has more than {MOST_PEOPLE:,} people. Divide it.")
-    _require_ids([person.id for person in order.people], "Each person's id")
+        raise _Unacceptable(
+            phrase(
+                "too_many_people",
+                "The order has more than {limit:,} people. Divide it.",
+                limit=MOST_PEOPLE,
+            )
+        )
+    _require_ids([person.id for person in order.people], _EACH_PERSONS_ID)
     if order.items:
-        _require_ids([item.id for item in order.items], "Each item's id")
+        _require_ids([item.id for item in order.items], _EACH_ITEMS_ID)
     if order.details or order.items:
         order = without_its_people(order)
     if not erased and _looks_plain(order):
@@ -127,10 +146,15 @@ def _screen(order: Order, erased: Set[str]) -> Screened:
     return _thoroughly(order, erased)
 
 
-def _require_ids(ids: list[str], what: str) -> None:
+def _require_ids(ids: list[str], what: Phrase) -> None:
     if not all(map(is_id, ids)) or len(set(ids)) < len(ids):
         raise _Unacceptable(
-            f"{what} must be its own text of 1 to {LONGEST_ID} characters, with no NUL. Correct it."
+            phrase(
+                "bad_id",
+                "{what} must be its own text of 1 to {limit} characters, with no NUL. Correct it.",
+                what=what,
+                limit=LONGEST_ID,
+            )
         )
 
 
@@ -178,12 +202,18 @@ def _thoroughly(order: Order, erased: Set[str]) -> Screened:
         size = len(to_json([clean.currency, clean.details, [one.details for one in clean.items]]))
     except TypeError:
         raise _Unacceptable(
-            "The order's details are not JSON values. Write them as text."
+            phrase(
+                "details_not_json", "The order's details are not JSON values. Write them as text."
+            )
         ) from None
     if size > LARGEST_DETAILS:
         raise _Unacceptable(
-            f"The order's details and items are over {LARGEST_DETAILS:,} bytes. "
-            "Leave the long column out in the settings."
+            phrase(
+                "details_too_large",
+                "The order's details and items are over {limit:,} bytes. "
+                "Leave the long column out in the settings.",
+                limit=LARGEST_DETAILS,
+            )
         )
     texts = [value for person in order.people for value in _values_of(person)]
     cleaned = clean.details != order.details or clean.items != order.items or _clean(texts) != texts
@@ -213,7 +243,11 @@ def _amount(value: object) -> Decimal | None:
             return None if value is None else amount
     except InvalidOperation:
         pass
-    raise _Unacceptable("The total amount is not a number of at most 18 digits. Correct it.")
+    raise _Unacceptable(
+        phrase(
+            "bad_total_amount", "The total amount is not a number of at most 18 digits. Correct it."
+        )
+    )
 
 
 def _is_amount(amount: Decimal) -> bool:
