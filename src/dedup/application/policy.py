@@ -6,12 +6,16 @@ from typing import Literal
 import attrs
 from attrs.validators import ge
 
+from dedup.domain.sections import MAY_BE_INFINITE, checked
 
-@attrs.frozen
+
+@attrs.frozen(field_transformer=checked)
 class RetryPolicy:
     attempts: int = attrs.field(default=5, validator=ge(1))
     first_delay_seconds: float = attrs.field(default=0.5, validator=ge(0))
-    longest_delay_seconds: float = attrs.field(default=300.0, validator=ge(0))
+    longest_delay_seconds: float = attrs.field(
+        default=300.0, validator=ge(0), metadata=MAY_BE_INFINITE
+    )
 
     def delay_after(self, attempts: int) -> timedelta | None:
         """How long to wait after this many failures; None when it is time to give up."""
@@ -21,13 +25,15 @@ class RetryPolicy:
         return timedelta(seconds=min(doubled, self.longest_delay_seconds))
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class ScanPolicy:
     interval_seconds: float = attrs.field(default=2.0, validator=ge(0.01))
     # Longer than the source's longest transaction.
     overlap_seconds: float = attrs.field(default=300.0, validator=ge(0))
     batch_orders: int = attrs.field(default=500, validator=ge(1))
     # The background reconciliation reads one batch this often.
-    reconcile_seconds: float = attrs.field(default=10.0, validator=ge(0))
+    reconcile_seconds: float = attrs.field(default=10.0, validator=ge(0), metadata=MAY_BE_INFINITE)
     vanished_orders: Literal["report", "cancel"] = "report"
-    unhealthy_after_seconds: float = attrs.field(default=120.0, validator=ge(1))
+    unhealthy_after_seconds: float = attrs.field(
+        default=120.0, validator=ge(1), metadata=MAY_BE_INFINITE
+    )

@@ -8,8 +8,10 @@ from typing import Any
 
 import attrs
 
+from dedup.domain.sections import checked
 
-@attrs.frozen
+
+@attrs.frozen(field_transformer=checked)
 class ExtraWords:
     """Additions to the built-in lists. Each field is named for the list that it extends."""
 
@@ -40,6 +42,11 @@ class Vocabulary(ExtraWords):
     """The whole lists: the built-in words, then the company's."""
 
     __slots__ = ()
+
+    def __init__(self, **lists: Any) -> None:
+        # Not converted as settings are, since their repr is part of the rules' fingerprint.
+        for name, words in lists.items():
+            object.__setattr__(self, name, words)
 
 
 def vocabulary_with(extra: ExtraWords) -> Vocabulary:

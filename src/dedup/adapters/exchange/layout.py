@@ -4,14 +4,15 @@ Each field of a table holds the name that the source uses for it. An optional co
 be missing while its name is the default one; an empty name says that the source has none.
 """
 
+from collections.abc import Iterable
 from zoneinfo import ZoneInfo
 
 import attrs
 
-from dedup.domain.errors import BadInput
+from dedup.domain.sections import WrongSetting, checked
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class OrdersTable:
     table: str = "orders"
     order_id: str = "order_id"
@@ -26,7 +27,7 @@ class OrdersTable:
     leave_out: tuple[str, ...] = ()
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class PersonsTable:
     table: str = "order_persons"
     order_id: str = "order_id"
@@ -45,7 +46,7 @@ class PersonsTable:
     lde_id: str = "lde_id"
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class ItemsTable:
     """The whole table is optional."""
 
@@ -56,24 +57,31 @@ class ItemsTable:
     leave_out: tuple[str, ...] = ()
 
 
-@attrs.frozen
+def _as_texts(codes: Iterable[str | int]) -> tuple[str, ...]:
+    """Sources often number their statuses, so `sold = [2, 3]` needs no quotes."""
+    if isinstance(codes, str | dict):
+        raise TypeError
+    return tuple(str(code) if isinstance(code, int) else code for code in codes)
+
+
+@attrs.frozen(field_transformer=checked)
 class Statuses:
-    sold: tuple[str, ...] = ("sold",)
-    cancelled: tuple[str, ...] = ("cancelled",)
-    in_progress: tuple[str, ...] = ("in_progress",)
+    sold: tuple[str, ...] = attrs.field(default=("sold",), converter=_as_texts)
+    cancelled: tuple[str, ...] = attrs.field(default=("cancelled",), converter=_as_texts)
+    in_progress: tuple[str, ...] = attrs.field(default=("in_progress",), converter=_as_texts)
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class Roles:
-    orderer: tuple[str, ...] = ("orderer",)
-    payer: tuple[str, ...] = ("payer",)
-    passenger: tuple[str, ...] = ("passenger",)
+    orderer: tuple[str, ...] = attrs.field(default=("orderer",), converter=_as_texts)
+    payer: tuple[str, ...] = attrs.field(default=("payer",), converter=_as_texts)
+    passenger: tuple[str, ...] = attrs.field(default=("passenger",), converter=_as_texts)
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class Genders:
-    male: tuple[str, ...] = ("M",)
-    female: tuple[str, ...] = ("K", "F")
+    male: tuple[str, ...] = attrs.field(default=("M",), converter=_as_texts)
+    female: tuple[str, ...] = attrs.field(default=("K", "F"), converter=_as_texts)
 
 
 def folded(value: object) -> str:
@@ -90,7 +98,7 @@ def meanings(codes: Statuses | Roles | Genders) -> dict[str, str]:
     }
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class SourceLayout:
     schema: str | None = None
     # The zone of times that carry no offset.
@@ -106,20 +114,19 @@ class SourceLayout:
         try:
             ZoneInfo(self.time_zone)
         except (KeyError, ValueError, OSError):
-            raise BadInput(
-                f"source.time_zone: there is no zone {self.time_zone!r}. "
-                "Use a name such as Europe/Warsaw or UTC."
+            raise WrongSetting(
+                "time_zone", "is not a time zone. Use a name such as Europe/Warsaw or UTC."
             ) from None
-        for section in ("statuses", "roles", "genders"):
-            _require_one_meaning_each(section, getattr(self, section))
+        for key in ("statuses", "roles", "genders"):
+            _require_one_meaning_each(key, getattr(self, key))
 
 
-def _require_one_meaning_each(section: str, codes: Statuses | Roles | Genders) -> None:
+def _require_one_meaning_each(key: str, codes: Statuses | Roles | Genders) -> None:
     last = meanings(codes)
     for meaning, values in attrs.asdict(codes).items():
         for value in values:
             if (other := last[folded(value)]) != meaning:
-                raise BadInput(
-                    f"source.{section}: {value!r} is listed under both {meaning} and {other}. "
-                    "Keep it in one of them."
+                raise WrongSetting(
+                    key,
+                    f"lists {value!r} under both {meaning} and {other}. Keep it in one of them.",
                 )

@@ -2,8 +2,10 @@
 
 import attrs
 
+from dedup.domain.sections import checked
 
-@attrs.frozen
+
+@attrs.frozen(field_transformer=checked)
 class FileOptions:
     """How to read order files. Each field but the last is also a flag of `dedup import`."""
 

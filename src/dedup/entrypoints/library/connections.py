@@ -22,7 +22,10 @@ def open_store(db: "Location | None", settings: Settings, create: bool) -> "SqlS
 
     upgrade = create and settings.upgrades == "auto"
     return SqlStore(
-        db or settings.db, create=create, upgrade=upgrade, timeout=settings.store_timeout_seconds
+        _location(db or settings.db),
+        create=create,
+        upgrade=upgrade,
+        timeout=settings.store_timeout_seconds,
     )
 
 
@@ -33,7 +36,7 @@ def open_source(
         return cast("OrderSource | None", given)
     from dedup.adapters.exchange.source import SqlSource
 
-    source = SqlSource(given, settings.source)
+    source = SqlSource(_location(given), settings.source)
     owned.callback(source.close)
     return source
 
@@ -45,14 +48,32 @@ def open_sink(
         return cast("AnalyticsSink | None", given)
     from dedup.adapters.analytics.sink import SqlSink
 
-    sink = SqlSink(given, settings.analytics_schema)
+    sink = SqlSink(_location(given), settings.analytics_schema)
     owned.callback(sink.close)
     return sink
 
 
+def _location(given: object) -> "Location":
+    """Refuse what is not a URL, a file or a synchronous Engine."""
+    from sqlalchemy import Engine
+
+    # SQLAlchemy's asyncio classes cannot be imported without greenlet, so ask the dialect.
+    if getattr(getattr(given, "dialect", None), "is_async", False):
+        raise BadInput(
+            "dedup is synchronous, so it cannot use an AsyncEngine. Give it the database's URL, "
+            "and call it in a thread: `await asyncio.to_thread(dedup.take, orders)`."
+        )
+    if not isinstance(given, str | PathLike | Engine):
+        raise BadInput(
+            "Give a database as a URL in text, a SQLite file or a SQLAlchemy Engine, "
+            f"not as {type(given).__name__}."
+        )
+    return given
+
+
 def require_own_files(store: object, sink: object) -> None:
     """A SQLite file has one lock, so the store's writer would wait for itself."""
-    files = [getattr(getattr(one, "database", None), "file", None) for one in (store, sink)]
+    files = [getattr(getattr(adapter, "database", None), "file", None) for adapter in (store, sink)]
     if files[0] and files[1] and files[0].resolve() == files[1].resolve():
         raise BadInput(
             f"The store and analytics are both {files[0]}. On SQLite, give each a file of its own."

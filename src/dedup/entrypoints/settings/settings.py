@@ -15,9 +15,10 @@ from dedup.adapters.exchange.layout import SourceLayout
 from dedup.adapters.files.options import FileOptions
 from dedup.application.policy import RetryPolicy, ScanPolicy
 from dedup.domain.errors import BadInput
+from dedup.domain.sections import WrongSetting, checked, section_from
 from dedup.domain.vocabulary import ExtraWords
 from dedup.entrypoints.settings.environment import overrides_in
-from dedup.entrypoints.settings.structure import WrongSetting, structure
+from dedup.entrypoints.settings.keys import explain
 
 DEFAULT_FILE = Path("dedup.toml")
 
@@ -38,17 +39,13 @@ def _known_region(_: object, field: "attrs.Attribute[str]", region: str) -> None
             )
 
 
-def _upper(text: str) -> str:
-    return text.upper()
-
-
 def _iso_birth_dates(_: object, field: "attrs.Attribute[ExtraWords]", words: ExtraWords) -> None:
     try:
         for written in words.placeholder_birth_dates:
             date.fromisoformat(written)
     except ValueError:
         raise WrongSetting(
-            f"{field.name}.placeholder_birth_dates", 'must hold dates such as "1970-01-01".'
+            (field.name, "placeholder_birth_dates"), 'must hold dates such as "1970-01-01".'
         ) from None
 
 
@@ -62,7 +59,7 @@ def _networks(_: object, field: "attrs.Attribute[Any]", addresses: tuple[str, ..
         ) from None
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class ConsoleSettings:
     token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     service_token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
@@ -75,7 +72,7 @@ class ConsoleSettings:
     max_request_bytes: int = attrs.field(default=5_000_000, validator=attrs.validators.ge(10_000))
 
 
-@attrs.frozen
+@attrs.frozen(field_transformer=checked)
 class Settings:
     """Every setting has a default. `template.toml` says what each is for."""
 
@@ -83,7 +80,7 @@ class Settings:
     db: str = attrs.field(default="dedup.db", repr=False, validator=_not_blank)
     upgrades: Literal["auto", "manual"] = "auto"
     merge_ids: Literal["new", "keep-oldest"] = "new"
-    phone_region: str = attrs.field(default="PL", converter=_upper, validator=_known_region)
+    phone_region: str = attrs.field(default="PL", converter=str.upper, validator=_known_region)
     source_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_schema: str | None = attrs.field(default=None, validator=_not_blank)
@@ -96,17 +93,22 @@ class Settings:
     console: ConsoleSettings = attrs.field(factory=ConsoleSettings)
 
     @classmethod
-    def load(cls, path: Path | None = None, environ: Mapping[str, str] | None = None) -> Self:
+    def load(
+        cls, path: str | os.PathLike[str] | None = None, environ: Mapping[str, str] | None = None
+    ) -> Self:
         """Read `path`, else DEDUP_CONFIG, else ./dedup.toml if any; then the environment."""
         environ = os.environ if environ is None else environ
-        path = path or _usual_file(environ)
+        path = Path(path) if path else _usual_file(environ)
         table = _read(path) if path else {}
-        # The file is checked alone first, so that an error blames the right origin.
-        settings = structure(table, cls, origin=str(path))
-        for override in overrides_in(environ, cls):
+        overrides = list(overrides_in(environ, cls, table))
+        for override in overrides:
             override.write_into(table)
-            settings = structure(table, cls, origin=override.variable)
-        return settings
+        try:
+            return section_from(table, cls)
+        except WrongSetting as error:
+            variables = {override.key: override.variable for override in overrides}
+            origin = variables.get(error.key, path or "The environment")
+            raise BadInput(f"{origin}: {explain(error, cls)}") from None
 
 
 def settings_template() -> str:
