@@ -142,7 +142,7 @@ def test_neighbours_have_different_addresses():
     [("0", None), ("brak", None), ("nie", None), ("FALSE", None), (" l-7 ", "L-7")],
 )
 def test_an_lde_id_is_read_without_case_or_placeholders(written, kept):
-    assert matcher_for().normaliser.lde_id(person(lde_id=written)) == kept
+    assert matcher_for().normaliser.account(written) == kept
 
 
 def test_a_company_extends_the_lists_and_that_changes_the_rules():

@@ -28,7 +28,7 @@ from dedup.domain.model.orders import (
 _Part = TypeVar("_Part", Person, Item)
 _Value = TypeVar("_Value")
 
-_PERSON_FIELDS = ["order_person_id", *(field.name for field in attrs.fields(Person)[1:])]
+_PERSON_FIELDS = ["order_person_id", *(field.name for field in attrs.fields(Person)[1:-1])]
 _REPEATING_FIELDS = ("order_person_id", "first_name", "last_name", "postal_code", "city")
 _DIGITS = re.compile(r"([0-9]+)")
 _CODE = re.compile(r"[\w -]{1,24}")

@@ -40,6 +40,7 @@ class PersonFields(_Fields):
     postal_code: str | None
     city: str | None
     lde_id: str | None
+    identifiers: dict[str, str] | None = None
 
 
 class LinkData(_Versioned):
@@ -50,6 +51,7 @@ class LinkData(_Versioned):
     since: datetime
     stamped_at: datetime
     past_contacts: Texts
+    identifiers: Texts = ()
 
 
 class SkippedData(_Versioned):

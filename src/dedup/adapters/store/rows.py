@@ -67,6 +67,7 @@ def link_row(link: OrderLink) -> Row:
         since=link.since,
         stamped_at=link.stamped_at,
         past_contacts=link.past_contacts,
+        identifiers=snapshot.identifiers,
     )
     identity = identity_text(snapshot.identity)
     return *link.key, snapshot.person.role, link.customer_id, identity, codec.LINK.write(data)
@@ -78,7 +79,9 @@ def link_of(row: Row) -> OrderLink:
     person = _person(person_id, data.person)
     return OrderLink(
         LinkKey(order_id, person_id),
-        Snapshot(person, identity_of(identity), data.contacts, data.lde_id, data.party),
+        Snapshot(
+            person, identity_of(identity), data.contacts, data.lde_id, data.party, data.identifiers
+        ),
         data.since,
         data.stamped_at,
         data.past_contacts,

@@ -35,7 +35,7 @@ LONGEST_ID: Final = 200
 LONGEST_FIELD: Final = 2_000
 LARGEST_DETAILS: Final = 1_000_000
 
-_FIELDS = tuple(attrs.fields_dict(Person))
+_FIELDS = tuple(name for name in attrs.fields_dict(Person) if name != "identifiers")
 _values_of = attrgetter(*_FIELDS)
 # No database takes these as text.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

@@ -11,6 +11,7 @@ from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.rules import (
     FITS_TWO_PEOPLE,
     RULES,
+    SAME_IDENTIFIER,
     SAME_KEY_FIELDS,
     TWO_LDE_IDS,
     Rule,
@@ -79,9 +80,11 @@ def _rule_for_known_spelling(
     own, theirs = Spelling(identity, [asked]), Spelling(identity, joined)
     fields = reader.matcher.comparer.compare(identity, identity)
     known = reader.matcher.context_of(own, theirs, fields, near.overused_keys)
+    if known.same_exclusive:
+        return SAME_IDENTIFIER
     if known.two_lde_ids:
         return TWO_LDE_IDS
     # Namesakes born on one day, whom an operator or their accounts have told apart.
     holders = {link.customer_id for link in by_identity(near.links.values())[identity]} - {None}
-    unsure = len(holders) > 1 and not (known.support or known.same_lde_id)
+    unsure = len(holders) > 1 and not (known.support or known.same_lde_id or known.same_personal)
     return FITS_TWO_PEOPLE if unsure else SAME_KEY_FIELDS

@@ -8,9 +8,10 @@ from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import MOST_CANDIDATES, is_overused, worth_comparing
 from dedup.domain.matching.grouping import Group, group_links
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.spellings import LDE, by_identity
+from dedup.domain.matching.spellings import by_identity
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
+from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
 
@@ -116,7 +117,7 @@ class Neighbourhood:
                 for other in self._holders[key]:
                     if other in self._loaded or other in found:
                         continue
-                    if key.startswith(LDE):
+                    if key.startswith(NAMING):
                         found.add(other)
                     elif other not in tried and worth_comparing(identity, other):
                         tried.add(other)

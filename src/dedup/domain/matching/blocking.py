@@ -4,7 +4,7 @@
 | birth date and either name | an error in the other name; swapped names; a marriage |
 | both names                 | an error in the birth date                           |
 | a contact                  | two errors at once                                   |
-| an LDE id                  | anything                                             |
+| an identifier              | anything                                             |
 """
 
 from collections import deque
@@ -16,12 +16,13 @@ from rapidfuzz import fuzz, process
 
 from dedup.domain.comparison.comparer import Comparer
 from dedup.domain.comparison.phonetics import spelling_key
-from dedup.domain.matching.spellings import LDE, by_identity
+from dedup.domain.matching.spellings import by_identity
+from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.normalisation.memo import Memo
 
 MOST_CANDIDATES: Final = 50
-# A contact or an LDE id seen with more birth dates is an agency's; a name is a common one.
+# A contact or an identifier seen with more birth dates is an agency's; a name is a common one.
 MOST_BIRTH_DATES: Final = 10
 
 _BORN = "d:"
@@ -45,9 +46,7 @@ class MatchKeys:
             keys.add(name + surname)
         for link in links:
             snapshot = link.snapshot
-            keys.update(snapshot.contacts)
-            if snapshot.lde_id:
-                keys.add(LDE + snapshot.lde_id)
+            keys.update(snapshot.contacts, snapshot.identifier_keys)
         return keys
 
     def of_name(self, identity: Identity) -> set[str]:
@@ -110,7 +109,7 @@ def pairs_in(key: str, holders: list[Identity]) -> list[tuple[Identity, Identity
     pairs = (
         combinations(holders, 2) if len(holders) <= MOST_CANDIDATES else _closest(sorted(holders))
     )
-    anyway = key.startswith((_BORN, LDE))
+    anyway = key.startswith((_BORN, *NAMING))
     return [(a, b) if a < b else (b, a) for a, b in pairs if anyway or worth_comparing(a, b)]
 
 

@@ -10,12 +10,16 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.matching import rules
+from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.grouping import Group, conflict_between
+from dedup.domain.matching.identifiers import Misplaced, two_of
 from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.pair_search import misplaced_in
 from dedup.domain.matching.rules import Verdict
-from dedup.domain.matching.spellings import LDE, Spelling, by_identity
+from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.decisions import Decision, ordered
-from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Join, OrderLink, contacts_of_kind
+from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, HIDDEN, LDE, SHARED, name_in
+from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
 
@@ -52,10 +56,13 @@ def explain(
 ) -> Explanation:
     placed = {link.key: (link, group) for group in groups for link in group.links}
     (a, group_a), (b, group_b) = placed[keys[0]], placed[keys[1]]
-    left, right = _spelling(a, group_a), _spelling(b, group_b)
+    misplaced = misplaced_in(
+        Blocks((link for link, _ in placed.values()), matcher.keys), matcher, overused_keys
+    )
+    left, right = _spelling(a, group_a.links, misplaced), _spelling(b, group_b.links, misplaced)
     if left.identity == right.identity:
         # Pooled, each would seem to share everything with the other.
-        left, right = Spelling(left.identity, [a]), Spelling(right.identity, [b])
+        left, right = _spelling(a, [a], misplaced), _spelling(b, [b], misplaced)
     standing = [decision for decision in decisions if not decision.lapsed]
     decided = {one.same for one in standing if one.pair == ordered(*keys)}
     if decided:
@@ -70,18 +77,24 @@ def explain(
         verdict=rule.verdict,
         rule=rule.name,
         reason=rule.sentence,
-        evidence=(*_key_fields(a, b, fields), *_support(left, right, overused_keys)),
+        evidence=(
+            *_key_fields(a, b, fields),
+            *_support(left, right, overused_keys),
+            *_identifiers(left, right, overused_keys),
+        ),
         path=_path(keys, group_a) if together and not match else (),
         kept_apart_by=(
-            _conflict(group_a, group_b, standing, matcher, overused_keys)
+            _two_identifiers(group_a, group_b, misplaced, overused_keys)
+            or _conflict(group_a, group_b, standing, matcher, overused_keys)
             if match and not together
             else None
         ),
     )
 
 
-def _spelling(link: OrderLink, group: Group) -> Spelling:
-    return Spelling(link.snapshot.identity, by_identity(group.links)[link.snapshot.identity])
+def _spelling(link: OrderLink, among: Sequence[OrderLink], misplaced: Misplaced) -> Spelling:
+    identity = link.snapshot.identity
+    return Spelling(identity, by_identity(among)[identity], misplaced.get(identity, frozenset()))
 
 
 def _key_fields(a: OrderLink, b: OrderLink, fields: Comparison) -> Iterator[Evidence]:
@@ -89,17 +102,23 @@ def _key_fields(a: OrderLink, b: OrderLink, fields: Comparison) -> Iterator[Evid
         found: Likeness = getattr(fields, field)
         if fields.swapped and field.endswith("name"):
             found = Likeness(Level.NEAR, "in the other name's field")
-        left, right = (str(getattr(link.snapshot.person, field)) for link in (a, b))
+        # What was not written was supplied by a PESEL.
+        left, right = (
+            str(getattr(link.snapshot.person, field) or getattr(link.snapshot.identity, field))
+            for link in (a, b)
+        )
         yield Evidence(field, found.level, found.how, left, right)
 
 
 def _support(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evidence]:
     def held(spelling: Spelling) -> tuple[str, ...]:
-        accounts = (LDE + one for one in spelling.lde_ids(frozenset()))
-        return tuple(sorted((*spelling.contacts(), *accounts)))
+        return tuple(sorted(spelling.contacts() | spelling.identifiers(frozenset())))
 
     for field, kind in (("email", EMAIL), ("phone", PHONE), ("address", ADDRESS), ("lde_id", LDE)):
-        left, right = contacts_of_kind(kind, held(a)), contacts_of_kind(kind, held(b))
+        left, right = (
+            [key.removeprefix(kind) for key in held(side) if key.startswith(kind)]
+            for side in (a, b)
+        )
         shared = {kind + one for one in left if one in right}
         if shared:
             found = like.OVERUSED if shared <= overused_keys else like.EQUAL
@@ -114,6 +133,45 @@ def _support(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evid
         yield Evidence("order", level, how, orders, orders)
     elif a.shares_a_companion(b):
         yield Evidence("companion", Level.SAME, "travelled with the same person", "", "")
+
+
+def _identifiers(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evidence]:
+    """Compare the further identifiers that either holds. Only accounts are ever shown."""
+    held = [
+        {key for key in side.identifiers(frozenset()) if not key.startswith(LDE)}
+        | {key for key in side.contacts() if key.startswith(SHARED)}
+        for side in (a, b)
+    ]
+    for name in sorted({name_in(key) for key in held[0] | held[1]}):
+        left, right = ({key for key in keys if name_in(key) == name} for keys in held)
+        if shared := left & right:
+            found = like.OVERUSED if shared <= overused_keys else like.EQUAL
+        else:
+            found = like.UNLIKE if left and right else like.ABSENT
+        yield Evidence(name, found.level, found.how, _shown(left), _shown(right))
+
+
+def _shown(keys: Set[str]) -> str:
+    values = {key.split(":", 2)[2] if key.startswith(ACCOUNT) else HIDDEN for key in keys}
+    return "; ".join(sorted(values))
+
+
+def _two_identifiers(
+    a: Group, b: Group, misplaced: Misplaced, overused_keys: Set[str]
+) -> Join | None:
+    """Find two links, one in each group, whose exclusive identifiers differ."""
+
+    def holders(group: Group) -> list[tuple[LinkKey, set[str]]]:
+        links = sorted(link for link in group.links if link.snapshot.identifiers)
+        return [
+            (link.key, _spelling(link, [link], misplaced).identifiers(overused_keys))
+            for link in links
+        ]
+
+    for (left, left_keys), (right, right_keys) in product(holders(a), holders(b)):
+        if two_of(EXCLUSIVE, left_keys, right_keys):
+            return Join(left, right, rules.TWO_IDENTIFIERS.name)
+    return None
 
 
 def _path(keys: tuple[LinkKey, LinkKey], group: Group) -> tuple[Join, ...]:

@@ -11,15 +11,23 @@ from typing import NamedTuple
 from dedup.domain.comparison import likeness as like
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import Blocks
+from dedup.domain.matching.identifiers import two_of
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.pair_search import Match, Matches
 from dedup.domain.matching.rules import Rule
-from dedup.domain.matching.spellings import LDE, Spelling
+from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.decisions import Decision, ordered
+from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, name_in
 from dedup.domain.model.links import Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
-_OVERRIDING = (rules.OPERATOR_SAME, rules.SAME_LDE_ID, rules.LDE_ID_ALONE)
+_OVERRIDING = (
+    rules.OPERATOR_SAME,
+    rules.SAME_IDENTIFIER,
+    rules.IDENTIFIER_ALONE,
+    rules.SAME_LDE_ID,
+    rules.LDE_ID_ALONE,
+)
 
 
 class Group(NamedTuple):
@@ -75,8 +83,9 @@ def _either_swapped(a: Spelling, b: Spelling, matcher: Matcher) -> bool:
 
 
 class _Cluster:
-    def __init__(self, spelling: Spelling) -> None:
+    def __init__(self, spelling: Spelling, overused_keys: Set[str]) -> None:
         self.spellings = [spelling]
+        self.identifiers = spelling.identifiers(overused_keys)
         self.matches: list[Match] = []
 
 
@@ -97,11 +106,14 @@ class _Clusters:
                 self._apart[b].add(a)
 
     def offer(self, match: Match) -> None:
-        left = self._of.get(match.a) or _Cluster(match.a)
-        right = self._of.get(match.b) or _Cluster(match.b)
+        left = self._of.get(match.a) or _Cluster(match.a, self._matches.overused_keys)
+        right = self._of.get(match.b) or _Cluster(match.b, self._matches.overused_keys)
         if left is right or match.a is match.b or self._decided_apart(left, right):
             return
-        if match.rule not in _OVERRIDING and self._in_conflict(match, left, right):
+        # Nothing overrides two PESELs: not an LDE id, and not an operator.
+        if two_of(EXCLUSIVE, left.identifiers, right.identifiers) or (
+            match.rule not in _OVERRIDING and self._in_conflict(match, left, right)
+        ):
             # What went to one twin by a tie could as well have gone to the other.
             self._contested.update(
                 taken
@@ -110,6 +122,7 @@ class _Clusters:
             )
             return
         left.spellings += right.spellings
+        left.identifiers |= right.identifiers
         left.matches += [*right.matches, match]
         for spelling in (match.a, *right.spellings):
             self._of[spelling] = left
@@ -163,16 +176,18 @@ class _Clusters:
         return Group(links, tuple(sorted(joins)), (*sorted(doubts), *self._second_accounts(links)))
 
     def _second_accounts(self, links: list[OrderLink]) -> tuple[Join, ...]:
-        """A doubt for each further LDE id that no operator has accepted."""
-        if len(links) == 1 or len({link.snapshot.lde_id for link in links} - {None}) < 2:
+        """A doubt for each further account in one system that no operator has accepted."""
+        if len(links) == 1:
             return ()
-        overused_keys = self._matches.overused_keys
-        account_of = {
-            link.key: account
-            for link in links
-            if (account := link.snapshot.lde_id) and LDE + account not in overused_keys
-        }
-        if not account_of:
+        systems: dict[str, dict[LinkKey, str]] = {}
+        for link in links:
+            for key in link.snapshot.identifier_keys:
+                if key.startswith(ACCOUNT) and key not in self._matches.overused_keys:
+                    systems.setdefault(name_in(key), {})[link.key] = key
+        return tuple(join for name in sorted(systems) for join in self._unaccepted(systems[name]))
+
+    def _unaccepted(self, account_of: dict[LinkKey, str]) -> tuple[Join, ...]:
+        if len(set(account_of.values())) == 1:
             return ()
         for key in sorted(account_of):
             for other in self._accepted.get(key, ()):

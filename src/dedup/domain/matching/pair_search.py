@@ -6,14 +6,19 @@ from typing import NamedTuple
 
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import MOST_CANDIDATES, Blocks, is_overused, pairs_in
+from dedup.domain.matching.identifiers import Misplaced, hold_two, misplaced_among
 from dedup.domain.matching.matcher import Matcher, could_match
 from dedup.domain.matching.rules import RULES, Rule, Verdict, judge
-from dedup.domain.matching.spellings import LDE, Spelling
+from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.decisions import Decision
+from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
 
 _RANK = {name: rank for rank, name in enumerate(RULES)}
+_NONE: frozenset[str] = frozenset()
+# These may part some of a divided spelling's links from another spelling, and not the rest.
+_BETWEEN_PARTS = (rules.FELLOW_PASSENGERS, rules.TWO_IDENTIFIERS)
 
 
 class Match(NamedTuple):
@@ -40,7 +45,8 @@ class Matches:
             overused_keys = {key for key, holders in blocks.items() if is_overused(holders)}
         self.overused_keys = overused_keys
         self.capped_blocks = 0
-        # Whether they hold the same LDE id, for each pair of identities to compare.
+        self.misplaced = misplaced_in(candidates, matcher, overused_keys)
+        # Whether they hold the same identifier, for each pair of identities to compare.
         self._pairs: dict[tuple[Identity, Identity], bool] = {}
         while blocks:
             self._add_pairs(*blocks.popitem())
@@ -72,25 +78,39 @@ class Matches:
         if key in self.overused_keys:
             return
         self.capped_blocks += len(holders) > MOST_CANDIDATES
-        pairs, account = self._pairs, key.startswith(LDE)
+        pairs, naming = self._pairs, key.startswith(NAMING)
         for pair in pairs_in(key, holders):
-            if account or pair not in pairs:
-                pairs[pair] = account
+            if naming or pair not in pairs:
+                pairs[pair] = naming
 
     def _divide(
         self, identity: Identity, links: list[OrderLink], named: Set[LinkKey], apart: Set[LinkKey]
     ) -> tuple[Spelling, ...]:
         """One spelling, unless its links may be namesakes born on one day."""
+        misplaced = self.misplaced.get(identity, _NONE)
+        whole = Spelling(identity, links, misplaced)
         decided = [link.key for link in links if link.key in named] if named else ()
         if len(links) == 1 or not (
-            len(decided) > 1 or not apart.isdisjoint(decided) or _two_accounts_seated(links)
+            len(decided) > 1 or not apart.isdisjoint(decided) or self._holds_namesakes(whole)
         ):
-            return (Spelling(identity, links),)
+            return (whole,)
         divided: dict[object, list[OrderLink]] = {}
         for link in links:
-            alike = link.snapshot.contacts, link.snapshot.lde_id
+            alike = link.snapshot.contacts, link.snapshot.identifier_keys
             divided.setdefault(link.key if link.key in named else alike, []).append(link)
-        return tuple(sorted((Spelling(identity, one) for one in divided.values()), key=_key))
+        parts = (Spelling(identity, part, misplaced) for part in divided.values())
+        return tuple(sorted(parts, key=_key))
+
+    def _holds_namesakes(self, spelling: Spelling) -> bool:
+        """Whether it has two PESELs, or two passengers of one order with an account each."""
+        identifiers = spelling.identifiers(self.overused_keys)
+        return len(identifiers) > 1 and (
+            hold_two(EXCLUSIVE, identifiers) or _two_accounts_seated(spelling.links)
+        )
+
+    def _whole(self, parts: tuple[Spelling, ...]) -> Spelling:
+        identity, links = parts[0].identity, [link for part in parts for link in part.links]
+        return Spelling(identity, links, self.misplaced.get(identity, _NONE))
 
     def _decided(self) -> Iterator[Match]:
         for decision in self.decisions:
@@ -113,26 +133,41 @@ class Matches:
 
     def _across_identities(self) -> Iterator[Match]:
         compare, context_of = self._matcher.comparer.compare, self._matcher.context_of
-        for (x, y), same_account in self._pairs.items():
+        for (x, y), same_identifier in self._pairs.items():
             fields = compare(x, y)
-            if not (same_account or could_match(fields)):
+            if not (same_identifier or could_match(fields)):
                 continue
             left, right = self.spellings[x], self.spellings[y]
             if len(left) + len(right) > 2:
                 # Dividing a spelling must not bring it matches that the whole would not have.
-                whole = self._matcher.judge(_whole(left), _whole(right), self.overused_keys)
-                if whole.verdict is Verdict.DIFFERENT and whole is not rules.FELLOW_PASSENGERS:
+                whole = self._matcher.judge(
+                    self._whole(left), self._whole(right), self.overused_keys
+                )
+                if whole.verdict is Verdict.DIFFERENT and whole not in _BETWEEN_PARTS:
                     continue
             for a, b in product(left, right):
                 known = context_of(a, b, fields, self.overused_keys)
                 rule = judge(fields, known)
                 if rule.verdict is not Verdict.DIFFERENT:
-                    strength = (2, _RANK[rule.name], not known.support, fields.first_name.doubtful)
+                    # A PESEL places its holders before any namesake can claim one of them.
+                    tier = 1 if rule is rules.SAME_IDENTIFIER else 2
+                    strength = (
+                        tier,
+                        _RANK[rule.name],
+                        not known.support,
+                        fields.first_name.doubtful,
+                    )
                     yield Match(strength, a, b, rule)
 
 
-def _whole(parts: tuple[Spelling, ...]) -> Spelling:
-    return Spelling(parts[0].identity, [link for part in parts for link in part.links])
+def misplaced_in(blocks: Blocks, matcher: Matcher, overused_keys: Set[str]) -> Misplaced:
+    """Find the exclusive identifiers that their other holders show to be on the wrong person."""
+    holders_of = {
+        key: holders
+        for key, holders in blocks.shared().items()
+        if key.startswith(EXCLUSIVE) and key not in overused_keys
+    }
+    return misplaced_among(blocks.links_of, holders_of, matcher.normaliser, matcher.comparer)
 
 
 def _key(spelling: Spelling) -> LinkKey:
@@ -140,12 +175,9 @@ def _key(spelling: Spelling) -> LinkKey:
 
 
 def _two_accounts_seated(links: list[OrderLink]) -> bool:
-    """Whether one order has two such passengers, each with an LDE account of their own."""
-    account_on: dict[str, str] = {}
+    """Whether one order has two such passengers, each with an account of their own."""
+    seated: dict[str, set[str]] = {}
     for link in links:
-        account = link.snapshot.lde_id
-        if not account or link.snapshot.person.role != PASSENGER:
-            continue
-        if account_on.setdefault(link.key.order_id, account) != account:
-            return True
-    return False
+        if link.snapshot.person.role == PASSENGER:
+            seated.setdefault(link.key.order_id, set()).update(link.snapshot.identifier_keys)
+    return any(hold_two(ACCOUNT, keys) for keys in seated.values())

@@ -35,7 +35,22 @@ _CERTAIN, _PROBABLE, _DIFFERENT = Verdict
 
 # Matches, strongest first: grouping takes them in this order.
 OPERATOR_SAME = _rule("operator_same", _CERTAIN, "An operator decided that this is one person.")
+SAME_IDENTIFIER = _rule(
+    "same_identifier",
+    _CERTAIN,
+    "Both have the same PESEL, or another lifelong number.",
+)
 SAME_LDE_ID = _rule("same_lde_id", _CERTAIN, "Both have the same LDE account.")
+SAME_DOCUMENT = _rule(
+    "same_document", _CERTAIN, "Both have the same passport, or another personal document."
+)
+IDENTIFIER_ALONE = _rule(
+    "identifier_alone",
+    _CERTAIN,
+    "Both have the same PESEL or the like, but the first name or the birth date is another "
+    "person's.",
+    doubt=70,
+)
 LDE_ID_ALONE = _rule(
     "lde_id_alone",
     _CERTAIN,
@@ -52,6 +67,12 @@ SUPPORTED = _rule(
 )
 SWAPPED_NAMES = _rule(
     "swapped_names", _CERTAIN, "First name and surname were written in each other's fields."
+)
+DOCUMENT_ALONE = _rule(
+    "document_alone",
+    _PROBABLE,
+    "Both have the same passport or the like, but the first name or the birth date differs.",
+    doubt=55,
 )
 DOUBTFUL = _rule(
     "doubtful_discrepancy",
@@ -88,6 +109,11 @@ FITS_TWO_PEOPLE = _rule(
 OPERATOR_DIFFERENT = _rule(
     "operator_different", _DIFFERENT, "An operator decided that these are two people."
 )
+TWO_IDENTIFIERS = _rule(
+    "two_identifiers",
+    _DIFFERENT,
+    "They have two PESELs, or two other lifelong numbers.",
+)
 FELLOW_PASSENGERS = _rule("fellow_passengers", _DIFFERENT, "They are two passengers of one order.")
 OTHER_FIRST_NAME = _rule("other_first_name", _DIFFERENT, "The first names are different.")
 OTHER_BIRTH_DATE = _rule("other_birth_date", _DIFFERENT, "The birth dates are different.")
@@ -118,16 +144,43 @@ class MatchContext(NamedTuple):
     fellow_passengers: bool = False
     support: bool = False
     namesakes_likely: bool = False
+    # By the kinds of identifier: a PESEL is exclusive, and a passport is personal.
+    same_exclusive: bool = False
+    two_exclusives: bool = False
+    same_personal: bool = False
 
 
 def judge(fields: Comparison, known: MatchContext) -> Rule:
+    """Return the first rule that applies to two people."""
+    return _judge_by_identifiers(fields, known) or _judge_by_details(fields, known)
+
+
+def _judge_by_identifiers(fields: Comparison, known: MatchContext) -> Rule | None:
+    if known.two_exclusives:
+        return TWO_IDENTIFIERS
+    if not (known.same_exclusive or known.same_lde_id or known.same_personal):
+        return None
     first, last, born = fields.first_name.level, fields.last_name.level, fields.birth_date.level
+    strangers = first is born is Level.DIFFERENT
+    relatives = fields.first_name is like.KNOWN_NAMES or fields.birth_date is like.GENERATION_APART
+    # In two seats of one order they are two people, and one was given the other's number.
+    two_people = strangers or (known.fellow_passengers and fields.maybe_other_person)
+    if known.same_exclusive and not two_people:
+        return IDENTIFIER_ALONE if relatives or first is Level.DIFFERENT else SAME_IDENTIFIER
     if known.same_lde_id:
         # Relatives lend each other their accounts.
-        relatives = last is Level.SAME and (
-            fields.first_name is like.KNOWN_NAMES or fields.birth_date is like.GENERATION_APART
-        )
-        return LDE_ID_ALONE if relatives or first is born is Level.DIFFERENT else SAME_LDE_ID
+        return LDE_ID_ALONE if strangers or (relatives and last is Level.SAME) else SAME_LDE_ID
+    if two_people or not known.same_personal:
+        return None
+    if not fields.maybe_other_person:
+        return SAME_DOCUMENT
+    # Twins' passports are issued together, so one slip turns either number into the other.
+    unlike = fields.first_name is like.KNOWN_NAMES or last is Level.DIFFERENT
+    return None if unlike else DOCUMENT_ALONE
+
+
+def _judge_by_details(fields: Comparison, known: MatchContext) -> Rule:
+    first, last, born = fields.first_name.level, fields.last_name.level, fields.birth_date.level
     discrepancies = fields.discrepancies + known.two_lde_ids
     if first is last is born is Level.SAME and not discrepancies:
         # In two seats, Ala and Alina are twins, and so are Muhammad and Muhammad Ali.

@@ -1,10 +1,10 @@
 """Makes the snapshots of one order's people."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date
-from itertools import combinations
 
 from dedup.domain.matching.companions import party_of
+from dedup.domain.matching.identifiers import OrderIdentifiers, with_identifiers
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity, Snapshot
 from dedup.domain.model.orders import Person
@@ -17,15 +17,20 @@ class SnapshotFactory:
         self._matcher = matcher
         self._today = today.isoformat()
         self._identities: dict[tuple[str, ...], Identity] = {}
+        self._identifiers = OrderIdentifiers(
+            matcher.identifiers, matcher.normaliser, matcher.comparer, self._today
+        )
 
-    def identify(self, people: Iterable[Person]) -> tuple[list[Snapshot], list[tuple[Person, str]]]:
+    def identify(self, people: Sequence[Person]) -> tuple[list[Snapshot], list[tuple[Person, str]]]:
         """Return the snapshots, and the skipped people with their reasons."""
         normaliser, identities = self._matcher.normaliser, self._identities
         found: list[tuple[Person, Identity]] = []
         skipped = []
-        accounts = {}
+        claims_of = self._identifiers.own(people)
         for person in people:
             fields = normaliser.key_fields(person)
+            if person.id in claims_of:
+                fields = self._identifiers.completed(fields, claims_of[person.id])
             identity = identities.get(fields)
             if identity is None:
                 checked = normaliser.identity_from(fields, self._today)
@@ -34,28 +39,9 @@ class SnapshotFactory:
                     continue
                 identity = identities[checked] = checked
             found.append((person, identity))
-            if person.lde_id and (account := normaliser.lde_id(person)):
-                accounts[person.id] = account
-        if len(accounts) > 1:
-            stamped = self._stamped_on_several(accounts, found)
-            accounts = {key: one for key, one in accounts.items() if one not in stamped}
         party, contacts_of = party_of(found), normaliser.contacts
-        return [
-            Snapshot(person, identity, contacts_of(person), accounts.get(person.id), party)
+        snapshots = [
+            Snapshot(person, identity, contacts_of(person), None, party)
             for person, identity in found
-        ], skipped
-
-    def _stamped_on_several(
-        self, accounts: dict[str, str], people: list[tuple[Person, Identity]]
-    ) -> set[str]:
-        """Shops copy the orderer's LDE id onto the whole family."""
-        holders: dict[str, set[Identity]] = {}
-        for person, identity in people:
-            if person.id in accounts:
-                holders.setdefault(accounts[person.id], set()).add(identity)
-        compare = self._matcher.comparer.compare
-        return {
-            lde_id
-            for lde_id, identities in holders.items()
-            if any(compare(a, b).maybe_other_person for a, b in combinations(identities, 2))
-        }
+        ]
+        return with_identifiers(snapshots, claims_of), skipped

@@ -7,13 +7,17 @@ from dedup.domain.matching.companions import companion_hash
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
 
-LDE = "l:"
+_NONE: frozenset[str] = frozenset()
 
 
 class Spelling:
-    __slots__ = ("_key", "identity", "links")
+    __slots__ = ("_key", "_misplaced", "identity", "links")
 
-    def __init__(self, identity: Identity, links: list[OrderLink]) -> None:
+    def __init__(
+        self, identity: Identity, links: list[OrderLink], misplaced: Set[str] = _NONE
+    ) -> None:
+        """`misplaced` names the identifiers on these links that are someone else's."""
+        self._misplaced = misplaced
         self._key: LinkKey | None = None
         self.identity = identity
         self.links = links
@@ -24,9 +28,14 @@ class Spelling:
         self._key = self._key or min([link.key for link in self.links])
         return self._key
 
-    def lde_ids(self, overused_keys: Set[str]) -> set[str]:
-        ids = [link.snapshot.lde_id for link in self.links]
-        return {one for one in ids if one and LDE + one not in overused_keys} if any(ids) else set()
+    def identifiers(self, overused_keys: Set[str]) -> set[str]:
+        """The keys of the identifiers that count for them, accounts included."""
+        return {
+            key
+            for link in self.links
+            for key in link.snapshot.identifier_keys
+            if key not in overused_keys and key not in self._misplaced
+        }
 
     def contacts(self) -> set[str]:
         return {contact for link in self.links for contact in link.snapshot.contacts}

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 import attrs
 
+from dedup.domain.model.identifiers import LDE
 from dedup.domain.model.orders import LinkKey, Person
 
 # A contact is text that begins with its kind, so that all kinds are matched and indexed alike.
@@ -33,6 +34,13 @@ class Snapshot(NamedTuple):
     lde_id: str | None
     # Marks of the people who travel together on this order; see `companions.py`.
     party: tuple[int, ...]
+    # The keys of the further identifiers that count. Those that families share are contacts.
+    identifiers: tuple[str, ...] = ()
+
+    @property
+    def identifier_keys(self) -> tuple[str, ...]:
+        """The keys of all that names this person, the LDE id included."""
+        return (*self.identifiers, LDE + self.lde_id) if self.lde_id else self.identifiers
 
     @property
     def has_address(self) -> bool:

@@ -46,6 +46,8 @@ class Person:
     postal_code: str | None = None
     city: str | None = None
     lde_id: str | None = None
+    # By name, such as {"pesel": "…"}. Screening replaces each number with its keyed hash.
+    identifiers: Mapping[str, str] | None = attrs.field(default=None, repr=False, hash=False)
 
 
 @attrs.frozen(weakref_slot=False)

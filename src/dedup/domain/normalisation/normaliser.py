@@ -17,7 +17,7 @@ _GENDERS: Final = {
     **dict.fromkeys(("k", "f", "female", "woman", "kobieta", "zenska", "dziewczynka"), "F"),
 }
 LONGEST_NAME: Final = 200
-_EARLIEST_BIRTH = "1900-01-01"
+EARLIEST_BIRTH: Final = "1900-01-01"
 _KEY_FIELDS = ("first name", "last name", "gender", "birth date")
 
 
@@ -76,12 +76,11 @@ class Normaliser:
         written = person.email, person.phone, person.street, person.postal_code, person.city
         return self._contacts[written]
 
-    def lde_id(self, person: Person) -> str | None:
-        if not person.lde_id:
-            return None
-        plain = squeeze(person.lde_id)
-        absent = not plain.strip("0") or plain in self._no_values or person.lde_id.strip() == "-1"
-        return None if absent else person.lde_id.strip().upper()
+    def account(self, text: str) -> str | None:
+        """Return an account's id, such as an LDE id, or None for a placeholder."""
+        plain = squeeze(text)
+        absent = not plain.strip("0") or plain in self._no_values or text.strip() == "-1"
+        return None if absent else text.strip().upper()
 
     def _read_first_name(self, text: str | None) -> str:
         words = [word for word in _name_words(text) if word not in self._titles]
@@ -100,7 +99,7 @@ class Normaliser:
             except ValueError:
                 return ""
         text = value.isoformat()[:10] if value else ""
-        return "" if text < _EARLIEST_BIRTH or text in self._no_dates else text
+        return "" if text < EARLIEST_BIRTH or text in self._no_dates else text
 
     def _read_contacts(self, written: tuple[str | None, ...]) -> tuple[str, ...]:
         email, phone, street, postal_code, city = written

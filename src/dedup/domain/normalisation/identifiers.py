@@ -1,0 +1,107 @@
+"""Validates identifiers, and replaces each with a keyed hash before anything else sees it."""
+
+import hmac
+import re
+from collections.abc import Mapping
+from datetime import date
+from importlib import import_module
+from typing import Protocol, cast, runtime_checkable
+
+from dedup.domain.model.identifiers import BUILT_IN, PREFIX_OF, HashedNumber, Identifier
+from dedup.domain.normalisation.folding import squeeze
+
+_LONGEST = 64
+# A spreadsheet turns 04250664201 into 4250664201, or into 4250664201.0.
+_AS_A_FLOAT = re.compile(r"\s*(\d+)[.,]0+\s*")
+_LOST_ZEROS = ("", "0", "00")
+_NOT_A_DIGIT = re.compile(r"\D")
+_RUNS = ("01234567890123456789", "98765432109876543210")
+
+
+class Check(Protocol):
+    """A module of python-stdnum."""
+
+    def is_valid(self, number: str) -> bool: ...
+    def compact(self, number: str) -> str: ...
+
+
+@runtime_checkable
+class _TellsBirthDate(Protocol):
+    def get_birth_date(self, number: str) -> date | None: ...
+
+
+@runtime_checkable
+class _TellsGender(Protocol):
+    def get_gender(self, number: str) -> str | None: ...
+
+
+class Identifiers:
+    """The identifiers in use, with the secret key that hashes them, if there is one."""
+
+    def __init__(self, added: Mapping[str, Identifier] | None = None, key: str | None = None):
+        self.by_name: Mapping[str, Identifier] = {**BUILT_IN, **(added or {})}
+        self._key = key.encode(errors="surrogatepass") if key else None
+        # Tells a store's key from another, and gives neither away.
+        self.key_check = self._hash("") if key else None
+
+    @property
+    def rules(self) -> list[tuple[str, str]]:
+        """All that grouping depends on. The key is no part of it."""
+        return sorted((name, identifier.kind) for name, identifier in self.by_name.items())
+
+    def as_stored(self, written: Mapping[str, str]) -> dict[str, str]:
+        """Return what may be kept of a person's identifiers. Doing it twice changes nothing.
+
+        Accounts stay in clear. The rest are hashed, or dropped if they are invalid or there is no
+        key.
+        """
+        kept = {}
+        for name in sorted(written.keys() & self.by_name.keys()):
+            text = written[name] or ""
+            if self.by_name[name].kind == "account":
+                kept[name] = text
+            elif self._key and (number := HashedNumber.parse(text) or self.hashed(name, text)):
+                kept[name] = str(number)
+        return kept
+
+    def hashed(self, name: str, text: str) -> HashedNumber | None:
+        """Hash a number as it was typed. An invalid one, or a filler, gives None."""
+        number = plain_number(text)
+        if number is None or self._key is None:
+            return None
+        born = gender = None
+        if module := self.by_name[name].check:
+            check = check_named(module)
+            whole = (zeros + number for zeros in _LOST_ZEROS if not zeros or number.isdigit())
+            if not (valid := next(filter(check.is_valid, whole), None)):
+                return None
+            number = check.compact(valid)
+            born = check.get_birth_date(number) if isinstance(check, _TellsBirthDate) else None
+            gender = check.get_gender(number) if isinstance(check, _TellsGender) else None
+        digest = self._hash(f"{name}:{number.lstrip('0')}")
+        return HashedNumber(digest, born.isoformat() if born else "", gender or "")
+
+    def key_of(self, name: str, value: str) -> str:
+        """Return the text under which an account, or a number's hash, is matched and indexed."""
+        return f"{PREFIX_OF[self.by_name[name].kind]}{name}:{value}"
+
+    def _hash(self, text: str) -> str:
+        assert self._key is not None
+        return hmac.digest(self._key, text.encode(), "sha256")[:16].hex()
+
+
+def check_named(module: str) -> Check:
+    """Load a module of python-stdnum, such as 'pl.pesel'. It is slow to import, so only on use."""
+    return cast(Check, import_module(f"stdnum.{module}"))
+
+
+def plain_number(text: str) -> str | None:
+    """'fe 481920' gives 'FE481920'. Fillers such as 'brak' and 'AA1234567' give None."""
+    if len(text) > _LONGEST:
+        return None
+    number = squeeze(found[1] if (found := _AS_A_FLOAT.fullmatch(text)) else text).upper()
+    digits = _NOT_A_DIGIT.sub("", number)
+    # The last digit of a long filler may have been chosen to pass a check.
+    body = digits[:-1] if len(digits) > 8 else digits
+    patterned = len(set(body)) == 1 or any(body in run for run in _RUNS)
+    return None if not digits.strip("0") or (len(digits) > 5 and patterned) else number
