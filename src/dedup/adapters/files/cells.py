@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from anyascii import anyascii
 
+from dedup.domain.normalisation.misreadings import Unreadable
+
 
 class Number(str):
     """A cell that its file types as a number, so a point in it is a decimal point."""
@@ -13,16 +15,8 @@ class Number(str):
     __slots__ = ()
 
 
-class Unreadable(ValueError):
-    """The cell holds no value of its kind. The text says what is expected, never what is there."""
-
-
-class Ambiguous(ValueError):
-    """The cell has two readings. The text names them, and how to settle it."""
-
-
-_NULLS = frozenset({"", "NULL", "\\N"})
-# A failed lookup must not become an LDE id that strangers share.
+_NULLS = frozenset({"NULL", "\\N"})
+# A failed lookup must not become a name or an LDE id that strangers share.
 _FAILED_FORMULA = re.compile(r"#(N/A|N/D|[A-Z]+(/0)?[!?])")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([\xa0\u202f]\d{3})+")
 _POINT_ZERO = re.compile(r"(\d+)[.,]0")
@@ -38,29 +32,33 @@ def keyword(cell: str) -> str:
 
 
 def written(cell: str) -> str | None:
-    """The text without the spaces round it. For names, since Null is a surname."""
+    """Return the text without the spaces round it. `="007"`, which keeps it text, gives `007`."""
     if cell.isascii():
-        return cell.strip() or None
-    # macOS stores an accent apart from its letter.
-    return unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b").strip() or None
+        value = cell.strip()
+    else:
+        # macOS stores an accent apart from its letter.
+        value = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b").strip()
+    if value and value[-1] == '"' and value.startswith('="'):
+        value = value[2:-1].replace('""', '"').strip()
+    return value or None
+
+
+def name(cell: str) -> str | None:
+    """As `written`, but a failed formula is empty. `NULL` stays, since Null is a surname."""
+    value = written(cell)
+    return None if value and value[0] == "#" and _FAILED_FORMULA.fullmatch(value) else value
 
 
 def filled(cell: str) -> str | None:
     """As `written`, but a database's word for an empty cell is empty too."""
-    value = cell.strip() if cell.isascii() else written(cell)
+    value = written(cell)
     return None if value in _NULLS else value
 
 
 def text(cell: str) -> str | None:
-    """As `filled`, but a failed formula is empty too, and `="007"` gives `007`."""
-    value = cell.strip() if cell.isascii() else written(cell)
-    if not value or value in _NULLS:
-        return None
-    if value[0] not in "#=":
-        return value
-    if value.startswith('="') and value.endswith('"'):
-        return value[2:-1] or None
-    return None if _FAILED_FORMULA.fullmatch(value) else value
+    """As `written`, but both a failed formula and a database's word for nothing are empty."""
+    value = name(cell)
+    return None if value in _NULLS else value
 
 
 def identifier(cell: str) -> str | None:

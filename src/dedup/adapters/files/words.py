@@ -7,20 +7,15 @@ from typing import Literal, TypeAlias
 
 from dedup.adapters.files.cells import keyword
 
-Kind: TypeAlias = Literal["columns", "statuses", "roles", "months", "currencies"]
+Kind: TypeAlias = Literal["columns", "statuses", "roles"]
 
 
 def meaning(kind: Kind, word: str) -> str | None:
     """`Płeć` is the column `gender`; `ANULOWANE` is the status `cancelled`."""
-    return _meanings(kind).get(_key(word))
-
-
-def _key(word: str) -> str:
-    # A sign such as $ has no letters to keep.
-    return keyword(word) or word
+    return _meanings(kind).get(keyword(word))
 
 
 @cache
 def _meanings(kind: Kind) -> dict[str, str]:
     lists = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-    return {_key(word): name for name, words in lists[kind].items() for word in (name, *words)}
+    return {keyword(word): name for name, words in lists[kind].items() for word in (name, *words)}

@@ -7,11 +7,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dedup.adapters.files import cells
-from dedup.adapters.files.cells import Ambiguous, Number, Unreadable
+from dedup.adapters.files.cells import Number
+from dedup.adapters.files.orders.faults import fault_at
 from dedup.adapters.files.words import meaning
-from dedup.adapters.values.amounts import Amounts
-from dedup.adapters.values.dates import Dates
 from dedup.domain.errors import BadInput
+from dedup.domain.normalisation.amounts import Amounts, currency_code
+from dedup.domain.normalisation.dates import Dates
+from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
+from dedup.domain.phrases import phrase
+
+_NUMBER_CELLS = Amounts(decimal_mark=".")
 
 
 class Facts(NamedTuple):
@@ -47,7 +52,7 @@ class OrderCells:
         except Ambiguous as error:
             raise BadInput(f"row {row}, {column}: {error}") from None
         except Unreadable as error:
-            fault = f"row {row}, {column}: {error}"
+            fault = fault_at(row, column, error.args[0])
         return Facts(status, modified_at, ordered_at, amount, currency, fault)
 
     def _moment(self, cell: str) -> datetime | None:
@@ -55,13 +60,10 @@ class OrderCells:
         return self._dates.moment(text) if text else None
 
     def _money(self, cell: str, currency: str | None) -> tuple[Decimal | None, str | None]:
-        text = cell if isinstance(cell, Number) else cells.filled(cell)
-        if text is None:
-            return None, currency
-        amount, unit = self._amounts.read(text)
-        if unit and currency and unit != currency:
-            raise Unreadable("it names another currency than the currency column. Correct one.")
-        return amount, currency or unit
+        if isinstance(cell, Number):
+            return _NUMBER_CELLS.read(cell, currency)
+        text = cells.filled(cell)
+        return self._amounts.read(text, currency) if text else (None, currency)
 
 
 def agreed(order_id: str, said: Sequence[tuple[int, Facts]]) -> Facts:
@@ -83,10 +85,14 @@ def _status(cell: str) -> str | None:
     word = cells.filled(cell)
     status = meaning("statuses", word) if word else None
     if word and not status:
-        raise Unreadable("the word is unknown. Write sold, cancelled or in_progress.")
+        raise Unreadable(
+            phrase(
+                "unknown_status_word", "the word is unknown. Write sold, cancelled or in_progress."
+            )
+        )
     return status
 
 
 def _currency(cell: str) -> str | None:
     word = cells.text(str(cell))
-    return word and (meaning("currencies", word) or word.upper())
+    return word and currency_code(word)

@@ -7,11 +7,13 @@ from functools import lru_cache
 
 import attrs
 
-from dedup.adapters.files.cells import Ambiguous, Unreadable
+from dedup.adapters.files.orders.faults import fault_at
 from dedup.adapters.files.orders.order_rows import UNKNOWN_ROLE, OrderRows, Run
-from dedup.adapters.values.dates import Dates, ShortYear
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import Person
+from dedup.domain.normalisation.dates import Dates
+from dedup.domain.normalisation.misreadings import Ambiguous, ShortYear, Unreadable
+from dedup.domain.phrases import phrase
 
 _DIGITS = re.compile(r"[0-9]+")
 
@@ -41,12 +43,14 @@ class OrderPeople:
                     self._people[index] = attrs.evolve(person, birth_date=born)
 
     def _refuse(self, doubts: dict[object, Ambiguous]) -> None:
-        # A few years like 85 are slips of the hand; most of the column is the file's format.
+        # A few years like 85 are typos; most of the column is the file's format.
         given = [person.birth_date for person in self._people if person.birth_date]
-        only_slips = 2 * sum(isinstance(doubts.get(born), ShortYear) for born in given) < len(given)
+        only_typos = 2 * sum(isinstance(doubts.get(born), ShortYear) for born in given) <= len(
+            given
+        )
         for row, person in zip(self._rows, self._people, strict=True):
             doubt = doubts.get(person.birth_date)
-            if doubt and not (only_slips and isinstance(doubt, ShortYear)):
+            if doubt and not (only_typos and isinstance(doubt, ShortYear)):
                 raise BadInput(f"row {row}, birth_date: {doubt}")
 
     def of(self, runs: Iterable[Run]) -> tuple[list[Person], str | None]:
@@ -62,9 +66,13 @@ class OrderPeople:
                 if (earlier := first.setdefault(person.id, index)) != index:
                     self._check_repeat(earlier, index)
                 if person.role is UNKNOWN_ROLE and not fault:
-                    fault = (
-                        f"row {self._rows[index]}, role: the word is unknown. "
-                        "Write orderer, payer or passenger."
+                    fault = fault_at(
+                        self._rows[index],
+                        "role",
+                        phrase(
+                            "unknown_role_word",
+                            "the word is unknown. Write orderer, payer or passenger.",
+                        ),
                     )
         return [people[first[each]] for each in sorted(first, key=self._natural)], fault
 

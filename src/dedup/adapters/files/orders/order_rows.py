@@ -15,6 +15,7 @@ from dedup.adapters.files.tables.table import Batch
 from dedup.adapters.files.words import meaning
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import PASSENGER, Person
+from dedup.domain.normalisation.misreadings import Unreadable
 
 ORDER_COLUMNS = ("status", "modified_at", "ordered_at", "total_amount", "currency")
 UNKNOWN_ROLE = "unknown"
@@ -50,6 +51,7 @@ class _Parsed(dict[str, Any]):
 
 
 def _iso_date_or_text(cell: str) -> date | str | None:
+    """Read a plain ISO date at once. Any other waits for the file's other dates."""
     value = cells.text(cell)
     try:
         return date.fromisoformat(value) if value and value[4:5] == "-" else value
@@ -65,8 +67,8 @@ def _role(cell: str) -> str:
 # In the order of Person's fields.
 _PERSON_COLUMNS: dict[str, Callable[[str], object]] = {
     "order_person_id": lambda cell: cells.identifier(cell) or "",
-    "first_name": cells.written,
-    "last_name": cells.written,
+    "first_name": cells.name,
+    "last_name": cells.name,
     "gender": cells.text,
     "birth_date": _iso_date_or_text,
     "role": _role,
@@ -126,7 +128,7 @@ class OrderRows:
     def _add_run(self, id_cell: str, typed: tuple[str, ...], start: int, stop: int) -> None:
         try:
             order_id = cells.identifier(str(id_cell))
-        except cells.Unreadable as error:
+        except Unreadable as error:
             raise BadInput(f"row {self.rows[start]}, order_id: {error}") from None
         if order_id is None or _FILLER.fullmatch(order_id):
             named = [i for i in range(start, stop) if _names_someone(self.people[i])]

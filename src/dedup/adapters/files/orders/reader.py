@@ -5,15 +5,17 @@ from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
+from dedup.adapters.files.cells import Number
 from dedup.adapters.files.options import FileOptions
+from dedup.adapters.files.orders.faults import fault_in
 from dedup.adapters.files.orders.order_cells import Facts, OrderCells, agreed
 from dedup.adapters.files.orders.order_details import OrderDetails
 from dedup.adapters.files.orders.order_people import OrderPeople
 from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, OrderRows, Run
 from dedup.adapters.files.tables.table import open_table
-from dedup.adapters.values.amounts import Amounts
-from dedup.adapters.values.dates import Dates
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
+from dedup.domain.normalisation.amounts import Amounts
+from dedup.domain.normalisation.dates import Dates
 
 REQUIRED = ("order_id", "order_person_id", "first_name", "last_name", "gender", "birth_date")
 
@@ -41,7 +43,6 @@ def read_orders(
 
 def _read_file(path: Path, options: FileOptions, orders: list[IncomingOrder]) -> Iterator[float]:
     """Append the file's orders, yielding the fraction done."""
-    dates, amounts = Dates(options), Amounts(options)
     with open_table(path, REQUIRED, options) as table:
         details = OrderDetails(table.header, options.order_columns)
         collected = OrderRows(table.header, details.columns)
@@ -51,6 +52,8 @@ def _read_file(path: Path, options: FileOptions, orders: list[IncomingOrder]) ->
                 yield _ROWS_SHARE * table.fraction_read()
 
         birth_dates = collected.finish()
+        dates = Dates(options.date_format, options.zone, table.day_zero)
+        amounts = Amounts(options.decimal_mark)
         _learn(collected, birth_dates, dates, amounts)
         details.drop_varying(collected)
         people = OrderPeople(collected)
@@ -64,7 +67,7 @@ def _read_file(path: Path, options: FileOptions, orders: list[IncomingOrder]) ->
             status, modified_at, ordered_at, amount, currency, fault = facts
             on_it, person_fault = people.of(runs)
             if cause := fault or person_fault:
-                orders.append(UnreadableOrder(order_id, f"{path.name}: {cause}", modified_at))
+                orders.append(UnreadableOrder(order_id, fault_in(path.name, cause), modified_at))
             else:
                 orders.append(
                     Order(
@@ -90,7 +93,7 @@ def _learn(collected: OrderRows, birth_dates: set[str], dates: Dates, amounts: A
     """Only the whole file can settle 03/04/1985 or 1,234."""
     typed = [run.cells for runs in collected.runs.values() for run in runs]
     dates.learn(chain(birth_dates, _typed(typed, "modified_at"), _typed(typed, "ordered_at")))
-    amounts.learn(_typed(typed, "total_amount"))
+    amounts.learn(cell for cell in _typed(typed, "total_amount") if not isinstance(cell, Number))
 
 
 def _facts(order_id: str, runs: list[Run], rows: Sequence[int], reader: OrderCells) -> Facts:

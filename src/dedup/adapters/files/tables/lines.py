@@ -11,10 +11,7 @@ from dedup.domain.errors import BadInput
 def read_lines(stream: BinaryIO, encoding: str) -> Iterator[str]:
     """Yield the lines from the start of the stream, each with its line end."""
     stream.seek(0)
-    try:
-        text = io.TextIOWrapper(stream, encoding, newline="")
-    except LookupError:
-        raise BadInput(f"--encoding {encoding} is unknown. Try utf-8, cp1250 or utf-16.") from None
+    text = io.TextIOWrapper(stream, encoding, newline="")
     count = 0
     try:
         while line := text.readline(limits.MAX_LINE):

@@ -4,6 +4,7 @@ import gzip
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
@@ -11,13 +12,13 @@ from typing import BinaryIO, TypeVar, cast
 import attrs
 
 from dedup.adapters.files import limits
-from dedup.adapters.files.cells import Unreadable
 from dedup.adapters.files.options import FileOptions
 from dedup.adapters.files.tables.csv_rows import csv_rows
 from dedup.adapters.files.tables.header import SEARCHED_ROWS, Header, find_header
 from dedup.adapters.files.tables.jsonl_rows import jsonl_keys, jsonl_rows
 from dedup.adapters.files.tables.lines import read_lines
 from dedup.domain.errors import BadInput
+from dedup.domain.normalisation.misreadings import Unreadable
 
 _T = TypeVar("_T")
 
@@ -48,6 +49,8 @@ class Table:
     header: Header
     batches: Iterator[Batch]
     fraction_read: Callable[[], float]
+    # The day from which its day numbers count.
+    day_zero: date = date(1899, 12, 30)
 
 
 @contextmanager
