@@ -109,7 +109,10 @@ def scans(connection, statement, parameters):
 
 
 def _whole_reads(node):
-    bounded = "Index Cond" in node or "Recheck Cond" in node or node["Node Type"] == "ModifyTable"
+    bounded = (
+        node.keys() & {"Index Cond", "Recheck Cond", "TID Cond"}
+        or node["Node Type"] == "ModifyTable"
+    )
     if "Relation Name" in node and not bounded:
         yield node["Relation Name"]
     for child in node.get("Plans", ()):

@@ -32,7 +32,7 @@ def test_a_customer_is_found_by_whatever_an_operator_has_to_hand(dedup):
 
 def test_odd_text_finds_nobody(dedup):
     book(dedup, A=LUKASZ)
-    odd = ["", " ", "%", "_@", "%@%", "ukasz", "lukasz nowak", "' OR 1=1 --", "\\", "a\x00"]
+    odd = ["", " ", "%", "_@", "%@%", "asz", "lukasz nowak", "' OR 1=1 --", "\\", "a\x00"]
     odd += ["\ud800", "9" * 30, "x" * 5000, "²", "31.02.1981", "A/P9"]
     assert [text for text in odd if dedup.search(text)] == []
 

@@ -101,19 +101,6 @@ def test_flagged_customers_come_most_doubtful_first_then_by_id(store):
         assert uow.customers.flagged_ids() == {1, 3, 4}
 
 
-def test_searched_text_is_taken_literally(store):
-    texts = ["a_c x", "abc x", "a%c y", "a\\c y", "a/c y"]
-    with store.writing() as uow:
-        uow.customers.add_many(customer(n, text) for n, text in enumerate(texts, 1))
-
-        def found(*terms, offset=0, limit=9):
-            return [one.id for one in uow.customers.containing(terms, offset, limit)]
-
-        assert [found(text[:3]) for text in texts] == [[1], [2], [3], [4], [5]]
-        assert found(" a", " x") == [1, 2]
-        assert found(" a", offset=1, limit=2) == [2, 3]
-
-
 def test_the_key_index_knows_exactly_who_holds_each_key(store):
     jan, ewa, ola = identity("jan"), identity("ewa"), identity("ola")
     held = {jan: ["shared", *ODD], ewa: ["shared"], ola: ["shared", "own"]}

@@ -19,9 +19,9 @@ from dedup.application.ports.records import (
 )
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
-from dedup.domain.model.customers import Customer, search_text
+from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
-from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 
 
@@ -46,6 +46,10 @@ class Orders(Table[str, OrderRecord]):
 
     def count_live(self) -> int:
         return sum(order.sale is not None for order in self.rows.values())
+
+    def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
+        lowered = {text.encode().lower() for text in order_ids}
+        return sorted(order_id for order_id in self.rows if order_id.encode().lower() in lowered)
 
     def vanished_ids(self) -> list[str]:
         return sorted(order.id for order in self.rows.values() if order.vanished)
@@ -85,9 +89,13 @@ class Customers(Table[int, Customer]):
     def flagged_ids(self) -> set[int]:
         return {customer.id for customer in self.rows.values() if customer.needs_review}
 
-    def containing(self, texts: Collection[str], offset: int, limit: int) -> list[Customer]:
-        found = [one for one in self.all() if all(text in search_text(one) for text in texts)]
-        return found[offset : offset + limit]
+
+class Skipped(Table[LinkKey, SkippedPerson]):
+    def __init__(self, undo: UndoLog) -> None:
+        super().__init__(undo, lambda person: person.key, order=lambda person: [person.key[0]])
+
+    def count_by_reason(self) -> dict[str, int]:
+        return dict(Counter(person.reason for person in self.rows.values()))
 
 
 class KeyIndex:

@@ -10,10 +10,10 @@ import attrs
 
 from dedup.adapters.memory import repositories
 from dedup.adapters.memory.feed import Feed
+from dedup.adapters.memory.search_index import SearchIndex
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.application.ports.records import Erasure, Message
 from dedup.domain.lifecycle.customer_ids import RetiredId
-from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey
 
 
@@ -22,11 +22,10 @@ class MemoryUnitOfWork:
         self.state = repositories.State(undo)
         self.orders = repositories.Orders(undo)
         self.links = repositories.Links(undo)
-        self.skipped = Table[LinkKey, SkippedPerson](
-            undo, lambda one: one.key, order=lambda one: [one.key.order_id]
-        )
+        self.skipped = repositories.Skipped(undo)
         self.match_keys = repositories.KeyIndex(undo)
         self.customers = repositories.Customers(undo)
+        self.search_index = SearchIndex(self.customers, self.skipped)
         self.retired_ids = Table[int, RetiredId](
             undo, lambda one: one.id, order=lambda one: [one.link.order_id]
         )

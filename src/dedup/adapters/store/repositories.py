@@ -1,6 +1,8 @@
 """The store's repositories, in SQL."""
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
+from operator import attrgetter
 
 import attrs
 import sqlalchemy as sa
@@ -9,11 +11,12 @@ from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import any_of, fetch_rows, insert_rows
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
+from dedup.adapters.store.search_index import FindableTable, SearchIndex
 from dedup.application.ports.records import Access, OrderRecord, Placement
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
-from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 
 _MOVE_ON_SQLITE = (
@@ -39,6 +42,13 @@ class Orders(KeyedTable[str, OrderRecord]):
 
     def count_live(self) -> int:
         return self._connection.scalar(sa.select(sa.func.count(tables.orders.c.sale))) or 0
+
+    def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
+        order_id = tables.orders.c.order_id
+        # Both databases lower only ASCII letters here, as bytes do.
+        lowered = {text.encode().lower().decode() for text in order_ids}
+        alike = any_of(self._connection, sa.func.lower(order_id), lowered)
+        return sorted(self._connection.scalars(sa.select(order_id).where(alike)))
 
     def vanished_ids(self) -> list[str]:
         order_id = tables.orders.c.order_id
@@ -72,12 +82,12 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         return list(map(Placement._make, fetch_rows(self._connection, query)))
 
 
-class Customers(KeyedTable[int, Customer]):
+class Customers(FindableTable[int, Customer]):
     _FLAGGED = sa.text("doubt > 0")
 
-    def __init__(self, connection: sa.Connection) -> None:
-        table = tables.customers
-        super().__init__(connection, table, lambda c: c.id, rows.customer_row, rows.customer_of)
+    def __init__(self, connection: sa.Connection, index: SearchIndex) -> None:
+        table, key = tables.customers, attrgetter("id")
+        super().__init__(connection, table, key, rows.customer_row, rows.customer_of, index)
 
     def flagged(self, offset: int, limit: int) -> list[Customer]:
         columns = self._table.c
@@ -88,11 +98,23 @@ class Customers(KeyedTable[int, Customer]):
         query = sa.select(self._table.c.customer_id).where(self._FLAGGED)
         return set(self._connection.scalars(query))
 
-    def containing(self, texts: Collection[str], offset: int, limit: int) -> list[Customer]:
-        columns = self._table.c
-        holds = [columns.search_text.contains(text, autoescape=True) for text in texts]
-        query = self._table.select().where(*holds).order_by(columns.customer_id)
-        return self._select(query.offset(offset).limit(limit))
+
+class Skipped(FindableTable[LinkKey, SkippedPerson]):
+    def __init__(self, connection: sa.Connection, index: SearchIndex) -> None:
+        key = attrgetter("key")
+        super().__init__(connection, tables.skipped, key, rows.skipped_row, rows.skipped_of, index)
+
+    def count_by_reason(self) -> dict[str, int]:
+        reason = self._table.c.reason
+        query = sa.select(reason, sa.func.count()).group_by(reason)
+        return dict(fetch_rows(self._connection, query))
+
+
+def people_and_their_index(connection: sa.Connection) -> tuple[Customers, Skipped, SearchIndex]:
+    """Open the two tables of people, and the search index that they keep."""
+    index: SearchIndex = SearchIndex(connection, lambda: chain(customers.all(), skipped.all()))
+    customers, skipped = Customers(connection, index), Skipped(connection, index)
+    return customers, skipped, index
 
 
 class Decisions:

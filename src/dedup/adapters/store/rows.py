@@ -15,7 +15,7 @@ from dedup.application.ports.records import Erasure, Message, OrderRecord, Sale
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
-from dedup.domain.model.customers import Customer, search_text
+from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
@@ -138,7 +138,7 @@ def _sale_of(text: str) -> Sale:
 
 def customer_row(customer: Customer) -> Row:
     data = codec.PROFILE.write(codec.ProfileData(FORMAT, *_profile_values(customer)))
-    return customer.id, urgency_of(customer.doubts), search_text(customer), data
+    return customer.id, urgency_of(customer.doubts), data
 
 
 def customer_of(row: Row) -> Customer:

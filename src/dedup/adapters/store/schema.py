@@ -7,6 +7,7 @@ from typing import Final
 import sqlalchemy as sa
 
 from dedup.adapters.sql.database import Database
+from dedup.adapters.store.repositories import people_and_their_index
 from dedup.domain.errors import NotFound, OutOfDate
 
 # Every file in migrations/versions, oldest first. Listed here, opening a store needs no Alembic.
@@ -48,6 +49,9 @@ def migrate(database: Database) -> tuple[str | None, str]:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")
+        if before in REVISIONS[:-1]:
+            *_, search_index = people_and_their_index(connection)
+            search_index.refill()
     return before, REVISIONS[-1]
 
 

@@ -16,10 +16,10 @@ from dedup.adapters.store.feed import Feed
 from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.queues import Queues
+from dedup.adapters.store.repositories import people_and_their_index
 from dedup.adapters.store.state import State
 from dedup.application.ports.records import Erasure, Message
 from dedup.domain.lifecycle.customer_ids import RetiredId
-from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey
 
 _KEY = attrgetter("key")
@@ -32,11 +32,8 @@ class SqlUnitOfWork:
         self.state = State(connection)
         self.orders = repositories.Orders(connection)
         self.links = repositories.Links(connection)
-        self.skipped: KeyedTable[LinkKey, SkippedPerson] = KeyedTable(
-            connection, tables.skipped, _KEY, rows.skipped_row, rows.skipped_of
-        )
+        self.customers, self.skipped, self.search_index = people_and_their_index(connection)
         self.match_keys = KeyIndex(connection)
-        self.customers = repositories.Customers(connection)
         self.retired_ids: KeyedTable[int, RetiredId] = KeyedTable(
             connection, tables.retired_ids, attrgetter("id"), rows.retired_row, rows.retired_of
         )
@@ -70,7 +67,9 @@ class SqlStore:
     @contextmanager
     def writing(self, *, long_running: bool = False) -> Iterator[SqlUnitOfWork]:
         with self._open().writing(schema.WRITER_LOCK, long_running=long_running) as connection:
-            yield SqlUnitOfWork(connection)
+            uow = SqlUnitOfWork(connection)
+            yield uow
+            uow.search_index.flush()
 
     @contextmanager
     def bookkeeping(self) -> Iterator[SqlUnitOfWork]:

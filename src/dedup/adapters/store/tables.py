@@ -43,6 +43,7 @@ orders = sa.Table(
     _required("vanished", sa.Boolean),
     sa.Column("sale", sa.Text),
     sa.Index("dedup_orders_vanished", "order_id", **_only_where("vanished")),
+    sa.Index("dedup_orders_in_any_case", sa.text("lower(order_id)")),
     sqlite_with_rowid=False,
 )
 
@@ -78,9 +79,17 @@ customers = sa.Table(
     metadata,
     sa.Column("customer_id", Serial, primary_key=True, autoincrement=False),
     _required("doubt", sa.Integer),
-    _required("search_text", Key),
     _required("data", sa.Text),
     sa.Index("dedup_customers_to_review", "doubt", "customer_id", **_only_where("doubt > 0")),
+)
+
+# `domain/search/terms.py` says what it holds.
+search_terms = sa.Table(
+    "dedup_search_terms",
+    metadata,
+    sa.Column("term", Key, primary_key=True),
+    sa.Column("holder", Key, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 retired_ids = sa.Table(

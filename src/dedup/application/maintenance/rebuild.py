@@ -33,6 +33,8 @@ def rebuild(writer: Writer, *, dry_run: bool) -> Rebuild:
             stage1.identify_again(order_id)
         changes = stage1.finish().links
         regrouped = regroup_all(tx, changes, stored)
+        if not (dry_run or tx.uow.search_index.is_current()):
+            tx.uow.search_index.refill()
         left = {departure.link.key.order_id for departure in changes.departed}
         tx.enqueue_for_analytics(left | regrouped.orders)
         tx.rules = tx.matcher.fingerprint

@@ -22,6 +22,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.search.clues import Span
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -58,6 +59,9 @@ class Orders(Repository[str, OrderRecord], Protocol):
 
     def count_live(self) -> int: ...
 
+    def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
+        """Return the stored ids that equal one of these but for the case of ASCII letters."""
+
     def vanished_ids(self) -> list[str]:
         """The live orders that the source no longer has."""
 
@@ -77,8 +81,22 @@ class Customers(Repository[int, Customer], Protocol):
 
     def flagged_ids(self) -> set[int]: ...
 
-    def containing(self, texts: Collection[str], offset: int, limit: int) -> list[Customer]:
-        """By id, those whose `search_text` holds every one of the texts."""
+
+class Skipped(OnOrders[LinkKey, SkippedPerson], Protocol):
+    def count_by_reason(self) -> dict[str, int]: ...
+
+
+class SearchIndex(Protocol):
+    """Who holds each search term. It follows the customers and the skipped people by itself."""
+
+    def holders(self, spans: Sequence[Span]) -> list[list[str]]:
+        """Return the holders of each span's terms, in any order and perhaps more than once."""
+
+    def is_current(self) -> bool:
+        """Say whether it holds exactly what the stored people call for."""
+
+    def refill(self) -> None:
+        """Index the stored people anew."""
 
 
 class KeyIndex(Protocol):
@@ -167,7 +185,9 @@ class UnitOfWork(Protocol):
     @property
     def links(self) -> Links: ...
     @property
-    def skipped(self) -> OnOrders[LinkKey, SkippedPerson]: ...
+    def skipped(self) -> Skipped: ...
+    @property
+    def search_index(self) -> SearchIndex: ...
     @property
     def match_keys(self) -> KeyIndex: ...
     @property

@@ -8,10 +8,11 @@ import attrs
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.dossiers import bookings_of
 from dedup.application.queries.look_up import place
+from dedup.application.queries.people_index import customers_with_contacts
 from dedup.application.reader import Reader
 from dedup.domain.matching.rules import Verdict
 from dedup.domain.matching.snapshots import SnapshotFactory
-from dedup.domain.model.links import EMAIL, PHONE, OrderLink, contacts_of_kind
+from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey, Person
 
 # An agency's contacts are on more, and are not the person's own.
@@ -76,7 +77,5 @@ def _queued_matches(
 
 def _by_profile(uow: UnitOfWork, contacts: Set[str]) -> Iterator[OrderLink]:
     """Replaced contacts are in no index but the profile."""
-    for kind in (EMAIL, PHONE):
-        for text in contacts_of_kind(kind, tuple(contacts)):
-            found = uow.customers.containing([f" {text} "], 0, _MOST_RELATED)
-            yield from uow.links.get_many([key for one in found for key in one.links]).values()
+    customers = customers_with_contacts(uow, contacts, _MOST_RELATED)
+    yield from uow.links.get_many([key for found in customers for key in found.links]).values()

@@ -1,57 +1,238 @@
-"""Finds customers by whatever an operator types."""
+"""Finds customers and skipped people by whatever an operator types, the best fits first."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from heapq import nsmallest
+from typing import Final, TypeAlias
 
 import attrs
 
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.queries.by_id import customer_at, resolve
+from dedup.application.queries.by_id import resolve
+from dedup.application.queries.people_index import people_behind
 from dedup.application.reader import Reader
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.links import EMAIL, PHONE, contacts_of_kind
-from dedup.domain.model.orders import LinkKey, Person
-from dedup.domain.normalisation.folding import words_of
+from dedup.domain.model.links import ERASED, SkippedPerson
+from dedup.domain.model.orders import LinkKey
+from dedup.domain.search import terms
+from dedup.domain.search.clues import Clue, Fit, Span, keys_near, name_clues
+from dedup.domain.search.query import Word, readings_of
+from dedup.domain.search.terms import Findable, holder_of, is_customer, terms_of
 
-_DAY_FIRST = re.compile(r"([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})")
+# The holders who match, by their penalty. Each is under one penalty only.
+_Ranking: TypeAlias = dict[int, set[str]]
+
+_FIELDS: Final = {
+    terms.NAME: "name",
+    terms.BORN: "birth_date",
+    terms.TOWN: "city",
+    terms.EMAIL: "email",
+    terms.PHONE: "phone",
+    terms.LDE_ID: "lde_id",
+}
+_CUSTOMER_ID = re.compile(r"#?([0-9]{1,19})")
+
+
+@attrs.frozen
+class WordMatch:
+    """Why one typed word fits a person.
+
+    `field` is name, birth_date, city, email, phone, lde_id, order, customer_id or retired_id.
+    `fit` is exact, form, beginning, sound or typo. `value` is what is stored, as it is compared.
+    """
+
+    word: str
+    field: str
+    fit: str
+    value: str
+
+
+@attrs.frozen
+class SearchHit:
+    """A customer or else a skipped person, with a match for each typed word."""
+
+    customer: Customer | None
+    skipped: SkippedPerson | None
+    matches: tuple[WordMatch, ...]
+
+
+@attrs.frozen
+class SearchResults:
+    """One page of hits, and how many customers and skipped people fit in all."""
+
+    hits: tuple[SearchHit, ...]
+    customer_count: int
+    skipped_count: int
+
+    @property
+    def total(self) -> int:
+        return self.customer_count + self.skipped_count
 
 
 @attrs.frozen
 class Search:
     _reader: Reader
 
-    def search(self, text: str, offset: int, limit: int) -> list[Customer]:
-        """By any id or order; else by e-mail, phone, birth date or the beginnings of names."""
-        text = text.strip()
-        if not is_id(text):
-            return []
+    def find(self, text: str, offset: int, limit: int, *, skipped: bool = True) -> SearchResults:
+        """Return the people who match every word."""
         with self._reader.reading() as uow:
-            exact = self._named_by(uow, text)
-            searches = (
-                uow.customers.containing(t, 0, offset + limit) for t in self._readings(text)
-            )
-            alike = next(filter(None, searches), [])
-        return list({one.id: one for one in (*exact, *alike)}.values())[offset : offset + limit]
+            readings = self._readings(uow, text)
+            ranking = _best_of([reading.ranking for reading in readings])
+            if not skipped:
+                ranking = {rank: set(filter(is_customer, some)) for rank, some in ranking.items()}
+            return _page(uow, ranking, readings, offset, limit)
 
-    def _named_by(self, uow: UnitOfWork, text: str) -> list[Customer]:
-        customer = resolve(uow, int(text)) if text.isascii() and text.isdigit() else None
-        order_id, _, person_id = text.rpartition("/")
-        linked = customer_at(uow, LinkKey(order_id, person_id))
-        on_order = {one.customer_id for one in uow.links.placements({text, text.upper()})}
-        found = uow.customers.get_many(on_order)
-        return [*filter(None, [customer, linked]), *(found[one] for one in sorted(found))]
+    def find_skipped(self, text: str, reason: str | None, offset: int, limit: int) -> SearchResults:
+        """Return the skipped people who match every word, if any, and who have this reason."""
+        with self._reader.reading() as uow:
+            reasons = [r for r in uow.skipped.count_by_reason() if reason in (r, None)]
+            spans = [Span.only(terms.SKIP_REASON + reason) for reason in reasons]
+            wanted = set[str]().union(*uow.search_index.holders(spans))
+            if not text.strip():
+                return _page(uow, {0: wanted}, [], offset, limit)
+            readings = self._readings(uow, text)
+            ranking = _best_of([reading.ranking for reading in readings])
+            return _page(uow, _in_both(ranking, {0: wanted}), readings, offset, limit)
 
-    def _readings(self, text: str) -> Iterator[list[str]]:
-        """The terms to look for. A date or an LDE id can pass for a phone, so both are tried."""
-        contacts = self._reader.matcher.normaliser.contacts(Person("", email=text, phone=text))
-        if whole := contacts_of_kind(EMAIL, contacts) or contacts_of_kind(PHONE, contacts):
-            yield [f" {whole[0]} "]
-        terms = []
-        for word in text.lower().split():
-            if day := _DAY_FIRST.fullmatch(word):
-                word = f"{day[3]}-{day[2]:0>2}-{day[1]:0>2}"
-            # An LDE id, a date or the beginning of an e-mail is stored as it is written.
-            terms += [word] if re.search(r"[0-9@]", word) else words_of(word)
-        if terms:
-            yield [f" {term} " if term.isdigit() else f" {term}" for term in terms]
+    def skip_reasons(self) -> dict[str, int]:
+        """Count the skipped people by reason, the commonest first. The erased are left out."""
+        with self._reader.reading() as uow:
+            counts = uow.skipped.count_by_reason()
+        counts.pop(ERASED, None)
+        return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+    def _readings(self, uow: UnitOfWork, text: str) -> list["_Reading"]:
+        if not is_id(text := text.strip()):
+            return []
+        readings = []
+        for words in readings_of(text, self._reader.matcher.normaliser):
+            answers = []
+            # Ids and long words are the likeliest to fit nobody, which spares the other words.
+            for word in sorted(words, key=lambda word: (bool(word.name), -len(word.text))):
+                answers.append(self._answer(uow, word))
+                if not answers[-1].ranking:
+                    break
+            answers.sort(key=lambda answer: words.index(answer.word))
+            readings.append(_Reading(answers, reduce(_in_both, [a.ranking for a in answers])))
+        return readings
+
+    def _answer(self, uow: UnitOfWork, word: Word) -> "_Answer":
+        """Look one word up, in all its readings."""
+        clues, named = list(word.clues), {}
+        if word.name:
+            comparer = self._reader.matcher.comparer
+            keys = [Span.only(terms.NAME_KEY + key) for key in keys_near(word.name, comparer)]
+            stored_names = set[str]().union(*uow.search_index.holders(keys))
+            clues += name_clues(word.name, stored_names, comparer)
+        else:
+            named = {holder_of(person): match for person, match in _named_by(uow, word.text)}
+        clues.sort(key=lambda clue: (clue.penalty, clue.span))
+        found = uow.search_index.holders([clue.span for clue in clues])
+        rankings = [
+            {clue.penalty: set(holders)} for clue, holders in zip(clues, found, strict=True)
+        ]
+        return _Answer(word, clues, named, _best_of([{0: set(named)}, *rankings]))
+
+
+def _named_by(uow: UnitOfWork, text: str) -> Iterator[tuple[Findable, WordMatch]]:
+    """Yield those whom a word names outright: by an order, a link or a customer's id."""
+    order_id, _, person_id = text.rpartition("/")
+    whole_orders = uow.orders.ids_in_any_case({text, text.removeprefix("#"), text.upper()})
+    order_ids = {*whole_orders, *(uow.orders.ids_in_any_case([order_id]) if order_id else ())}
+
+    def is_named(key: LinkKey) -> bool:
+        return key.order_id in whole_orders or key.order_person_id.lower() == person_id.lower()
+
+    placed = [p for p in uow.links.placements(order_ids) if is_named(LinkKey(*p[:2]))]
+    customers = uow.customers.get_many({placement.customer_id for placement in placed})
+    for placement in placed:
+        if customer := customers.get(placement.customer_id):
+            yield customer, WordMatch(text, "order", Fit.EXACT.value, placement.order_id)
+    for skipped in uow.skipped.of_orders(order_ids):
+        if is_named(skipped.key) and skipped.reason != ERASED:
+            yield skipped, WordMatch(text, "order", Fit.EXACT.value, skipped.key.order_id)
+    if (number := _CUSTOMER_ID.fullmatch(text)) and (customer := resolve(uow, int(number[1]))):
+        field = "customer_id" if customer.id == int(number[1]) else "retired_id"
+        yield customer, WordMatch(text, field, Fit.EXACT.value, number[1])
+
+
+@attrs.frozen
+class _Answer:
+    """Who matches one word."""
+
+    word: Word
+    # The best first.
+    clues: Sequence[Clue]
+    named: dict[str, WordMatch]
+    ranking: _Ranking
+
+    def matches_of(self, person: Findable) -> Iterator[WordMatch]:
+        """Yield each way in which the word fits a person, the best first."""
+        if match := self.named.get(holder_of(person)):
+            yield match
+        held = terms_of(person)
+        for clue in self.clues:
+            for term in filter(clue.span.holds, held):
+                yield WordMatch(self.word.text, _FIELDS[term[:2]], clue.fit.value, term[2:])
+
+
+@attrs.frozen
+class _Reading:
+    """Who matches every word, in one way of reading the search."""
+
+    answers: Sequence[_Answer]
+    ranking: _Ranking
+
+
+def _best_of(rankings: Sequence[_Ranking]) -> _Ranking:
+    """Rank those who are in any of the rankings, each by their lowest penalty."""
+    sets = defaultdict(list)
+    for ranking in rankings:
+        for penalty, holders in ranking.items():
+            sets[penalty].append(holders)
+    best: _Ranking = {}
+    for penalty in sorted(sets):
+        holders = set[str]().union(*sets[penalty])
+        for better in best.values():
+            holders -= holders & better
+        if holders:
+            best[penalty] = holders
+    return best
+
+
+def _in_both(first: _Ranking, second: _Ranking) -> _Ranking:
+    """Rank those who are in both rankings by the sum of their penalties."""
+    both: _Ranking = defaultdict(set)
+    for penalty, holders in first.items():
+        for further_penalty, others in second.items():
+            both[penalty + further_penalty] |= holders & others
+    return dict(both)
+
+
+def _page(
+    uow: UnitOfWork, ranking: _Ranking, readings: Sequence[_Reading], offset: int, limit: int
+) -> SearchResults:
+    ranked: list[tuple[int, str]] = []
+    for penalty in sorted(ranking):
+        first = nsmallest(offset + limit - len(ranked), ranking[penalty])
+        ranked += [(penalty, holder) for holder in first]
+    people = people_behind(uow, [holder for _, holder in ranked[offset:]])
+    hits = [
+        _hit(people[holder], [r for r in readings if holder in r.ranking.get(penalty, ())])
+        for penalty, holder in ranked[offset:]
+        if holder in people
+    ]
+    customer_count = sum(sum(map(is_customer, holders)) for holders in ranking.values())
+    total = sum(map(len, ranking.values()))
+    return SearchResults(tuple(hits), customer_count, total - customer_count)
+
+
+def _hit(person: Findable, readings: Sequence[_Reading]) -> SearchHit:
+    answers = readings[0].answers if readings else ()
+    matches = tuple(filter(None, (next(answer.matches_of(person), None) for answer in answers)))
+    if isinstance(person, Customer):
+        return SearchHit(person, None, matches)
+    return SearchHit(None, person, matches)

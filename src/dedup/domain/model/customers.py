@@ -72,9 +72,3 @@ class Customer:
     def needs_review(self) -> bool:
         """Whether the customer is flagged for an operator."""
         return bool(self.doubts)
-
-
-def search_text(customer: Customer) -> str:
-    """Return all that a search can find a customer by, each word after a space."""
-    words = (*customer.names, *customer.emails, *customer.phones, *customer.lde_ids)
-    return f" {' '.join(words).lower()} {customer.birth_date} "

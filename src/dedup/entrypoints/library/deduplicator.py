@@ -27,6 +27,7 @@ from dedup.application.queries.changes import CustomerChange, changes_after, lat
 from dedup.application.queries.explaining import why
 from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
+from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, Refused
@@ -201,8 +202,26 @@ class Deduplicator:
         return look_up(self._parts.reader(), person)
 
     def search(self, text: str, offset: int = 0, limit: int = 50) -> list[Customer]:
-        """By name, e-mail, phone, birth date, order or any id."""
-        return self._parts.search().search(text, offset, limit)
+        """Return only the customers that `find` gives, in the same order."""
+        results = self._parts.search().find(text, offset, limit, skipped=False)
+        return [hit.customer for hit in results.hits if hit.customer]
+
+    def find(self, text: str, offset: int = 0, limit: int = 50) -> SearchResults:
+        """Rank and count the customers and skipped people who match every word, and say why.
+
+        A word is a name in any form, a town, birth date or year, e-mail, phone, order or any id.
+        """
+        return self._parts.search().find(text, offset, limit)
+
+    def find_skipped(
+        self, text: str = "", offset: int = 0, limit: int = 50, *, reason: str | None = None
+    ) -> SearchResults:
+        """Find among the skipped people only. Without words, list them all but the erased."""
+        return self._parts.search().find_skipped(text, reason, offset, limit)
+
+    def skip_reasons(self) -> dict[str, int]:
+        """Count the skipped people by reason, the commonest first. The erased are left out."""
+        return self._parts.search().skip_reasons()
 
     def why(self, a: Link, b: Link) -> Explanation:
         """For any two `(order id, order person id)` links, merged or not."""

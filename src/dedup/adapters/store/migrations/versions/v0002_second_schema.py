@@ -16,6 +16,7 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 def upgrade() -> None:
     _keep_causes_translatable()
     _start_the_change_feed()
+    _index_people_for_search()
 
 
 def _keep_causes_translatable() -> None:
@@ -39,3 +40,21 @@ def _start_the_change_feed() -> None:
         f" SELECT {randbits(32)}, CURRENT_TIMESTAMP, 'created', customer_id"
         " FROM dedup_customers ORDER BY customer_id"
     )
+
+
+def _index_people_for_search() -> None:
+    """Make the search index's table, which `schema.migrate` then fills."""
+    op.execute("ALTER TABLE dedup_customers DROP COLUMN search_text")
+    op.create_index("dedup_orders_in_any_case", "dedup_orders", [sa.text("lower(order_id)")])
+    op.create_table(
+        "dedup_search_terms",
+        sa.Column("term", KEY, primary_key=True),
+        sa.Column("holder", KEY, primary_key=True),
+        sqlite_with_rowid=False,
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        # The planner's samples would keep an erased person's name, and no query needs them.
+        op.execute(
+            "ALTER TABLE dedup_search_terms"
+            " ALTER term SET STATISTICS 0, ALTER holder SET STATISTICS 0"
+        )

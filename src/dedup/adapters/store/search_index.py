@@ -1,0 +1,177 @@
+"""The search index in SQL, and the repositories that keep it up to date."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TypeVar
+
+import sqlalchemy as sa
+from xxhash import xxh3_64_intdigest
+
+from dedup.adapters.sql import json_text
+from dedup.adapters.sql.bulk import fetch_rows
+from dedup.adapters.store.keyed import KeyedTable
+from dedup.adapters.store.rows import Row
+from dedup.adapters.store.tables import search_terms
+from dedup.domain.search.clues import Span
+from dedup.domain.search.terms import NAME, Entry, Findable, entries_of, name_entries, names_in
+
+K = TypeVar("K")
+P = TypeVar("P", bound=Findable)
+
+# A first load indexes this many people at a time, which bounds its memory.
+_PEOPLE_AT_ONCE = 20_000
+
+# Each statement looks its rows up one by one, in a subquery that no statistics can make a scan.
+_HOLDERS = {
+    "postgresql": (
+        "SELECT (SELECT CAST(array_to_json(array_agg(holder)) AS text) FROM dedup_search_terms"
+        " WHERE term BETWEEN span.value ->> 0 AND span.value ->> 1)"
+        " FROM jsonb_array_elements(CAST(:json AS jsonb)) WITH ORDINALITY AS span"
+        " ORDER BY span.ordinality"
+    ),
+    "sqlite": (
+        "SELECT (SELECT json_group_array(holder) FROM dedup_search_terms"
+        " WHERE term BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]'))"
+        " FROM json_each(:json) AS span ORDER BY span.key"
+    ),
+}
+# Entries are sent as one JSON object, which lists the holders of each term.
+_ENTRIES = {
+    "postgresql": (
+        "json_each(CAST(:json AS json)) AS terms, json_array_elements_text(terms.value) AS holders"
+    ),
+    "sqlite": "json_each(:json) AS terms, json_each(terms.value) AS holders",
+}
+_INSERT = (
+    "INSERT INTO dedup_search_terms SELECT terms.key, holders.value FROM {entries} WHERE true"
+    " ON CONFLICT DO NOTHING"
+)
+_DELETE = {
+    "postgresql": (
+        "DELETE FROM dedup_search_terms WHERE ctid = ANY (ARRAY(SELECT (SELECT ctid"
+        " FROM dedup_search_terms WHERE term = terms.key AND holder = holders.value)"
+        " FROM {entries} WHERE {condition}))"
+    ),
+    "sqlite": (
+        "DELETE FROM dedup_search_terms WHERE (term, holder) IN"
+        " (SELECT terms.key, holders.value FROM {entries} WHERE {condition})"
+    ),
+}
+_NOBODY_HAS_THE_NAME = (
+    f"(SELECT 1 FROM dedup_search_terms WHERE term = '{NAME}' || holders.value LIMIT 1) IS NULL"
+)
+
+
+class SearchIndex:
+    """Gathers a transaction's changes, and writes those that do not cancel out.
+
+    So a repeat order, which replaces its customers with much the same ones, writes little.
+    """
+
+    def __init__(
+        self, connection: sa.Connection, everyone: Callable[[], Iterable[Findable]]
+    ) -> None:
+        self._connection, self._everyone = connection, everyone
+        self._dialect = connection.dialect.name
+        self._added, self._removed = set[Entry](), set[Entry]()
+        self._names_with_keys = set[str]()
+
+    def holders(self, spans: Sequence[Span]) -> list[list[str]]:
+        if not spans:
+            return []
+        self.flush()
+        query = sa.text(_HOLDERS[self._dialect]).bindparams(json=json_text.dumps(spans))
+        return [json_text.loads(text or "[]") for (text,) in fetch_rows(self._connection, query)]
+
+    def is_current(self) -> bool:
+        self.flush()
+        expected, names = 0, set[str]()
+        for people in _batches(self._everyone()):
+            entries = entries_of(people)
+            expected += _checksum(entries)
+            names |= names_in(entries)
+        stored = self._connection.execute(search_terms.select().execution_options(yield_per=50_000))
+        return _checksum(stored) == expected + _checksum(name_entries(names))
+
+    def refill(self) -> None:
+        self._added, self._removed, self._names_with_keys = set(), set(), set()
+        self._connection.execute(search_terms.delete())
+        for people in _batches(self._everyone()):
+            self.add(people)
+        self.flush()
+
+    def add(self, people: Collection[Findable]) -> None:
+        _note(entries_of(people), self._added, self._removed)
+        if len(people) >= _PEOPLE_AT_ONCE:
+            self.flush()
+
+    def remove(self, people: Iterable[Findable]) -> None:
+        _note(entries_of(people), self._removed, self._added)
+
+    def flush(self) -> None:
+        """Write the gathered changes, in three statements at most."""
+        added, removed = self._added, self._removed
+        self._added, self._removed = set(), set()
+        arrived = names_in(added)
+        self._write(_INSERT, chain(added, name_entries(arrived - self._names_with_keys)))
+        self._write(_DELETE[self._dialect], removed)
+        # A name's keys go with its last bearer, or they would outlive an erasure.
+        left = names_in(removed) - arrived
+        self._write(_DELETE[self._dialect], name_entries(left), _NOBODY_HAS_THE_NAME)
+        self._names_with_keys |= arrived
+        self._names_with_keys -= left
+
+    def _write(self, statement: str, entries: Iterable[Entry], condition: str = "true") -> None:
+        holders = defaultdict(list)
+        for term, holder in entries:
+            holders[term].append(holder)
+        if holders:
+            text = statement.format(entries=_ENTRIES[self._dialect], condition=condition)
+            # In the key's order, each page of the index is visited once.
+            in_order = {term: sorted(holders[term]) for term in sorted(holders)}
+            self._connection.execute(sa.text(text), {"json": json_text.dumps(in_order)})
+
+
+class FindableTable(KeyedTable[K, P]):
+    """A table of people, which tells the search index of every change."""
+
+    def __init__(
+        self,
+        connection: sa.Connection,
+        table: sa.Table,
+        key: Callable[[P], K],
+        row_of: Callable[[P], Row],
+        value_of: Callable[[Row], P],
+        index: SearchIndex,
+    ) -> None:
+        super().__init__(connection, table, key, row_of, value_of)
+        self._index = index
+
+    def add_many(self, values: Iterable[P]) -> None:
+        for people in _batches(values):
+            super().add_many(people)
+            self._index.add(people)
+
+    def remove_many(self, keys: Collection[K]) -> None:
+        if keys:
+            removal = self._table.delete().where(self._with_keys(keys)).returning(self._table)
+            self._index.remove(self._select(removal))
+
+
+def _note(entries: set[Entry], changes: set[Entry], opposite_changes: set[Entry]) -> None:
+    cancelled = entries & opposite_changes
+    opposite_changes -= cancelled
+    entries -= cancelled
+    changes |= entries
+
+
+def _batches(people: Iterable[P]) -> Iterator[list[P]]:
+    remaining = iter(people)
+    while batch := list(islice(remaining, _PEOPLE_AT_ONCE)):
+        yield batch
+
+
+def _checksum(entries: Iterable[Sequence[str]]) -> int:
+    """Sum the entries' hashes, which gives the same in any order."""
+    return sum(xxh3_64_intdigest(f"{term}\0{holder}".encode()) for term, holder in entries)

@@ -1,0 +1,1 @@
+"""Finding people by what an operator types."""

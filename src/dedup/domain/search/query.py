@@ -1,0 +1,126 @@
+"""Splits what an operator typed into words. A date or a phone is one word, spaces and all."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import phonenumbers
+
+from dedup.domain.model.links import PHONE, contacts_of_kind
+from dedup.domain.model.orders import Person
+from dedup.domain.normalisation.folding import fold, words_of
+from dedup.domain.normalisation.normaliser import Normaliser
+from dedup.domain.search import terms
+from dedup.domain.search.clues import Clue, Fit, Span
+
+# How each month begins in Polish and in English, and its Roman numeral.
+_MONTHS = (
+    *("sty|jan|i$", "lut|feb|ii$", "mar|iii$", "kwi|apr|iv$", "maj|may|v$", "cze|jun|vi$"),
+    *("lip|jul|vii$", "sie|aug|viii$", "wrz|sep|ix$", "paz|oct|x$", "lis|nov|xi$", "gru|dec|xii$"),
+)
+_DAY, _YEAR = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|-?go)?", r"(?P<year>(?:19|20)[0-9]{2})"
+_MONTH, _GAP = r"(?P<month>[0-9]{1,2}|[^\W\d]+)", r"[-./, ]+"
+_DATES = tuple(
+    re.compile(rf"{_GAP.join(parts)}(?: ?r\.?| roku)?", re.IGNORECASE)
+    for parts in ((_DAY, _MONTH, _YEAR), (_YEAR, _MONTH, _DAY), (_MONTH, _DAY, _YEAR))
+)
+_YEAR_OR_MONTH = re.compile(r"(?:19|20)[0-9]{2}(?:-[0-9]{1,2}-?)?")
+_PHONE_LIKE = re.compile(r"[+(]*[0-9][0-9 ().-]{5,}")
+_NOT_A_NAME = re.compile(r"[0-9@]")
+# '+48 601 24 01 18' has five, and a French number six.
+_MOST_PARTS = 7
+
+
+class Word(NamedTuple):
+    """Something typed that a person must match, in at least one of its readings."""
+
+    text: str
+    clues: Sequence[Clue]
+    # Folded, if the word may be a name. Otherwise it may be the id of a customer or an order.
+    name: str | None = None
+
+
+def readings_of(text: str, normaliser: Normaliser) -> list[list[Word]]:
+    """Return the ways to read a search: as one id, which may hold anything, and word by word."""
+    whole, words = [_code(text)], list(dict(_words(text, normaliser)).values())
+    is_one_code = len(words) == 1 and words[0].name is None and words[0].text == text
+    return [words] if is_one_code else [whole, words] if words else [whole]
+
+
+def _words(text: str, normaliser: Normaliser) -> Iterator[tuple[str, Word]]:
+    """Yield each word under a key that a repetition of it shares."""
+    parts = [part for part in (part.strip(',;<>"') for part in text.split()) if part]
+    while parts:
+        for length in range(min(len(parts), _MOST_PARTS), 0, -1):
+            typed = " ".join(parts[:length])
+            if clues := _date_clues(typed) + _phone_clues(typed, normaliser):
+                # A date or a phone can pass for an id.
+                yield typed, Word(typed, [*clues, *_code(typed).clues])
+                break
+        else:
+            if _NOT_A_NAME.search(typed):
+                yield typed, _code(typed)
+            else:
+                names = words_of(typed)
+                yield from ((n, _name(typed if len(names) == 1 else n, n)) for n in names)
+        del parts[:length]
+
+
+def _name(typed: str, name: str) -> Word:
+    clues = []
+    for kind in (terms.NAME, terms.TOWN):
+        clues += [Clue(Span.only(kind + name)), Clue(Span.beginning(kind + name), Fit.BEGINNING)]
+    return Word(typed, clues, name)
+
+
+def _code(typed: str) -> Word:
+    """Read a word as an e-mail, an LDE id, a year, or the beginning of a number."""
+    text = typed.lower()
+    clues = [Clue(Span.only(kind + text)) for kind in (terms.EMAIL, terms.LDE_ID)]
+    # A bare name would begin the e-mails of a whole family, and a bare number too many ids.
+    mailbox = text + "@" if text.isalpha() or text.isdigit() else text
+    clues.append(Clue(Span.beginning(terms.EMAIL + mailbox), Fit.BEGINNING))
+    if mailbox == text:
+        clues.append(Clue(Span.beginning(terms.LDE_ID + text), Fit.BEGINNING))
+    if _YEAR_OR_MONTH.fullmatch(text):
+        clues.append(Clue(Span.beginning(terms.BORN + text)))
+    if _PHONE_LIKE.fullmatch(text):
+        digits = terms.PHONE + terms.digits_of(text)
+        clues.append(Clue(Span.only(digits)))
+        if text.startswith("+"):
+            clues.append(Clue(Span.beginning(digits), Fit.BEGINNING))
+    return Word(typed, clues)
+
+
+def _date_clues(typed: str) -> list[Clue]:
+    """Read '15 marca 1985' or '15.03.1985'. Day and month may have been swapped on either side."""
+    for parts in filter(None, (form.fullmatch(typed) for form in _DATES)):
+        day, month = int(parts["day"]), _month_number(parts["month"])
+        if 1 <= day <= 31 and 1 <= month <= 12:
+            born = f"{terms.BORN}{parts['year']}"
+            return [
+                Clue(Span.only(f"{born}-{month:02}-{day:02}")),
+                Clue(Span.only(f"{born}-{day:02}-{month:02}"), Fit.TYPO),
+            ]
+    return []
+
+
+def _month_number(text: str) -> int:
+    if text.isascii() and text.isdigit():
+        return int(text)
+    return next((n for n, start in enumerate(_MONTHS, 1) if re.match(start, fold(text))), 0)
+
+
+def _phone_clues(typed: str, normaliser: Normaliser) -> list[Clue]:
+    """Read a whole phone number. A skipped person's is indexed in the form that it was written."""
+    if not _PHONE_LIKE.fullmatch(typed):
+        return []
+    for phone in contacts_of_kind(PHONE, normaliser.contacts(Person("", phone=typed))):
+        number = phonenumbers.parse(phone)
+        country, national = number.country_code, phonenumbers.national_significant_number(number)
+        starts = ("", "0", f"{country}", f"00{country}", f"{country}0")
+        forms = [start + national for start in starts]
+        # Otherwise there is more in the text than the number, such as a year before it.
+        if terms.digits_of(typed) in forms and phonenumbers.is_valid_number(number):
+            return [Clue(Span.only(terms.PHONE + form)) for form in forms]
+    return []
