@@ -35,6 +35,7 @@ from .domain.matching.explanations import Evidence as Evidence
 from .domain.matching.explanations import Explanation as Explanation
 from .domain.model.customers import Customer as Customer
 from .domain.model.decisions import Decision as Decision
+from .domain.model.identifiers import Identifier as Identifier
 from .domain.model.links import SkippedPerson as SkippedPerson
 from .domain.model.orders import Item as Item
 from .domain.model.orders import LinkKey as LinkKey

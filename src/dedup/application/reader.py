@@ -31,6 +31,27 @@ class Reader:
         """Say whether the stored links were grouped under other rules than this program's."""
         return uow.state.get().rules != self.matcher.fingerprint and not uow.orders.is_empty()
 
+    def has_the_key(self, uow: UnitOfWork) -> bool:
+        """Say whether this program hashes identifiers as the stored ones were, if there are any."""
+        return uow.state.get().key_check in (None, self.matcher.identifiers.key_check)
+
+    def require_the_key(self, uow: UnitOfWork) -> None:
+        """Raise `OutOfDate` if the store holds hashes that this program's key did not make."""
+        if self.has_the_key(uow):
+            return
+        if self.matcher.identifiers.has_key:
+            cause = phrase("other_key", "DEDUP_IDENTIFIER_KEY is another key")
+        else:
+            cause = phrase("no_key", "DEDUP_IDENTIFIER_KEY is not set")
+        raise OutOfDate(
+            phrase(
+                "identifier_key_needed",
+                "The store holds hashed identifiers, and {cause}. Set it to the key that hashed "
+                "them. If that is lost, run `dedup rebuild --forget-identifiers`.",
+                cause=cause,
+            )
+        )
+
     def require_rules(self, uow: UnitOfWork) -> None:
         """Raise `OutOfDate` if a rebuild is due."""
         if self.rebuild_due(uow):

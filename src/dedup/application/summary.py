@@ -43,6 +43,8 @@ class Summary:
     profiles_written: int = 0
     deleted_customers: int = 0
     capped_blocks: int = 0
+    # Identifiers that were invalid or fillers, or were not read for want of the key
+    identifiers_ignored: int = 0
 
     def __iadd__(self, other: "Summary") -> Self:
         for name, value in attrs.asdict(other).items():

@@ -67,15 +67,19 @@ class Writer(Reader):
         *,
         long_running: bool = False,
         skip_rules_check: bool = False,
+        skip_key_check: bool = False,
         progress: Progress = silently,
     ) -> Iterator[WriteTransaction]:
         """Wait for the other writers, and begin.
 
         `skip_rules_check` is for work that groups nothing, and so may go on while a rebuild is due.
+        `skip_key_check` is for the work that removes every hashed identifier.
         """
         with suppress(_RollBack), ExitStack() as opened:
             uow = opened.enter_context(self._store.writing(long_running=long_running))
             state, now = uow.state.get(), self.clock()
+            if not skip_key_check:
+                self.require_the_key(uow)
             if not skip_rules_check:
                 self.require_rules(uow)
             yield WriteTransaction(

@@ -9,8 +9,9 @@ import cattrs
 
 from dedup.domain.matching.rules import RULES
 from dedup.domain.model.customers import Customer
+from dedup.domain.model.identifiers import shown
 from dedup.domain.model.links import Join
-from dedup.domain.model.orders import LinkKey
+from dedup.domain.model.orders import LinkKey, Person
 
 T = TypeVar("T")
 
@@ -23,6 +24,8 @@ def plain(value: Any) -> Any:
         return plain(
             {"customer_id": fields.pop("id"), **fields, "needs_review": value.needs_review}
         )
+    if isinstance(value, Person) and value.identifiers:
+        return plain({**attrs.asdict(value), "identifiers": shown(value.identifiers)})
     if isinstance(value, Join):
         return plain({**value._asdict(), "reason": RULES[value.rule].sentence})
     if attrs.has(type(value)):

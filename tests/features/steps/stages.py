@@ -16,7 +16,7 @@ def run_stage2_and_commit(tx, changes):
 
 @when("Stage1 takes:")
 def run_stage1(world, datatable):
-    order = screen(*orders_of(datatable)).order
+    order = screen(*orders_of(datatable), world.writer.matcher.identifiers).order
     world.tx = tx = world.transaction.enter_context(world.writer.transaction())
     customers = list(tx.uow.customers.all())
     stage1 = Stage1(tx, [order.id])

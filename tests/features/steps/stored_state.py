@@ -22,7 +22,8 @@ def put_in_store(world, datatable):
     id_of = {key_of(row): int(row["customer"]) for row in rows}
     world.customer_ids = set(id_of.values())
     records, links = [], []
-    for order, digest, *_ in map(screen, orders_of(datatable)):
+    for written in orders_of(datatable):
+        order, digest, *_ = screen(written, world.writer.matcher.identifiers)
         world.orders[order.id] = order
         records.append(OrderRecord(order.id, "sold", None, digest, 1, False, False, sale_of(order)))
         for snapshot in _snapshots(world, order.people):

@@ -8,6 +8,7 @@ import attrs
 
 from dedup.application.intake.arrivals import Arrival, Origin
 from dedup.application.intake.failed_orders import FailedOrders, inbox_message, reject
+from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.losses import emptied_orders, tolerable_loss
 from dedup.application.intake.screening import Screened, is_id, screen
 from dedup.application.ports.records import OrderRecord
@@ -56,8 +57,10 @@ class Admission:
         erased = erased_on(uow, [arrival.order for arrival in arrivals])
         versions = []
         for arrival in arrivals:
-            screened = screen(arrival.order, erased.get(arrival.order.id, _NOBODY))
-            order, digest, forced_skips, cleaned = screened
+            screened = screen_to_store(self._tx, arrival.order, erased)
+            order, digest, forced_skips, cleaned, dropped = screened
+            # A poll reads the same orders over and over.
+            self._tx.summary.identifiers_ignored += 0 if self._origin.from_source else dropped
             if isinstance(order, UnreadableOrder):
                 self._reject(arrival, screened, order.cause, stored.get(order.id))
             elif not self._failed.must_wait(screened):
@@ -139,6 +142,22 @@ class Admission:
     def _is_stale_read(self, stored: OrderRecord) -> bool:
         read_at = self._origin.read_at_version
         return read_at is not None and stored.revision > read_at
+
+
+def screen_to_store(
+    tx: WriteTransaction, order: IncomingOrder, erased: Mapping[str, Set[str]]
+) -> Screened:
+    """Screen an order that is to be kept. The first hash binds the store to its key."""
+    identifiers = tx.matcher.identifiers
+    screened = screen(order, identifiers, erased.get(order.id, _NOBODY))
+    if (
+        identifiers.key_check
+        and not (state := tx.uow.state.get()).key_check
+        and isinstance(screened.order, Order)
+        and holds_hashes(screened.order)
+    ):
+        tx.uow.state.save(attrs.evolve(state, key_check=identifiers.key_check))
+    return screened
 
 
 def erased_on(uow: UnitOfWork, orders: Collection[IncomingOrder]) -> Mapping[str, set[str]]:

@@ -6,11 +6,11 @@ from typing import Final
 
 import attrs
 
-from dedup.application.intake.admission import erased_on, report_cleaned
+from dedup.application.intake.admission import erased_on, report_cleaned, screen_to_store
 from dedup.application.intake.arrivals import Arrival, Origin, next_batch, still_queued
 from dedup.application.intake.failed_orders import inbox_message, record_failure, reject
 from dedup.application.intake.journey import Outcome, move_cursor, process_batch
-from dedup.application.intake.screening import require_types, screen
+from dedup.application.intake.screening import require_types
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
 from dedup.application.retries import bisect_failures
@@ -22,7 +22,6 @@ from dedup.domain.model.orders import IncomingOrder, Order, UnreadableOrder
 FIRST_LOAD_PEOPLE: Final = 1_300_000
 BATCH_PEOPLE: Final = 10_000
 _INBOX_BATCH = 1_000
-_NOBODY: frozenset[str] = frozenset()
 
 
 @attrs.frozen
@@ -32,15 +31,19 @@ class Intake:
     _writer: Writer
     _retries: RetryPolicy
 
+    def require_types(self, orders: Sequence[Order]) -> None:
+        """Refuse orders that a program has made wrongly."""
+        for order in orders:
+            require_types(order, self._writer.matcher.identifiers)
+
     def submit(self, orders: Sequence[Order]) -> None:
         """Put orders into the inbox, to be processed later."""
-        for order in orders:
-            require_types(order)
+        self.require_types(orders)
         with self._writer.transaction(skip_rules_check=True) as tx:
             erased = erased_on(tx.uow, orders)
             messages, cleaned = list[Message](), list[str]()
             for order in orders:
-                screened = screen(order, erased.get(order.id, _NOBODY))
+                screened = screen_to_store(tx, order, erased)
                 message = inbox_message(screened, False, tx.now)
                 cleaned += [order.id] if screened.cleaned else []
                 if isinstance(screened.order, UnreadableOrder):
@@ -131,7 +134,7 @@ class Intake:
     ) -> Summary:
         with self._writer.transaction() as tx:
             erased = erased_on(tx.uow, [arrival.order])
-            screened = screen(arrival.order, erased.get(arrival.order.id, _NOBODY))
+            screened = screen_to_store(tx, arrival.order, erased)
             message = arrival.message or inbox_message(screened, origin.from_source, tx.now)
             if still_queued(tx.uow, [arrival]):
                 record_failure(tx, message, cause, self._retries)

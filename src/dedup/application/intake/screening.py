@@ -12,6 +12,7 @@ import attrs
 import orjson
 import xxhash
 
+from dedup.application.intake.hashing import require_known, with_hashes
 from dedup.application.intake.redaction import without_its_people
 from dedup.application.json_values import to_json
 from dedup.domain.errors import BadInput
@@ -27,6 +28,7 @@ from dedup.domain.model.orders import (
     Person,
     UnreadableOrder,
 )
+from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.normaliser import LONGEST_NAME
 from dedup.domain.phrases import Phrase, phrase
 
@@ -51,17 +53,23 @@ class Screened(NamedTuple):
     # People who are skipped whatever their data says, with the reason.
     forced_skips: Mapping[str, str] = _NOBODY
     cleaned: bool = False
+    # Those that were invalid, or could not be hashed for want of the key.
+    identifiers_dropped: int = 0
 
 
 class _Unacceptable(Exception):
     pass
 
 
-def screen(order: IncomingOrder, erased: Set[str] = frozenset()) -> Screened:
+def screen(
+    order: IncomingOrder, identifiers: Identifiers, erased: Set[str] = frozenset()
+) -> Screened:
     """`erased` names the people whose data must not come back, not even in the digest."""
     if isinstance(order, Order):
         try:
-            return _screen(order, erased)
+            hashed, dropped = with_hashes(order, identifiers, erased)
+            screened = _screen(hashed, erased)
+            return screened._replace(identifiers_dropped=dropped) if dropped else screened
         except _Unacceptable as fault:
             order = UnreadableOrder(order.id, fault.args[0], order.modified_at)
         except RecursionError:
@@ -85,7 +93,7 @@ def is_id(text: object) -> bool:
     )
 
 
-def require_types(order: object) -> None:
+def require_types(order: object, identifiers: Identifiers) -> None:
     """For orders made by a program, whose mistake is better told at once."""
     if not isinstance(order, Order) or not isinstance(order.id, str):
         raise BadInput("Submit a list of Order objects, each with its id as text.")
@@ -99,6 +107,7 @@ def require_types(order: object) -> None:
         *(("each item", item, (Item,)) for item in order.items),
     ]
     for person in (one for one in order.people if isinstance(one, Person)):
+        require_known(person, identifiers)
         for name, value in zip(_FIELDS, _values_of(person), strict=True):
             allowed = (date, str, NoneType) if name == "birth_date" else (str, NoneType)
             expected.append((f"a person's {name}", value, allowed))
@@ -189,7 +198,8 @@ def _thoroughly(order: Order, erased: Set[str]) -> Screened:
                 )
                 # Still too long, so that screening it again gives the same.
                 values[name] = value[: limit + 1]
-        people.append(Person(**values | {"role": role, "birth_date": _day(values["birth_date"])}))
+        values |= {"role": role, "birth_date": _day(values["birth_date"])}
+        people.append(Person(**values, identifiers=person.identifiers))
     clean = attrs.evolve(
         order,
         people=people,
@@ -264,6 +274,8 @@ def _serialised(order: Order) -> bytes:
             order.details,
             [(item.id, item.details) for item in order.items],
             list(map(_values_of, order.people)),
+            # Absent from an order that has none, whose digest is then the one already stored.
+            *[(who.id, sorted(who.identifiers.items())) for who in order.people if who.identifiers],
         )
     )
 

@@ -109,19 +109,25 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
 
 
 def _check_source(reader: Reader, source: OrderSource) -> list[Problem]:
+    with reader.reading() as uow:
+        # Without the key, every order with an identifier would seem to differ.
+        reader.require_the_key(uow)
     wrong: list[str] = []
     after = None
     while ids := source.ids_after(after, _PAGE):
         orders = source.read(ids)
         with reader.reading() as uow:
-            wrong += _without_dead(uow, "inbox", _disagreeing(uow, orders))
+            wrong += _without_dead(uow, "inbox", _disagreeing(reader, uow, orders))
         after = ids[-1]
     return _found("source_differs", wrong, f"Orders that differ from the source. {_RECONCILE}")
 
 
-def _disagreeing(uow: UnitOfWork, incoming: Collection[IncomingOrder]) -> list[str]:
+def _disagreeing(reader: Reader, uow: UnitOfWork, incoming: Collection[IncomingOrder]) -> list[str]:
     erased = erased_on(uow, incoming)
-    orders = [screen(order, erased.get(order.id, set())).order for order in incoming]
+    orders = [
+        screen(order, reader.matcher.identifiers, erased.get(order.id, set())).order
+        for order in incoming
+    ]
     ids = [order.id for order in orders]
     records = uow.orders.get_many(ids)
     people: dict[str, set[Person]] = defaultdict(set)

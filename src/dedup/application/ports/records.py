@@ -109,5 +109,7 @@ class StoreState:
     offered_customer_id: int = 0
     capped_blocks: int = 0
     cleaned_orders: int = 0
+    # Recognises the key that identifiers were hashed with; None until the first is stored.
+    key_check: str | None = None
     # The cursor of the last entry that was removed from the change feed.
     feed_pruned_to: str | None = None

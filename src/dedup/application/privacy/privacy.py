@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import attrs
 
-from dedup.application.intake.admission import erased_on
-from dedup.application.intake.screening import is_id, screen
+from dedup.application.intake.admission import erased_on, screen_to_store
+from dedup.application.intake.screening import is_id
 from dedup.application.ports.records import Access, Erasure
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.dossiers import Dossier, bookings_of, dossier_of
@@ -84,9 +84,7 @@ def erase_links(tx: WriteTransaction, erasures: Collection[Erasure]) -> None:
     uow.orders.save_many([one._replace(digest=0) for one in uow.orders.get_many(changed).values()])
     for message in uow.queues.of_orders("inbox", people):
         if message.order is not None:
-            order, digest, *_ = screen(
-                message.order, erased_on(uow, [message.order])[message.order_id]
-            )
+            order, digest, *_ = screen_to_store(tx, message.order, erased_on(uow, [message.order]))
             if isinstance(order, Order):
                 uow.queues.update(attrs.evolve(message, order=order, digest=digest))
 

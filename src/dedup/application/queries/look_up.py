@@ -2,6 +2,7 @@
 
 import attrs
 
+from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.screening import require_types, screen
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
@@ -39,13 +40,16 @@ class Lookup:
 
 def look_up(reader: Reader, person: Person) -> Lookup:
     order = Order("asked", [attrs.evolve(person, id="asked")])
-    require_types(order)
-    now, screened = reader.clock(), screen(order)
+    require_types(order, reader.matcher.identifiers)
+    now, screened = reader.clock(), screen(order, reader.matcher.identifiers)
     assert isinstance(screened.order, Order)
     snapshots, skipped = SnapshotFactory(reader.matcher, now.date()).identify(screened.order.people)
     for reason in (*screened.forced_skips.values(), *(reason for _, reason in skipped)):
         raise BadInput(f"This person cannot be identified ({reason}). Correct that.")
     with reader.reading() as uow:
+        if holds_hashes(screened.order):
+            # Under another key, the person's own PESEL would part them from their customer.
+            reader.require_the_key(uow)
         return place(uow, reader, snapshots[0])
 
 

@@ -158,6 +158,7 @@ class Stage1:
             if record.reason.startswith((ERASED, TOO_LONG))
         }
         forced_skips |= dict.fromkeys(erased, ERASED)
+        people = self._tx.matcher.identifiers.without_copies(people, erased)
         people = [Person(who.id, role=who.role) if who.id in erased else who for who in people]
         self.replace_people(order_id, people, forced_skips, None)
 

@@ -65,7 +65,11 @@ class LinkChanges:
             self.arrived.append(OrderLink(key, snapshot, at, at))
         elif edit is Edit.CHANGED:
             self.edited.add(key)
-            self._replace(old, old.corrected(snapshot, at))
+            # A number is no part of a profile, so it must not make old data the newest.
+            rest = attrs.evolve(snapshot.person, identifiers=old.snapshot.person.identifiers)
+            self._replace(
+                old, old.corrected(snapshot, old.stamped_at if rest == old.snapshot.person else at)
+            )
         elif snapshot != old.snapshot:
             # The same data can read differently when others on the order change.
             self._replace(old, old._replace(snapshot=snapshot))

@@ -2,15 +2,41 @@
 
 import re
 from collections.abc import Mapping
+from importlib import import_module
 from types import MappingProxyType
-from typing import Final, Literal, NamedTuple, Self, TypeAlias
+from typing import Final, Literal, NamedTuple, Protocol, Self, TypeAlias, cast
 
 import attrs
 
+from dedup.domain.sections import WrongSetting, checked
+
 Kind: TypeAlias = Literal["exclusive", "personal", "shared", "account"]
+_PESEL_CHECK = "pl.pesel"
 
 
-@attrs.frozen
+class Check(Protocol):
+    """A module of python-stdnum."""
+
+    def is_valid(self, number: str) -> bool: ...
+    def compact(self, number: str) -> str: ...
+
+
+def check_named(module: str) -> Check:
+    """Load a module of python-stdnum, such as 'pl.pesel'. It is slow to import, so only on use."""
+    return cast(Check, import_module(f"stdnum.{module}"))
+
+
+def _known_check(_: object, field: "attrs.Attribute[str | None]", module: str | None) -> None:
+    if module not in (None, _PESEL_CHECK):
+        try:
+            check_named(module or "").is_valid("0")
+        except (ImportError, AttributeError):
+            raise WrongSetting(
+                field.name, 'is not a module of python-stdnum. Name one such as "pl.pesel".'
+            ) from None
+
+
+@attrs.frozen(field_transformer=checked)
 class Identifier:
     """One sort of number that orders may give for a person.
 
@@ -21,7 +47,7 @@ class Identifier:
 
     kind: Kind
     # The python-stdnum module that validates it, such as "pl.pesel".
-    check: str | None = None
+    check: str | None = attrs.field(default=None, validator=_known_check)
     # What its column may be called in files, besides the identifier's own name.
     columns: tuple[str, ...] = ()
 
@@ -29,7 +55,7 @@ class Identifier:
 LDE_ID: Final = "lde_id"
 BUILT_IN: Final[Mapping[str, Identifier]] = MappingProxyType(
     {
-        "pesel": Identifier("exclusive", "pl.pesel", ("nr pesel", "numer pesel", "pesel number")),
+        "pesel": Identifier("exclusive", _PESEL_CHECK, ("nr pesel", "numer pesel", "pesel number")),
         "passport": Identifier(
             "personal",
             columns=(
@@ -95,6 +121,11 @@ class HashedNumber(NamedTuple):
         """Read it back from `Person.identifiers`. Any other text gives None."""
         found = _HASHED.fullmatch(text)
         return cls(*found.groups("")) if found else None
+
+
+def shown(stored: Mapping[str, str]) -> dict[str, str]:
+    """Return a person's identifiers for display: accounts in clear, and no hash."""
+    return {name: HIDDEN if HashedNumber.parse(text) else text for name, text in stored.items()}
 
 
 def name_in(key: str) -> str:

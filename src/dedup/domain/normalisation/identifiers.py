@@ -2,13 +2,23 @@
 
 import hmac
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
-from importlib import import_module
-from typing import Protocol, cast, runtime_checkable
+from typing import Protocol, runtime_checkable
 
-from dedup.domain.model.identifiers import BUILT_IN, PREFIX_OF, HashedNumber, Identifier
+import attrs
+
+from dedup.domain.model.identifiers import (
+    BUILT_IN,
+    LDE_ID,
+    PREFIX_OF,
+    HashedNumber,
+    Identifier,
+    check_named,
+)
+from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.folding import squeeze
+from dedup.domain.normalisation.memo import Memo
 
 _LONGEST = 64
 # A spreadsheet turns 04250664201 into 4250664201, or into 4250664201.0.
@@ -16,13 +26,6 @@ _AS_A_FLOAT = re.compile(r"\s*(\d+)[.,]0+\s*")
 _LOST_ZEROS = ("", "0", "00")
 _NOT_A_DIGIT = re.compile(r"\D")
 _RUNS = ("01234567890123456789", "98765432109876543210")
-
-
-class Check(Protocol):
-    """A module of python-stdnum."""
-
-    def is_valid(self, number: str) -> bool: ...
-    def compact(self, number: str) -> str: ...
 
 
 @runtime_checkable
@@ -40,9 +43,24 @@ class Identifiers:
 
     def __init__(self, added: Mapping[str, Identifier] | None = None, key: str | None = None):
         self.by_name: Mapping[str, Identifier] = {**BUILT_IN, **(added or {})}
-        self._key = key.encode(errors="surrogatepass") if key else None
+        # Those in `Person.identifiers`: all but the LDE id.
+        self.further = tuple(name for name in self.by_name if name != LDE_ID)
+        self._name_of_column = {
+            squeeze(column): name
+            for name in self.further
+            for column in (*self.by_name[name].columns, name)
+        }
+        # The identifier that a column holds, such as "passport" for "Nr paszportu"; else None.
+        self.in_column = Memo[str, str | None](
+            lambda text: self._name_of_column.get(squeeze(text)), 1000
+        )
+        self._key = key.strip().encode(errors="surrogatepass") if key else None
         # Tells a store's key from another, and gives neither away.
         self.key_check = self._hash("") if key else None
+
+    @property
+    def has_key(self) -> bool:
+        return self._key is not None
 
     @property
     def rules(self) -> list[tuple[str, str]]:
@@ -56,13 +74,38 @@ class Identifiers:
         key.
         """
         kept = {}
-        for name in sorted(written.keys() & self.by_name.keys()):
-            text = written[name] or ""
+        for name in self.further:
+            if not (text := str(written.get(name) or "")):
+                continue
             if self.by_name[name].kind == "account":
-                kept[name] = text
+                if len(text) <= _LONGEST and text.isprintable():
+                    kept[name] = text
             elif self._key and (number := HashedNumber.parse(text) or self.hashed(name, text)):
                 kept[name] = str(number)
         return kept
+
+    def is_secret(self, column: str) -> bool:
+        """Whether this is the name, or a column, of an identifier that is never kept in clear."""
+        name = self.in_column[column]
+        return name is not None and self.by_name[name].kind != "account"
+
+    def without_copies(self, people: Sequence[Person], erased: Collection[str]) -> list[Person]:
+        """Take erased people's own numbers off the others on an order, where a shop copied them."""
+        theirs = {
+            (name, text)
+            for person in people
+            if person.id in erased
+            for name, text in (person.identifiers or {}).items()
+            if name not in self.by_name or self.by_name[name].kind != "shared"
+        }
+        if not theirs:
+            return list(people)
+        return [
+            attrs.evolve(person, identifiers=dict(person.identifiers.items() - theirs) or None)
+            if person.identifiers
+            else person
+            for person in people
+        ]
 
     def hashed(self, name: str, text: str) -> HashedNumber | None:
         """Hash a number as it was typed. An invalid one, or a filler, gives None."""
@@ -88,11 +131,6 @@ class Identifiers:
     def _hash(self, text: str) -> str:
         assert self._key is not None
         return hmac.digest(self._key, text.encode(), "sha256")[:16].hex()
-
-
-def check_named(module: str) -> Check:
-    """Load a module of python-stdnum, such as 'pl.pesel'. It is slow to import, so only on use."""
-    return cast(Check, import_module(f"stdnum.{module}"))
 
 
 def plain_number(text: str) -> str | None:

@@ -17,6 +17,7 @@ from dedup.application.reader import Reader
 from dedup.application.review.decisions import Review
 from dedup.application.transaction import Writer
 from dedup.domain.matching.matcher import Matcher
+from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
 from dedup.entrypoints.library.privacy_desk import PrivacyDesk
 from dedup.entrypoints.library.review_desk import ReviewDesk
@@ -35,7 +36,12 @@ class Container(containers.DeclarativeContainer):
     sink: Provider[Any] = Object(None)
     clock: Provider[Any] = Object(_now)
 
-    matcher = ThreadSafeSingleton(Matcher, settings.provided.words, settings.provided.phone_region)
+    identifiers = ThreadSafeSingleton(
+        Identifiers, settings.provided.identifiers, settings.provided.identifier_key
+    )
+    matcher = ThreadSafeSingleton(
+        Matcher, settings.provided.words, settings.provided.phone_region, identifiers
+    )
     reader = ThreadSafeSingleton(Reader, store, matcher, clock)
     writer = ThreadSafeSingleton(Writer, store, matcher, clock, settings.provided.merge_ids)
     intake = ThreadSafeSingleton(Intake, writer, settings.provided.retries)

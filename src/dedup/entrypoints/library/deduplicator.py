@@ -13,7 +13,6 @@ from dependency_injector.providers import Object
 
 from dedup.adapters.memory.store import MemoryStore
 from dedup.application.intake.receipts import Receipt, receipts_for
-from dedup.application.intake.screening import require_types
 from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.pruning import prune_changes
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
@@ -152,8 +151,7 @@ class Deduplicator:
 
     def take(self, orders: Iterable[Order]) -> list[Receipt]:
         """Submit and process at once. Analytics is left to the runner, so it cannot delay this."""
-        for order in (orders := list(orders)):
-            require_types(order)
+        self._parts.intake().require_types(orders := list(orders))
         self._parts.pipeline().load(orders)
         return self.receipts(order.id for order in orders)
 

@@ -1,6 +1,7 @@
 """What a company can set: dedup.toml, overridden by the environment, then by flags."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from datetime import date
@@ -15,6 +16,8 @@ from dedup.adapters.exchange.layout import SourceLayout
 from dedup.adapters.files.options import FileOptions
 from dedup.application.policy import RetryPolicy, ScanPolicy
 from dedup.domain.errors import BadInput
+from dedup.domain.model.identifiers import Identifier
+from dedup.domain.model.orders import Person
 from dedup.domain.sections import WrongSetting, checked, section_from
 from dedup.domain.vocabulary import ExtraWords
 from dedup.entrypoints.settings.environment import overrides_in
@@ -49,6 +52,16 @@ def _iso_birth_dates(_: object, field: "attrs.Attribute[ExtraWords]", words: Ext
         ) from None
 
 
+def _identifier_names(_: object, field: "attrs.Attribute[Any]", added: Mapping[str, Any]) -> None:
+    for name in added:
+        if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name) or name in attrs.fields_dict(Person):
+            raise WrongSetting(
+                (field.name, name),
+                "cannot be an identifier's name. Use up to 40 small letters, digits and "
+                "underscores, and no name of a person's own field.",
+            )
+
+
 def _networks(_: object, field: "attrs.Attribute[Any]", addresses: tuple[str, ...]) -> None:
     try:
         for address in addresses:
@@ -80,7 +93,9 @@ class Settings:
     db: str = attrs.field(default="dedup.db", repr=False, validator=_not_blank)
     upgrades: Literal["auto", "manual"] = "auto"
     merge_ids: Literal["new", "keep-oldest"] = "new"
-    phone_region: str = attrs.field(default="PL", converter=str.upper, validator=_known_region)
+    phone_region: str = attrs.field(
+        default="PL", converter=lambda text: str.upper(text), validator=_known_region
+    )
     source_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_schema: str | None = attrs.field(default=None, validator=_not_blank)
@@ -91,6 +106,15 @@ class Settings:
     files: FileOptions = attrs.field(factory=FileOptions)
     words: ExtraWords = attrs.field(factory=ExtraWords, validator=_iso_birth_dates)
     console: ConsoleSettings = attrs.field(factory=ConsoleSettings)
+    identifiers: Mapping[str, Identifier] = attrs.field(
+        factory=dict, validator=_identifier_names, hash=False
+    )
+    # Also without `load`, or a program would leave unread what the command line reads.
+    identifier_key: str | None = attrs.field(
+        factory=lambda: os.environ.get("DEDUP_IDENTIFIER_KEY", "").strip() or None,
+        repr=False,
+        validator=_not_blank,
+    )
 
     @classmethod
     def load(
@@ -104,7 +128,7 @@ class Settings:
         for override in overrides:
             override.write_into(table)
         try:
-            return section_from(table, cls)
+            return section_from({"identifier_key": None, **table}, cls)
         except WrongSetting as error:
             variables = {override.key: override.variable for override in overrides}
             origin = variables.get(error.key, path or "The environment")

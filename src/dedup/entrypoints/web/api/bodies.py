@@ -31,6 +31,9 @@ class PersonDetails(Body):
     postal_code: str | None = None
     city: str | None = None
     lde_id: str | None = None
+    identifiers: dict[str, str | None] | None = Field(
+        None, description="By name: pesel, passport, loyalty_card.", repr=False
+    )
 
 
 class NewPerson(PersonDetails):

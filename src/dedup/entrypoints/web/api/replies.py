@@ -139,6 +139,8 @@ class Person(BaseModel):
     postal_code: str | None
     city: str | None
     lde_id: str | None
+    # Which are held. Only an account's id is ever given.
+    identifiers: dict[str, str] | None
 
 
 class Item(BaseModel):
