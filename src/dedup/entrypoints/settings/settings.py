@@ -31,6 +31,10 @@ def _not_blank(_: object, field: "attrs.Attribute[Any]", value: str | None) -> N
         raise WrongSetting(field.name, "is empty. Give it a value, or leave it out.")
 
 
+def _in_capitals(text: str) -> str:
+    return str.upper(text)
+
+
 def _known_region(_: object, field: "attrs.Attribute[str]", region: str) -> None:
     # Slow to import, so the default doesn't pay for it.
     if region != field.default:
@@ -93,9 +97,7 @@ class Settings:
     db: str = attrs.field(default="dedup.db", repr=False, validator=_not_blank)
     upgrades: Literal["auto", "manual"] = "auto"
     merge_ids: Literal["new", "keep-oldest"] = "new"
-    phone_region: str = attrs.field(
-        default="PL", converter=lambda text: str.upper(text), validator=_known_region
-    )
+    phone_region: str = attrs.field(default="PL", converter=_in_capitals, validator=_known_region)
     source_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_schema: str | None = attrs.field(default=None, validator=_not_blank)
