@@ -17,6 +17,7 @@ from dedup.application.ports.records import (
     QueueName,
     StoreState,
 )
+from dedup.application.ports.review import DecisionFilter
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
@@ -86,6 +87,9 @@ class Customers(Table[int, Customer]):
         flagged = [customer for customer in self.all() if customer.needs_review]
         return sorted(flagged, key=lambda found: -urgency_of(found.doubts))[offset : offset + limit]
 
+    def flagged_places(self) -> list[tuple[int, int]]:
+        return [(urgency_of(found.doubts), found.id) for found in self.all() if found.needs_review]
+
     def flagged_ids(self) -> set[int]:
         return {customer.id for customer in self.rows.values() if customer.needs_review}
 
@@ -134,6 +138,20 @@ class Decisions(Table[tuple[int, LinkKey, LinkKey], Decision]):
 
     def newest(self, offset: int, limit: int) -> list[Decision]:
         return sorted(self.all(), key=lambda one: -one.number)[offset : offset + limit]
+
+    def newest_whole(self, wanted: DecisionFilter, offset: int, limit: int) -> list[Decision]:
+        numbers = {
+            decision.number
+            for decision in self.rows.values()
+            if wanted.operator in (None, decision.operator)
+            and wanted.state in (None, decision.state)
+            and (wanted.numbers is None or decision.number in wanted.numbers)
+        }
+        on_page = sorted(numbers, reverse=True)[offset : offset + limit]
+        return [decision for number in on_page for decision in self.numbered(number)]
+
+    def operators(self) -> list[str]:
+        return sorted({decision.operator for decision in self.rows.values()})
 
     def count_lapsed(self, cause: str) -> int:
         return sum(decision.lapsed == cause for decision in self.rows.values())

@@ -13,6 +13,7 @@ from dedup.adapters.memory.feed import Feed
 from dedup.adapters.memory.search_index import SearchIndex
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.application.ports.records import Erasure, Message
+from dedup.application.ports.review import OpenCase
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.model.orders import LinkKey
 
@@ -30,6 +31,7 @@ class MemoryUnitOfWork:
             undo, lambda one: one.id, order=lambda one: [one.link.order_id]
         )
         self.decisions = repositories.Decisions(undo)
+        self.open_cases = Table[str, OpenCase](undo, lambda case: case.operator)
         self.erasures = Table[LinkKey, Erasure](
             undo, lambda one: one.key, order=lambda one: [one.key.order_id]
         )

@@ -15,7 +15,6 @@ from dedup.adapters.store.search_index import FindableTable, SearchIndex
 from dedup.application.ports.records import Access, OrderRecord, Placement
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 
@@ -94,6 +93,10 @@ class Customers(FindableTable[int, Customer]):
         query = self._table.select().where(self._FLAGGED).offset(offset).limit(limit)
         return self._select(query.order_by(columns.doubt.desc(), columns.customer_id))
 
+    def flagged_places(self) -> list[tuple[int, int]]:
+        query = sa.select(self._table.c.doubt, self._table.c.customer_id).where(self._FLAGGED)
+        return [(urgency, number) for urgency, number in fetch_rows(self._connection, query)]
+
     def flagged_ids(self) -> set[int]:
         query = sa.select(self._table.c.customer_id).where(self._FLAGGED)
         return set(self._connection.scalars(query))
@@ -115,44 +118,6 @@ def people_and_their_index(connection: sa.Connection) -> tuple[Customers, Skippe
     index: SearchIndex = SearchIndex(connection, lambda: chain(customers.all(), skipped.all()))
     customers, skipped = Customers(connection, index), Skipped(connection, index)
     return customers, skipped, index
-
-
-class Decisions:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection, self._table = connection, tables.decisions
-
-    def of_orders(self, order_ids: Collection[str]) -> list[Decision]:
-        if not order_ids:
-            return []
-        ends = (self._table.c.a_order_id, self._table.c.b_order_id)
-        either = sa.or_(*(any_of(self._connection, end, order_ids) for end in ends))
-        return self._select(self._table.select().where(either))
-
-    def numbered(self, number: int) -> list[Decision]:
-        query = self._table.select().where(self._table.c.number == number)
-        return self._select(query.order_by(*self._table.primary_key))
-
-    def save_many(self, decisions: Collection[Decision]) -> None:
-        if not decisions:
-            return
-        # An action's pairs are few, so its rows are rewritten together.
-        numbered = any_of(self._connection, self._table.c.number, {d.number for d in decisions})
-        kept = {one.key: one for one in self._select(self._table.select().where(numbered))}
-        kept.update((one.key, one) for one in decisions)
-        self._connection.execute(self._table.delete().where(numbered))
-        insert_rows(self._connection, self._table, map(rows.decision_row, kept.values()))
-
-    def newest(self, offset: int, limit: int) -> list[Decision]:
-        number, *pair = self._table.primary_key
-        query = self._table.select().order_by(number.desc(), *pair)
-        return self._select(query.offset(offset).limit(limit))
-
-    def count_lapsed(self, cause: str) -> int:
-        query = sa.select(sa.func.count()).where(self._table.c.lapsed == cause)
-        return self._connection.scalar(query) or 0
-
-    def _select(self, query: sa.Executable) -> list[Decision]:
-        return list(map(rows.decision_of, self._connection.execute(query)))
 
 
 @attrs.frozen

@@ -16,7 +16,6 @@ from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
 from dedup.domain.phrases import Phrase, phrase_from
@@ -161,26 +160,6 @@ def event_row(event: Event) -> Row:
 def event_of(row: Row) -> Event:
     data = codec.EVENT.read(row.data)
     return Event(row.at, row.kind, row.customer_id, data.other_ids, data.links, data.rules)
-
-
-def decision_row(decision: Decision) -> Row:
-    return (
-        decision.number,
-        *decision.a,
-        *decision.b,
-        decision.action,
-        decision.operator,
-        decision.decided_at,
-        decision.note,
-        decision.lapsed,
-    )
-
-
-def decision_of(row: Row) -> Decision:
-    a, b = LinkKey(row.a_order_id, row.a_person_id), LinkKey(row.b_order_id, row.b_person_id)
-    return Decision(
-        row.number, row.action, a, b, row.operator, row.decided_at, row.note, row.lapsed
-    )
 
 
 def erasure_row(erasure: Erasure) -> Row:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from dedup.adapters.sql.bulk import indexes_built_afterwards
 from dedup.adapters.sql.database import Database, Location, driver_connection
 from dedup.adapters.sql.failures import explaining_failures
-from dedup.adapters.store import repositories, rows, schema, tables
+from dedup.adapters.store import repositories, review, rows, schema, tables
 from dedup.adapters.store.feed import Feed
 from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
@@ -37,7 +37,8 @@ class SqlUnitOfWork:
         self.retired_ids: KeyedTable[int, RetiredId] = KeyedTable(
             connection, tables.retired_ids, attrgetter("id"), rows.retired_row, rows.retired_of
         )
-        self.decisions = repositories.Decisions(connection)
+        self.decisions = review.Decisions(connection)
+        self.open_cases = review.open_cases(connection)
         self.erasures: KeyedTable[LinkKey, Erasure] = KeyedTable(
             connection, tables.erasures, _KEY, rows.erasure_row, rows.erasure_of
         )

@@ -137,8 +137,19 @@ decisions = sa.Table(
     _required("decided_at", Instant),
     _required("note", sa.Text),
     sa.Column("lapsed", sa.Text),
+    sa.Column("undone_by", sa.Text),
+    sa.Column("undone_at", Instant),
     sa.Index("dedup_decisions_by_a", "a_order_id"),
     sa.Index("dedup_decisions_by_b", "b_order_id"),
+)
+
+open_cases = sa.Table(
+    "dedup_open_cases",
+    metadata,
+    sa.Column("operator", Key, primary_key=True),
+    _required("order_id", Key),
+    _required("order_person_id", Key),
+    _required("until", Instant),
 )
 
 erasures = sa.Table(

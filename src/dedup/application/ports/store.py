@@ -16,10 +16,10 @@ from dedup.application.ports.records import (
     QueueName,
     StoreState,
 )
+from dedup.application.ports.review import Decisions, OpenCase
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.search.clues import Span
@@ -79,6 +79,9 @@ class Customers(Repository[int, Customer], Protocol):
     def flagged(self, offset: int, limit: int) -> list[Customer]:
         """The most doubtful first, then by id."""
 
+    def flagged_places(self) -> list[tuple[int, int]]:
+        """The urgency and the id of each flagged customer, in any order."""
+
     def flagged_ids(self) -> set[int]: ...
 
 
@@ -112,19 +115,6 @@ class KeyIndex(Protocol):
     def clear(self) -> None: ...
 
     def holds_exactly(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> bool: ...
-
-
-class Decisions(Protocol):
-    def of_orders(self, order_ids: Collection[str]) -> list[Decision]:
-        """Those with either link on one of the orders, lapsed ones too."""
-
-    def numbered(self, number: int) -> list[Decision]: ...
-
-    def save_many(self, decisions: Collection[Decision]) -> None: ...
-
-    def newest(self, offset: int, limit: int) -> list[Decision]: ...
-
-    def count_lapsed(self, cause: str) -> int: ...
 
 
 class History(Protocol):
@@ -196,6 +186,8 @@ class UnitOfWork(Protocol):
     def retired_ids(self) -> OnOrders[int, RetiredId]: ...
     @property
     def decisions(self) -> Decisions: ...
+    @property
+    def open_cases(self) -> Repository[str, OpenCase]: ...
     @property
     def erasures(self) -> OnOrders[LinkKey, Erasure]: ...
     @property

@@ -1,6 +1,6 @@
 """What operators decided about pairs of links."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Final, Literal, TypeAlias
 
@@ -9,6 +9,7 @@ import attrs
 from dedup.domain.model.orders import LinkKey
 
 Action: TypeAlias = Literal["same", "different", "confirm", "detach"]
+DecisionState: TypeAlias = Literal["stands", "undone", "lapsed"]
 UNDONE: Final = "undone"
 # Replayed from a journal, but the opposite has been decided since the restore.
 CONTRADICTED: Final = "contradicted"
@@ -27,6 +28,13 @@ class Decision:
     note: str = ""
     # Why it no longer counts; None while it does.
     lapsed: str | None = None
+    # Unknown for what the first release undid; the access log has that.
+    undone_by: str | None = None
+    undone_at: datetime | None = None
+
+    @property
+    def state(self) -> DecisionState:
+        return "stands" if not self.lapsed else "undone" if self.lapsed == UNDONE else "lapsed"
 
     @property
     def same(self) -> bool:
@@ -46,18 +54,27 @@ def ordered(a: LinkKey, b: LinkKey) -> tuple[LinkKey, LinkKey]:
     return (a, b) if a <= b else (b, a)
 
 
+def people_in(decisions: Iterable[Decision]) -> dict[LinkKey, set[LinkKey]]:
+    """Map each link that the decisions name to the links that they make one person with it."""
+    people: dict[LinkKey, set[LinkKey]] = {}
+    for decision in decisions:
+        left, right = (people.setdefault(key, {key}) for key in decision.pair)
+        if decision.same and left is not right:
+            smaller, larger = sorted((left, right), key=len)
+            larger |= smaller
+            people.update(dict.fromkeys(smaller, larger))
+    return people
+
+
 def contradiction(wanted: Collection[Decision], standing: Collection[Decision]) -> Decision | None:
     """Find a standing decision that the wanted ones go against, directly or through a chain."""
-    one_person: dict[LinkKey, set[LinkKey]] = {}
-    for decision in (*standing, *wanted):
-        if decision.same:
-            joined = one_person.get(decision.a, {decision.a}) | one_person.get(
-                decision.b, {decision.b}
-            )
-            one_person.update(dict.fromkeys(joined, joined))
-    for decision in (*standing, *wanted):
-        if not decision.same and decision.b in one_person.get(decision.a, ()):
-            if decision in standing:
-                return decision
-            return next(made for made in standing if made.same and decision.a in made.pair)
+    people = people_in((*standing, *wanted))
+    for decision in standing:
+        if not decision.same and decision.b in people[decision.a]:
+            return decision
+    for decision in wanted:
+        if not decision.same and decision.b in people[decision.a]:
+            # The chain leaves the person that is wanted here by a standing decision.
+            person = people_in(wanted)[decision.a]
+            return next(made for made in standing if made.same and len(person & {*made.pair}) == 1)
     return None

@@ -17,6 +17,7 @@ def upgrade() -> None:
     _keep_causes_translatable()
     _start_the_change_feed()
     _index_people_for_search()
+    _let_operators_review_together()
 
 
 def _keep_causes_translatable() -> None:
@@ -58,3 +59,15 @@ def _index_people_for_search() -> None:
             "ALTER TABLE dedup_search_terms"
             " ALTER term SET STATISTICS 0, ALTER holder SET STATISTICS 0"
         )
+
+
+def _let_operators_review_together() -> None:
+    op.add_column("dedup_decisions", sa.Column("undone_by", sa.Text))
+    op.add_column("dedup_decisions", sa.Column("undone_at", INSTANT))
+    op.create_table(
+        "dedup_open_cases",
+        sa.Column("operator", KEY, primary_key=True),
+        sa.Column("order_id", KEY, nullable=False),
+        sa.Column("order_person_id", KEY, nullable=False),
+        sa.Column("until", INSTANT, nullable=False),
+    )
