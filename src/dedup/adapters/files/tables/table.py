@@ -25,6 +25,7 @@ _T = TypeVar("_T")
 # Small enough to stay in the processor's cache while each column is worked through.
 _BATCH = 200
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_USUAL_DAY_ZERO = date(1899, 12, 30)
 
 
 @attrs.frozen
@@ -50,7 +51,7 @@ class Table:
     batches: Iterator[Batch]
     fraction_read: Callable[[], float]
     # The day from which its day numbers count.
-    day_zero: date = date(1899, 12, 30)
+    day_zero: date
 
 
 @contextmanager
@@ -62,8 +63,12 @@ def open_table(path: Path, required: Collection[str], options: FileOptions) -> I
         size = path.stat().st_size
         limits.check_size(size, size)
         with path.open("rb") as file:
-            header, batches = _read(_unpacked(file, size), size, required, options)
-            yield Table(header, batches, lambda: file.tell() / size)
+            stream = _unpacked(file, size)
+            if _starts_with(stream, _ZIP):
+                header, batches, day_zero = _read_workbook(stream, size, required, options)
+            else:
+                (header, batches), day_zero = _read_text(stream, required, options), _USUAL_DAY_ZERO
+            yield Table(header, batches, lambda: file.tell() / size, day_zero)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error.__cause__
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -89,18 +94,23 @@ def _unpacked(file: BinaryIO, size: int) -> BinaryIO:
     return cast(BinaryIO, stream)
 
 
-def _read(
+def _read_workbook(
     stream: BinaryIO, size: int, required: Collection[str], options: FileOptions
+) -> tuple[Header, Iterator[Batch], date]:
+    # openpyxl is slow to import.
+    from dedup.adapters.files.tables.xlsx_rows import Workbook, under_header
+
+    book = Workbook(stream, size)
+    header, rows = _below_header(book.rows(options.sheet, required), required)
+    batches = _batches(under_header(rows, header), header.row + 1, header, fewest_cells=0)
+    return header, batches, book.day_zero
+
+
+def _read_text(
+    stream: BinaryIO, required: Collection[str], options: FileOptions
 ) -> tuple[Header, Iterator[Batch]]:
     if _starts_with(stream, _OLD_OFFICE):
         raise BadInput("it is an old XLS workbook, or has a password. Save it as XLSX or CSV.")
-    if _starts_with(stream, _ZIP):
-        from dedup.adapters.files.tables.xlsx_rows import xlsx_rows  # openpyxl is slow to import.
-
-        header, rows = _below_header(xlsx_rows(stream, size, options.sheet, required), required)
-        # A note beside the table shifts nothing.
-        rows = (row[: len(header.cells)] for row in rows)
-        return header, _batches(rows, header.row + 1, header, fewest_cells=0)
     if _is_json(read_lines(stream, options.encoding)):
         keys = jsonl_keys(read_lines(stream, options.encoding))
         header = find_header([keys], required)

@@ -1,36 +1,116 @@
 """Rows of an Excel workbook."""
 
+import re
 import warnings
-import zipfile
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
-from datetime import datetime, time
+from contextlib import contextmanager
+from datetime import date
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import BinaryIO
+from zipfile import ZipFile
 
-import openpyxl
-from openpyxl.utils.escape import unescape
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
+from openpyxl.styles.stylesheet import Stylesheet
+from openpyxl.utils import get_column_letter
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
+from openpyxl.xml.functions import fromstring
 
 from dedup.adapters.files import limits
-from dedup.adapters.files.cells import Number
-from dedup.adapters.files.tables.header import SEARCHED_ROWS, most_found
+from dedup.adapters.files.tables.header import SEARCHED_ROWS, Header, most_found
+from dedup.adapters.files.tables.xlsx_cells import NOT_CALCULATED, NumberFormat, WorkbookCells
+from dedup.adapters.files.tables.xlsx_xml import shared_texts, sheet_rows
 from dedup.domain.errors import BadInput
 
+# openpyxl reports this as set wherever the workbook leaves it out.
+_CALCULATE_ON_OPENING = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
-def xlsx_rows(
-    stream: BinaryIO, size: int, sheet: str | None, required: Collection[str]
-) -> Iterator[list[str]]:
-    with _damage_refused():
-        # zipfile reads no more than a member declares, so the declared sizes can be trusted.
-        with zipfile.ZipFile(stream) as archive:
-            limits.check_size(size, sum(member.file_size for member in archive.infolist()))
+
+class Workbook:
+    """An XLSX file. openpyxl reads its list of sheets and its styles."""
+
+    def __init__(self, stream: BinaryIO, size: int) -> None:
         # openpyxl warns of styles and extensions that it drops; only values matter here.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-        with closing(book):
-            sheets = {each.title: each for each in book.worksheets}
-            title = _only(sheets, required) if sheet is None else _named(sheets, sheet)
-            yield from _rows(sheets[title])
+        with _damage_refused(), warnings.catch_warnings(action="ignore", category=UserWarning):
+            package = ExcelReader(stream, keep_links=False)
+            self._archive = archive = package.archive
+            # zipfile reads no more than a member declares, so the declared sizes can be trusted.
+            limits.check_size(size, sum(member.file_size for member in archive.infolist()))
+            package.read_manifest()
+            package.read_workbook()
+            self._sheets = {
+                sheet.name: part.target
+                for sheet, part in package.parser.find_sheets()
+                if part.Type.endswith("/worksheet")
+            }
+            texts = package.package.find(SHARED_STRINGS)  # type: ignore[no-untyped-call]
+            self._cells = WorkbookCells(
+                shared_texts(archive.open(texts.PartName[1:])) if texts else (),
+                _number_formats(archive),
+                package.wb.epoch,
+                bool(_CALCULATE_ON_OPENING.search(archive.read(package.parser.workbook_part_name))),
+            )
+
+    @property
+    def day_zero(self) -> date:
+        """The day from which its day numbers count: in 1899, or in 1904 for old Macs."""
+        return self._cells.epoch.date()
+
+    def rows(self, sheet: str | None, required: Collection[str]) -> Iterator[list[str]]:
+        """Yield the rows of the named sheet, or of the only one with the required columns."""
+        with _damage_refused():
+            title = self._only(required) if sheet is None else _named(self._sheets, sheet)
+            yield from self._rows(title)
+
+    def _only(self, required: Collection[str]) -> str:
+        found = {
+            title: most_found(list(islice(self._rows(title), SEARCHED_ROWS)), required)
+            for title in self._sheets
+        }
+        complete = [title for title in found if found[title] == len(required)]
+        if len(complete) > 1:
+            raise BadInput(f"several sheets fit: {', '.join(complete)}. Choose one with --sheet.")
+        return max(found, key=found.__getitem__)
+
+    def _rows(self, title: str) -> Iterator[list[str]]:
+        with self._archive.open(self._sheets[title]) as xml:
+            yield from sheet_rows(xml, self._cells.text)
+
+
+def under_header(rows: Iterator[list[str]], header: Header) -> Iterator[list[str]]:
+    """Cut rows to the table's width, and refuse a formula whose missing value would be read."""
+    for number, row in enumerate(rows, header.row + 1):
+        # A note beside the table shifts nothing.
+        del row[len(header.cells) :]
+        if NOT_CALCULATED in row:
+            _require_values(number, row, header)
+            row[:] = ["" if cell == NOT_CALCULATED else cell for cell in row]
+        yield row
+
+
+def _require_values(number: int, row: list[str], header: Header) -> None:
+    filled = {name: row[at] for name, at in header.known.items() if at < len(row) and row[at]}
+    # The sum under the table is nobody's amount.
+    if "order_person_id" not in filled:
+        filled.pop("total_amount", None)
+    for name, cell in filled.items():
+        if cell == NOT_CALCULATED:
+            raise BadInput(
+                f"row {number}, {name}: cell {get_column_letter(header.known[name] + 1)}{number} "
+                "is a formula with no saved value. Open the workbook in a spreadsheet program, "
+                "let it calculate, and save it."
+            )
+
+
+def _number_formats(archive: ZipFile) -> dict[str, NumberFormat]:
+    if ARC_STYLE not in archive.namelist():
+        return {}
+    styles = Stylesheet.from_tree(fromstring(archive.read(ARC_STYLE)))  # type: ignore[arg-type]
+    codes = BUILTIN_FORMATS | dict(enumerate(styles.number_formats, BUILTIN_FORMATS_MAX_SIZE))
+    return {
+        str(number): NumberFormat.of(codes.get(style.numFmtId, "General"))
+        for number, style in enumerate(styles.cell_styles)
+    }
 
 
 @contextmanager
@@ -50,44 +130,3 @@ def _named(titles: Collection[str], wanted: str) -> str:
         if title.strip().casefold() == wanted.strip().casefold():
             return title
     raise BadInput(f"it has no sheet {wanted!r}. Give --sheet one of: {', '.join(titles)}.")
-
-
-def _only(sheets: dict[str, Any], required: Collection[str]) -> str:
-    found = {
-        title: most_found(list(islice(_rows(sheet), SEARCHED_ROWS)), required)
-        for title, sheet in sheets.items()
-    }
-    complete = [title for title in found if found[title] == len(required)]
-    if len(complete) > 1:
-        raise BadInput(f"several sheets fit: {', '.join(complete)}. Choose one with --sheet.")
-    return max(found, key=found.__getitem__)
-
-
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    # Some programs declare a smaller range than they fill, which would hide rows.
-    sheet.reset_dimensions()
-    for cells in sheet.iter_rows():
-        row = [_text(cell) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        yield row
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return unescape(value) if "_x00" in value else value
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, datetime):
-        return (value.date() if value.time() == time.min else value).isoformat()
-    if isinstance(value, float):
-        # Excel's own precision: the digits past it are noise, as in 0.30000000000000004.
-        return Number(f"{value:.15g}")
-    if isinstance(value, int):
-        # The format 000000 shows 42 as 000042, and that is the id that people know.
-        shown = cell.number_format
-        return Number(str(value).zfill(0 if shown.strip("0") else len(shown)))
-    return str(value)
