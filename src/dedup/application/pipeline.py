@@ -49,6 +49,7 @@ class Pipeline:
         if self._prepared:
             return
         with self._writer.reading() as uow:
+            self._writer.require_the_key(uow)
             due = self._writer.rebuild_due(uow)
             if not self._may_rebuild:
                 self._writer.require_rules(uow)

@@ -2,12 +2,15 @@
 
 import attrs
 
+from dedup.application.intake.hashing import holds_hashes
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.stage1 import Stage1
 from dedup.application.stages.stage2 import regroup_all
 from dedup.application.summary import Summary
-from dedup.application.transaction import Writer
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.history import Event
+from dedup.domain.model.orders import Person
+from dedup.domain.normalisation.identifiers import Identifiers
 
 
 @attrs.frozen
@@ -18,9 +21,13 @@ class Rebuild:
     summary: Summary
 
 
-def rebuild(writer: Writer, *, dry_run: bool) -> Rebuild:
+def rebuild(writer: Writer, *, dry_run: bool, forget_identifiers: bool = False) -> Rebuild:
     """Regroup the whole store in one transaction, keeping the ids of unchanged groups."""
-    with writer.transaction(long_running=True, skip_rules_check=True) as tx:
+    with writer.transaction(
+        long_running=True, skip_rules_check=True, skip_key_check=forget_identifiers
+    ) as tx:
+        if forget_identifiers:
+            _forget_hashes(tx)
         order_ids = [record.id for record in tx.uow.orders.all() if record.sale]
         stage1 = Stage1(tx, order_ids)
         stored = stage1.stored_links()
@@ -44,6 +51,35 @@ def rebuild(writer: Writer, *, dry_run: bool) -> Rebuild:
     # Each split is recorded on both its sides.
     events = [event for event in regrouped.events if event.kind != "split_off"]
     return Rebuild(tuple(events), tx.summary)
+
+
+def _forget_hashes(tx: WriteTransaction) -> None:
+    """Remove the hashed identifiers of linked, skipped and queued people, and unbind the key."""
+    uow, unread = tx.uow, Identifiers(tx.matcher.identifiers.by_name)
+
+    def without_hashes(person: Person) -> Person:
+        return attrs.evolve(person, identifiers=unread.as_stored(person.identifiers or {}) or None)
+
+    links = [link for link in uow.links.all() if link.snapshot.person.identifiers]
+    uow.links.remove_many([link.key for link in links])
+    uow.links.add_many(
+        link._replace(snapshot=link.snapshot._replace(person=without_hashes(link.snapshot.person)))
+        for link in links
+    )
+    skipped = [record for record in uow.skipped.all() if record.person.identifiers]
+    uow.skipped.save_many(
+        [attrs.evolve(record, person=without_hashes(record.person)) for record in skipped]
+    )
+    for message in uow.queues.with_payload():
+        if message.order and holds_hashes(message.order):
+            order = attrs.evolve(message.order, people=map(without_hashes, message.order.people))
+            uow.queues.update(attrs.evolve(message, order=order))
+    # With no digest, these orders are read in full when they next arrive.
+    order_ids = {key.order_id for key in (*(link.key for link in links), *(s.key for s in skipped))}
+    uow.orders.save_many(
+        [old._replace(digest=0) for old in uow.orders.get_many(order_ids).values()]
+    )
+    uow.state.save(attrs.evolve(uow.state.get(), key_check=None))
 
 
 def _strays(uow: UnitOfWork, live: set[str], links_on_live: int) -> set[str]:

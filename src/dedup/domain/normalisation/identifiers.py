@@ -23,6 +23,9 @@ from dedup.domain.normalisation.memo import Memo
 _LONGEST = 64
 # A spreadsheet turns 04250664201 into 4250664201, or into 4250664201.0.
 _AS_A_FLOAT = re.compile(r"\s*(\d+)[.,]0+\s*")
+# It rounds a long one to 8.5E+10, which many people then share.
+_ROUNDED = re.compile(r"\s*\d[.,]?\d*[eE]\+\d+\s*")
+_HINT = re.compile(r"[(\[].*")
 _LOST_ZEROS = ("", "0", "00")
 _NOT_A_DIGIT = re.compile(r"\D")
 _RUNS = ("01234567890123456789", "98765432109876543210")
@@ -52,7 +55,7 @@ class Identifiers:
         }
         # The identifier that a column holds, such as "passport" for "Nr paszportu"; else None.
         self.in_column = Memo[str, str | None](
-            lambda text: self._name_of_column.get(squeeze(text)), 1000
+            lambda text: self._name_of_column.get(squeeze(_HINT.sub("", text[:200]))), 1000
         )
         self._key = key.strip().encode(errors="surrogatepass") if key else None
         # Tells a store's key from another, and gives neither away.
@@ -78,7 +81,7 @@ class Identifiers:
             if not (text := str(written.get(name) or "")):
                 continue
             if self.by_name[name].kind == "account":
-                if len(text) <= _LONGEST and text.isprintable():
+                if _is_whole(text) and text.isprintable():
                     kept[name] = text
             elif self._key and (number := HashedNumber.parse(text) or self.hashed(name, text)):
                 kept[name] = str(number)
@@ -133,9 +136,13 @@ class Identifiers:
         return hmac.digest(self._key, text.encode(), "sha256")[:16].hex()
 
 
+def _is_whole(text: str) -> bool:
+    return len(text) <= _LONGEST and not _ROUNDED.fullmatch(text)
+
+
 def plain_number(text: str) -> str | None:
     """'fe 481920' gives 'FE481920'. Fillers such as 'brak' and 'AA1234567' give None."""
-    if len(text) > _LONGEST:
+    if not _is_whole(text):
         return None
     number = squeeze(found[1] if (found := _AS_A_FLOAT.fullmatch(text)) else text).upper()
     digits = _NOT_A_DIGIT.sub("", number)

@@ -45,6 +45,9 @@ def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     with progress_bar() as progress:
         summary = dedup.import_files(files, dry_run=dry_run, progress=progress)
     print_summary(summary, as_json)
+    if summary.identifiers_ignored:
+        line = _ignored(summary.identifiers_ignored, dedup.settings.identifier_key is not None)
+        click.echo(line, err=as_json)
     if not as_json:
         say("A dry run: nothing was stored." if dry_run else _totals(dedup.status()))
 
@@ -86,6 +89,15 @@ def run(once: bool, interval: float | None, metrics_port: int | None, metrics_ho
             print_summary(runner.run_once())
         else:
             runner.run()
+
+
+def _ignored(count: int, with_key: bool) -> str:
+    if with_key:
+        return f"Identifiers that are invalid or fillers, and count for nothing: {count:,}."
+    return (
+        f"Identifiers, such as PESELs, that were not read: {count:,}. "
+        "Set DEDUP_IDENTIFIER_KEY and import again to match by them."
+    )
 
 
 def _totals(status: "Status") -> str:

@@ -96,10 +96,15 @@ def reconcile(allow_loss: bool, as_json: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="List what would merge and split, and stop.")
 @options.analytics_option
 @options.json_option
-def rebuild(dry_run: bool, as_json: bool) -> None:
+@click.option(
+    "--forget-identifiers",
+    is_flag=True,
+    help="First remove every hashed number, to replace a lost or leaked key.",
+)
+def rebuild(dry_run: bool, forget_identifiers: bool, as_json: bool) -> None:
     """Regroup everything under today's rules, keeping the ids of unchanged groups."""
     dedup = options.connect()
-    result = dedup.rebuild(dry_run=dry_run)
+    result = dedup.rebuild(dry_run=dry_run, forget_identifiers=forget_identifiers)
     events, profiles = result.events, result.summary.profiles_written
     if as_json:
         print_json(events)

@@ -171,7 +171,12 @@ class Deduplicator:
         from dedup.adapters.files.orders.reader import read_orders
 
         paths = [Path(path) for path in paths]
-        orders = read_orders(paths, self.settings.files, lambda done: progress("Reading", done))
+        orders = read_orders(
+            paths,
+            self.settings.files,
+            lambda done: progress("Reading", done),
+            self._parts.identifiers(),
+        )
         if dry_run:
             return self._parts.intake().dry_run(orders)
         pipeline = self._parts.pipeline()
@@ -280,9 +285,12 @@ class Deduplicator:
             )
         return self._parts.pipeline().reconcile(allow_loss=allow_loss)
 
-    def rebuild(self, *, dry_run: bool = False) -> Rebuild:
-        """Regroup everything under today's rules, keeping the ids of unchanged groups."""
-        return rebuild(self._parts.writer(), dry_run=dry_run)
+    def rebuild(self, *, dry_run: bool = False, forget_identifiers: bool = False) -> Rebuild:
+        """Regroup everything under today's rules, keeping the ids of unchanged groups.
+
+        `forget_identifiers` first removes every hashed number, so that the key can be replaced.
+        """
+        return rebuild(self._parts.writer(), dry_run=dry_run, forget_identifiers=forget_identifiers)
 
     def prune_changes(self, days: int) -> int:
         """Remove the change feed's entries that are over this old, and return how many went."""
@@ -296,4 +304,5 @@ class Deduplicator:
 
     def doctor(self) -> list[Finding]:
         """Test every connection and the source's mapping."""
-        return doctor.examine(self._parts.status(), self._source, self._sink)
+        findings = doctor.examine(self._parts.status(), self._source, self._sink)
+        return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 from dedup.adapters.files import cells
 from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, OrderRows, Run
-from dedup.adapters.files.tables.header import Header
 from dedup.adapters.values.personal_columns import looks_personal
 from dedup.domain.errors import BadInput
 
@@ -13,20 +12,18 @@ _COUNTERS = frozenset({"lp", "no", "nr", "row", "index", "unnamed0"})
 
 
 class OrderDetails:
-    def __init__(self, header: Header, wanted: Collection[str] | None) -> None:
+    def __init__(self, further: Collection[str], wanted: Collection[str] | None) -> None:
         self._asked_for = wanted is not None
         # The key in `details`, by the column's name in the file.
         if wanted is None:
             self.columns = {
                 name: name
-                for name in header.further
+                for name in further
                 if not looks_personal(name) and cells.keyword(name) not in _COUNTERS
             }
         else:
             keys = {cells.keyword(name): name for name in wanted}
-            self.columns = {
-                name: key for name in header.further if (key := keys.get(cells.keyword(name)))
-            }
+            self.columns = {name: key for name in further if (key := keys.get(cells.keyword(name)))}
         self._keys = dict(enumerate(self.columns.values(), len(ORDER_COLUMNS)))
 
     def drop_varying(self, collected: OrderRows) -> None:

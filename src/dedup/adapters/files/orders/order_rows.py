@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from dedup.adapters.files import cells
+from dedup.adapters.files.orders.identifier_columns import IdentifierColumns
 from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import Batch
 from dedup.adapters.files.words import meaning
@@ -87,7 +88,10 @@ class OrderRows:
     `people` and `rows` have an entry for each row. A row with nobody has a person with no id.
     """
 
-    def __init__(self, header: Header, further: Iterable[str]) -> None:
+    def __init__(
+        self, header: Header, further: Iterable[str], identifiers: IdentifierColumns
+    ) -> None:
+        self._identifiers = identifiers
         self.people: list[Person] = []
         self.rows = array("I")
         self.runs: dict[str, list[Run]] = {}
@@ -101,7 +105,8 @@ class OrderRows:
     def add(self, batch: Batch) -> None:
         start = len(self.people)
         self.rows.extend(batch.rows)
-        self.people.extend(map(Person, *(self._column(batch, name) for name in _PERSON_COLUMNS)))
+        columns = [self._column(batch, name) for name in _PERSON_COLUMNS]
+        self.people.extend(map(Person, *columns, self._identifiers.read(batch)))
         about_order = (
             repeat("") if at is None else batch.columns[at] for at in self._order_positions
         )

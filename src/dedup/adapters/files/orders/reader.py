@@ -8,6 +8,7 @@ from pathlib import Path
 from dedup.adapters.files.cells import Number
 from dedup.adapters.files.options import FileOptions
 from dedup.adapters.files.orders.faults import fault_in
+from dedup.adapters.files.orders.identifier_columns import IdentifierColumns
 from dedup.adapters.files.orders.order_cells import Facts, OrderCells, agreed
 from dedup.adapters.files.orders.order_details import OrderDetails
 from dedup.adapters.files.orders.order_people import OrderPeople
@@ -16,10 +17,12 @@ from dedup.adapters.files.tables.table import open_table
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
 from dedup.domain.normalisation.amounts import Amounts
 from dedup.domain.normalisation.dates import Dates
+from dedup.domain.normalisation.identifiers import Identifiers
 
 REQUIRED = ("order_id", "order_person_id", "first_name", "last_name", "gender", "birth_date")
 
 _DEFAULTS = FileOptions()
+_BUILT_IN = Identifiers()
 # Of a file's time, the part spent on its rows; the rest goes into building orders.
 _ROWS_SHARE = 0.7
 
@@ -28,6 +31,7 @@ def read_orders(
     paths: Sequence[Path],
     options: FileOptions = _DEFAULTS,
     advance: Callable[[float], None] = lambda fraction: None,
+    identifiers: Identifiers = _BUILT_IN,
 ) -> list[IncomingOrder]:
     """Return each file's orders as they first appear in it, or raise `BadInput`.
 
@@ -35,17 +39,21 @@ def read_orders(
     """
     orders: list[IncomingOrder] = []
     for done, path in enumerate(paths):
-        for fraction in _read_file(path, options, orders):
+        for fraction in _read_file(path, options, identifiers, orders):
             advance((done + fraction) / len(paths))
     advance(1.0)
     return orders
 
 
-def _read_file(path: Path, options: FileOptions, orders: list[IncomingOrder]) -> Iterator[float]:
+def _read_file(
+    path: Path, options: FileOptions, identifiers: Identifiers, orders: list[IncomingOrder]
+) -> Iterator[float]:
     """Append the file's orders, yielding the fraction done."""
     with open_table(path, REQUIRED, options) as table:
-        details = OrderDetails(table.header, options.order_columns)
-        collected = OrderRows(table.header, details.columns)
+        numbers = IdentifierColumns(table.header, identifiers)
+        further = [name for name in table.header.further if name not in numbers.names]
+        details = OrderDetails(further, options.order_columns)
+        collected = OrderRows(table.header, details.columns, numbers)
         for count, batch in enumerate(table.batches, 1):
             collected.add(batch)
             if count % 50 == 0:
