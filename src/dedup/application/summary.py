@@ -45,9 +45,14 @@ class Summary:
     capped_blocks: int = 0
     # Identifiers that were invalid or fillers, or were not read for want of the key
     identifiers_ignored: int = 0
+    # Of the skipped people, those whose field is filled in but of no use
+    unusable_genders: int = 0
+    unusable_birth_dates: int = 0
+    # Why a file or the source identified nobody. Each makes the command fail.
+    misreadings: tuple[str, ...] = ()
 
     def __iadd__(self, other: "Summary") -> Self:
-        for name, value in attrs.asdict(other).items():
+        for name, value in attrs.asdict(other, recurse=False).items():
             setattr(self, name, getattr(self, name) + value)
         return self
 

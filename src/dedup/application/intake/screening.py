@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from datetime import date, datetime
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from operator import attrgetter
 from types import NoneType
 from typing import Any, Final, NamedTuple
@@ -28,7 +29,10 @@ from dedup.domain.model.orders import (
     Person,
     UnreadableOrder,
 )
+from dedup.domain.normalisation.amounts import read_amount
+from dedup.domain.normalisation.dates import birth_date_or_text
 from dedup.domain.normalisation.identifiers import Identifiers
+from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
 from dedup.domain.normalisation.normaliser import LONGEST_NAME
 from dedup.domain.phrases import Phrase, phrase
 
@@ -198,13 +202,14 @@ def _thoroughly(order: Order, erased: Set[str]) -> Screened:
                 )
                 # Still too long, so that screening it again gives the same.
                 values[name] = value[: limit + 1]
-        values |= {"role": role, "birth_date": _day(values["birth_date"])}
+        values |= {"role": role, "birth_date": birth_date_or_text(values["birth_date"])}
         people.append(Person(**values, identifiers=person.identifiers))
+    amount, currency = _money(order.total_amount, _clean(order.currency))
     clean = attrs.evolve(
         order,
         people=people,
-        total_amount=_amount(order.total_amount),
-        currency=_clean(order.currency),
+        total_amount=amount,
+        currency=currency,
         details=_clean(order.details),
         items=[Item(item.id, _clean(item.details)) for item in order.items],
     )
@@ -238,21 +243,12 @@ def _clean(value: Any) -> Any:
     return [_clean(inner) for inner in value] if isinstance(value, list) else value
 
 
-def _day(value: date | str | None) -> date | str | None:
-    if isinstance(value, str):
-        try:
-            value = datetime.fromisoformat(value.strip())
-        except ValueError:
-            return value
-    return value.date() if isinstance(value, datetime) else value
-
-
-def _amount(value: object) -> Decimal | None:
-    try:
-        if value is None or _is_amount(amount := Decimal(str(value))):
-            return None if value is None else amount
-    except InvalidOperation:
-        pass
+def _money(amount: object, currency: str | None) -> tuple[Decimal | None, str | None]:
+    if amount is None:
+        return None, currency
+    with suppress(Unreadable, Ambiguous):
+        if _is_amount((money := read_amount(str(amount), currency)).amount):
+            return money
     raise _Unacceptable(
         phrase(
             "bad_total_amount", "The total amount is not a number of at most 18 digits. Correct it."

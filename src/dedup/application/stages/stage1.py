@@ -8,6 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from dedup.application.ports.records import OrderRecord
+from dedup.application.stages.misreadings import count_skipped
 from dedup.application.stages.sales import sale_of
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.link_changes import Edit, LinkChanges
@@ -135,7 +136,7 @@ class Stage1:
             else:
                 summary.new += 1
         for person, reason in skipped:
-            summary.skipped += 1
+            count_skipped(summary, person, reason)
             record = SkippedPerson(LinkKey(order_id, person.id), person, reason)
             if was_skipped.pop(person.id, None) != record:
                 self._newly_skipped.append(record)

@@ -25,6 +25,7 @@ _FORMATS: dict[str, Format] = {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl"}
 @options.operator_option
 def export(customers: bool, kind: str | None, output: Path | None, operator: str) -> None:
     """Print a row for each person on a sold order, with their customer id."""
+    from dedup.adapters.files.export.replacing import replacing
     from dedup.adapters.files.export.writer import write_table
 
     chosen = _FORMATS.get(kind or (output.suffix[1:].lower() if output else ""), "csv")
@@ -44,9 +45,9 @@ def export(customers: bool, kind: str | None, output: Path | None, operator: str
             (one.id, *(getattr(one, name) for name in PROFILE), len(one.links))
             for one in dedup.customers()
         )
-    # A store that cannot be read must not leave a header behind, or empty the file.
+    # A store that cannot be read must not leave a header behind.
     rows = chain(list(islice(rows, 1)), rows)
-    with output.open("wb") if output else nullcontext(sys.stdout.buffer) as target:
+    with replacing(output) if output else nullcontext(sys.stdout.buffer) as target:
         write_table(columns, rows, target, chosen)
         target.flush()
 

@@ -28,6 +28,8 @@ _SUMMARY = {
     "removed": "people removed",
     "already_processed": "people already processed",
     "skipped": "people skipped: see `dedup export`",
+    "unusable_genders": "  with a gender code that is not known",
+    "unusable_birth_dates": "  with a birth date that cannot be used",
     "certain_merges": "certain merges",
     "probable_merges": "probable merges: see `dedup review list`",
     "splits": "splits",

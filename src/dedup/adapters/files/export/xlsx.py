@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
 
 # Excel's limits. The header takes one row of each sheet.
 ROWS_PER_SHEET = 1_048_575
@@ -17,12 +20,27 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 
 def write_xlsx(columns: Sequence[str], rows: Iterable[Iterable[object]], target: BinaryIO) -> None:
     book = Workbook(write_only=True)
-    sheet = _add_sheet(book, columns)
-    for count, row in enumerate(rows):
-        if count and count % ROWS_PER_SHEET == 0:
-            sheet = _add_sheet(book, columns)
-        sheet.append([_cell(sheet, value) for value in row])
-    book.save(target)
+    try:
+        sheet = _add_sheet(book, columns)
+        for count, row in enumerate(rows):
+            if count and count % ROWS_PER_SHEET == 0:
+                sheet = _add_sheet(book, columns)
+            sheet.append([_cell(sheet, value) for value in row])
+        with ZipFile(target, "w", ZIP_DEFLATED) as archive:
+            ExcelWriter(book, archive).write_data()
+    except BaseException:
+        _abandon(book)
+        raise
+
+
+def _abandon(book: Any) -> None:
+    """Close the sheets' temporary files, or each prints a traceback when it is collected."""
+    for sheet in book.worksheets:
+        # The first attempt can stop at the same fault, and leave the file to the second.
+        with suppress(Exception):
+            sheet.close()
+        with suppress(Exception):
+            sheet._writer.close()
 
 
 def _add_sheet(book: Workbook, columns: Sequence[str]) -> Any:
