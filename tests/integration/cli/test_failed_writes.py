@@ -69,3 +69,8 @@ def test_a_pipe_is_written_to_and_not_replaced(loaded):
     with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
         loaded("export -o pipe")
         assert reader.read().splitlines() == loaded.rows()
+
+
+def test_init_leaves_no_half_of_a_file(shell):
+    assert on_a_full_disk(100, "init").returncode == 1
+    assert (Path("dedup.toml").exists(), drafts()) == (False, [])

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import attrs
 import click
 
+from dedup.application.summary import Summary
 from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.logs import configure_logs
-from dedup.entrypoints.cli.output import print_summary, progress_bar, say
+from dedup.entrypoints.cli.output import complain, print_summary, progress_bar, say
 
 if TYPE_CHECKING:
     from dedup.application.queries.status import Status
@@ -50,6 +51,7 @@ def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
         click.echo(line, err=as_json)
     if not as_json:
         say("A dry run: nothing was stored." if dry_run else _totals(dedup.status()))
+    _fail_if_misread(summary, stored=not dry_run)
 
 
 @click.command()
@@ -86,9 +88,17 @@ def run(once: bool, interval: float | None, metrics_port: int | None, metrics_ho
     signal.signal(signal.SIGINT, stop)
     with monitoring(runner, metrics_host, metrics_port) if metrics_port else nullcontext():
         if once:
-            print_summary(runner.run_once())
+            print_summary(summary := runner.run_once())
+            _fail_if_misread(summary, stored=True)
         else:
             runner.run()
+
+
+def _fail_if_misread(summary: Summary, stored: bool) -> None:
+    for cause in summary.misreadings:
+        complain(f"{cause} The orders are stored, without customers." if stored else cause)
+    if summary.misreadings:
+        click.get_current_context().exit(1)
 
 
 def _ignored(count: int, with_key: bool) -> str:

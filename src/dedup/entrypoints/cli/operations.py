@@ -16,13 +16,13 @@ from dedup.entrypoints.cli.output import print_json, print_summary, print_table,
 @click.argument("file", type=Path, default="dedup.toml")
 def init(file: Path) -> None:
     """Write a commented settings file."""
+    from dedup.adapters.files.export.replacing import replacing
     from dedup.entrypoints.settings import settings_template
 
-    try:
-        with file.open("x", encoding="utf-8") as target:
-            target.write(settings_template())
-    except FileExistsError:
-        raise Refused(f"{file} is already there. Move it away, or name another file.") from None
+    if file.exists():
+        raise Refused(f"{file} is already there. Move it away, or name another file.")
+    with replacing(file) as target:
+        target.write(settings_template().encode())
     say(f"Wrote {file}. Edit it, then run `dedup doctor`.")
 
 

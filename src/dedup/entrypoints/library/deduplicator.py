@@ -167,21 +167,20 @@ class Deduplicator:
         dry_run: bool = False,
         progress: Progress = silently,
     ) -> Summary:
-        """Take orders from files to the end. A refused file stores nothing."""
-        from dedup.adapters.files.orders.reader import read_orders
+        """Take orders from files to the end. A refused file stores nothing.
 
-        paths = [Path(path) for path in paths]
-        orders = read_orders(
-            paths,
-            self.settings.files,
-            lambda done: progress("Reading", done),
-            self._parts.identifiers(),
-        )
+        A file in which nobody could be identified is stored, and `misreadings` says why.
+        """
+        from dedup.entrypoints.library.order_files import read_files
+
+        files = [Path(path) for path in paths]
+        orders, summary = read_files(files, self.settings.files, self._parts.reader(), progress)
         if dry_run:
-            return self._parts.intake().dry_run(orders)
+            summary += self._parts.intake().dry_run(orders)
+            return summary
         pipeline = self._parts.pipeline()
         pipeline.require_pairing()
-        summary = pipeline.load(orders, progress)
+        summary += pipeline.load(orders, progress)
         summary += self.process(wait_for_retries=True, progress=progress)
         return summary
 

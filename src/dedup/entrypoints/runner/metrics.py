@@ -34,7 +34,7 @@ class Metrics:
         merges = Counter("dedup_merges", "Merges, by verdict.", ["verdict"], registry=registry)
         events = Counter("dedup_events", "Everything else.", ["kind"], registry=registry)
         self._counters = {}
-        for name in attrs.fields_dict(Summary).keys() - {"orders"}:
+        for name in attrs.fields_dict(Summary).keys() - {"orders", "misreadings"}:
             if name.startswith("orders_"):
                 self._counters[name] = orders.labels(name.removeprefix("orders_"))
             elif name.endswith("_merges"):

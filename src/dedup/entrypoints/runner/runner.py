@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry
 from dedup.application.pipeline import Pipeline
 from dedup.application.queries.status import Backlog
 from dedup.application.retries import describe
+from dedup.application.stages.misreadings import misreadings_in_source
 from dedup.application.summary import Progress, Summary, silently
 from dedup.entrypoints.runner.metrics import Metrics
 
@@ -60,6 +61,7 @@ class Runner:
             total += summary
             if self._stopping.is_set():
                 break
+        total.misreadings = misreadings_in_source(total)
         return total
 
     def run(self) -> None:
@@ -128,6 +130,8 @@ class Runner:
             self._worked(job)
             if job != "analytics":
                 self._news.set()
+        for cause in misreadings_in_source(summary):
+            log.error("a batch identified nobody", extra={"job": job, "cause": cause})
         if summary.orders_held_back and time.monotonic() - self._warned_at >= _WARN_AGAIN_SECONDS:
             self._warned_at = time.monotonic()
             log.error(

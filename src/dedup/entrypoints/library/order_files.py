@@ -1,0 +1,29 @@
+"""Reads the files of one import, and notices any in which nobody can be identified."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from dedup.adapters.files.options import FileOptions
+from dedup.adapters.files.orders.reader import read_orders
+from dedup.application.reader import Reader
+from dedup.application.stages.misreadings import misreadings_in_file
+from dedup.application.summary import Progress, Summary
+from dedup.domain.model.orders import IncomingOrder
+
+
+def read_files(
+    paths: Sequence[Path], options: FileOptions, reader: Reader, progress: Progress
+) -> tuple[list[IncomingOrder], Summary]:
+    """Return the orders of all the files, and a summary that holds their misreadings."""
+
+    def advance(files_done: int, fraction: float) -> None:
+        progress("Reading", (files_done + fraction) / len(paths))
+
+    orders, summary = list[IncomingOrder](), Summary()
+    matcher, today = reader.matcher, reader.clock().date().isoformat()
+    for done, path in enumerate(paths):
+        in_file = read_orders([path], options, partial(advance, done), matcher.identifiers)
+        summary.misreadings += misreadings_in_file(str(path), in_file, matcher.normaliser, today)
+        orders += in_file
+    return orders, summary
