@@ -63,13 +63,12 @@ def after_failure(
     """Return a failed message as a retry or a dead letter. With no policy, it is not retried."""
     attempts = message.attempts + 1
     delay = policy.delay_after(attempts) if policy else None
+    message = attrs.evolve(message, attempts=attempts, error=cause, failed_at=now)
     facts = {"order_id": message.order_id, "queue": message.queue, "cause": cause}
     if delay is None:
         summary.dead_letters += 1
         log.error("order moved to the dead letters", extra=facts)
-        return attrs.evolve(message, attempts=attempts, error=cause, state="dead", due_at=now)
+        return attrs.evolve(message, state="dead", due_at=now)
     summary.retries += 1
     log.warning("order failed and will be retried", extra=facts)
-    return attrs.evolve(
-        message, attempts=attempts, error=cause, state="waiting", due_at=now + delay
-    )
+    return attrs.evolve(message, state="waiting", due_at=now + delay)

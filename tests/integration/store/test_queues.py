@@ -56,15 +56,16 @@ def test_message_ids_rise_across_both_queues_and_are_never_reused(store):
 def test_only_waiting_messages_whose_time_has_come_are_due(store):
     with store.writing() as uow:
         queues = uow.queues
-        assert (queues.next_due("inbox"), queues.counts(), queues.get_many([])) == (None, {}, [])
+        assert (queues.tallies(), queues.counts(), queues.get_many([])) == ([], {}, [])
         queues.add_many(
             [
                 Message("Z", "inbox", NOW),
-                Message("B", "inbox", LATER),
+                Message("B", "inbox", LATER, failed_at=NOW, error="no"),
                 Message("C", "inbox", LATER, from_source=True),
-                Message("D", "outbox", NOW, state="dead"),
-                Message("E", "inbox", NOW, state="dead"),
-                Message("F", "inbox", NOW, state="discarded"),
+                Message("D", "outbox", NOW, state="dead", error="no"),
+                Message("E", "inbox", NOW, state="dead", error="no"),
+                Message("F", "inbox", NOW, state="discarded", error="no"),
+                Message("H", "inbox", NOW, from_source=True, source="old"),
                 Message("G", "outbox", LATER),
                 Message("A", "inbox", NOW),
             ]
@@ -73,15 +74,31 @@ def test_only_waiting_messages_whose_time_has_come_are_due(store):
         assert names(queues.due(LATER, 2, from_source=False)) == "ZB"
         assert names(queues.due(LATER, 9, from_source=True)) == "C"
         assert (names(queues.dead(0, 9)), names(queues.dead(1, 1))) == ("DE", "E")
-        assert (queues.next_due("inbox"), queues.next_due("outbox")) == (NOW, LATER)
-        assert queues.next_due("inbox", from_source=True) == LATER
+        assert names(queues.due(NOW, 9, from_source=True, source="old")) == "H"
+        assert [names(queues.dead(0, 9, state)) for state in ("waiting", "discarded")] == ["B", "F"]
+        assert {tally for tally in queues.tallies() if tally.state == "waiting"} == {
+            ("inbox", "waiting", False, "", 3, 1, NOW),
+            ("inbox", "waiting", True, "", 1, 0, LATER),
+            ("inbox", "waiting", True, "old", 1, 0, NOW),
+            ("outbox", "waiting", False, "", 1, 0, LATER),
+        }
         assert queues.counts() == {
-            ("inbox", "waiting"): 4,
+            ("inbox", "waiting"): 5,
             ("inbox", "dead"): 1,
             ("inbox", "discarded"): 1,
             ("outbox", "waiting"): 1,
             ("outbox", "dead"): 1,
         }
+
+
+def test_what_a_fast_clock_queued_is_due_at_once(store):
+    with store.writing() as uow:
+        for queue in ("inbox", "outbox"):
+            retry = Message("B", queue, LATER, error="no", failed_at=LATER)
+            uow.queues.add_many([Message("A", queue, LATER), retry])
+        assert names(uow.queues.due(NOW, 9, from_source=False)) == "AB"
+    with store.claiming(NOW, 9) as claim:
+        assert names(claim.messages) == "AB"
 
 
 def test_marking_an_order_replaces_its_earlier_message_even_a_dead_one(store):
@@ -99,7 +116,9 @@ def test_finishing_a_claim_removes_the_delivered_and_puts_off_the_failed(store):
     mark(store, "ABC")
     with store.claiming(NOW, 2) as claim:
         a, b = claim.messages
-        claim.finish([a.id], [failed := evolve(b, attempts=1, error="no", due_at=LATER)])
+        claim.finish(
+            [a.id], [failed := evolve(b, attempts=1, error="no", due_at=LATER, failed_at=NOW)]
+        )
     assert (names(outbox(store)), outbox(store)[0]) == ("BC", failed)
     with store.claiming(NOW, 9) as claim:
         assert names(claim.messages) == "C"

@@ -60,7 +60,7 @@ def _examine_tables(
         yield Finding("ok", _SUBJECT, fed)
     there = [table for table in tables.metadata.tables.values() if table.name in existing]
     for table in there:
-        connection.execute(sa.select(table).limit(0))
+        connection.execute(sa.select(*(c for c in table.c if c.name != "source")).limit(0))
         needed = ["INSERT", "UPDATE"] if table is tables.state else ["INSERT", "DELETE"]
         asked = {"name": quoted_name(connection, table), "privileges": needed}
         if on_postgresql and not connection.scalar(_CAN_WRITE, asked):
@@ -69,6 +69,13 @@ def _examine_tables(
                 _SUBJECT,
                 f"The role cannot write to {table.fullname}. Grant it {' and '.join(needed)}.",
             )
+    if tables.orders in there and setup.lacks_source(connection, tables):
+        yield Finding(
+            "warning",
+            _SUBJECT,
+            f"The next run adds the column source to {tables.orders.fullname}. Unless the role "
+            "owns that table, add it yourself: ALTER TABLE … ADD COLUMN source text.",
+        )
     if not (missing := setup.missing(tables, existing)):
         yield Finding("ok", _SUBJECT, "All tables and views are in place.")
     elif on_postgresql and not connection.scalar(_CAN_CREATE, {"schema": tables.schema}):

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.analytics import views
 from dedup.adapters.analytics.tables import FORMAT, Tables
-from dedup.adapters.sql.bulk import insert_rows
+from dedup.adapters.sql.bulk import insert_rows, quoted_name
 from dedup.application.ports.sink import Pairing
 from dedup.domain.errors import WrongLayout
 
@@ -22,6 +22,13 @@ def present(connection: sa.Connection, tables: Tables) -> set[str]:
 def missing(tables: Tables, existing: Set[str]) -> list[str]:
     wanted = [*(table.name for table in tables.metadata.tables.values()), *views.NAMES]
     return [name for name in wanted if name not in existing]
+
+
+def lacks_source(connection: sa.Connection, tables: Tables) -> bool:
+    """Say whether the orders' table was made by a release that had no named sources."""
+    columns = sa.select(sa.text("*")).select_from(tables.orders).limit(0)
+    with connection.execute(columns) as found:
+        return "source" not in found.keys()  # noqa: SIM118
 
 
 def has_state(connection: sa.Connection, tables: Tables) -> bool:
@@ -46,7 +53,7 @@ def stored_pairing(connection: sa.Connection, tables: Tables) -> Pairing | None:
 def is_complete(connection: sa.Connection, tables: Tables) -> bool:
     existing = present(connection, tables)
     stated = tables.state.name in existing and has_state(connection, tables)
-    return stated and not missing(tables, existing)
+    return stated and not missing(tables, existing) and not lacks_source(connection, tables)
 
 
 def complete(connection: sa.Connection, tables: Tables) -> None:
@@ -59,6 +66,9 @@ def complete(connection: sa.Connection, tables: Tables) -> None:
     for table in tables.metadata.tables.values():
         if table.name not in existing:
             table.create(connection)
+    if lacks_source(connection, tables):
+        orders = quoted_name(connection, tables.orders).replace(":", "\\:")
+        connection.execute(sa.text(f"ALTER TABLE {orders} ADD COLUMN source TEXT"))
     for name in views.NAMES:
         if name not in existing:
             views.create(connection, tables.schema, name)

@@ -34,6 +34,8 @@ class Tables:
             sa.Column("currency", sa.Text),
             sa.Column("details", _Json, nullable=False),
             _number("version", nullable=False),
+            # NULL for the unnamed source.
+            sa.Column("source", sa.Text),
         )
         self.persons = self._table(
             "analytics_order_persons",

@@ -26,8 +26,17 @@ def apply(connection: sa.Connection, tables: Tables, deliveries: Sequence[Delive
     insert_rows(connection, tables.versions, [(d.order_id, d.version) for d in taken])
     live = [(order_id, version, order) for order_id, version, order in taken if order is not None]
     orders = [
-        (key, o.customer_id, o.ordered_at, o.total_amount, o.currency, dumps(o.details), version)
-        for key, version, o in live
+        (
+            key,
+            order.customer_id,
+            order.ordered_at,
+            order.total_amount,
+            order.currency,
+            dumps(order.details),
+            version,
+            order.source,
+        )
+        for key, version, order in live
     ]
     people = [(key, *person) for key, _, order in live for person in order.people]
     items = ((key, item.id, dumps(item.details)) for key, _, order in live for item in order.items)

@@ -1,6 +1,6 @@
 """The store's repositories, in memory."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from uuid import uuid4
@@ -16,6 +16,7 @@ from dedup.application.ports.records import (
     Placement,
     QueueName,
     StoreState,
+    Tally,
 )
 from dedup.application.ports.review import DecisionFilter
 from dedup.domain.lifecycle.history import Event
@@ -24,6 +25,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.model.sources import UNNAMED
 
 
 class State:
@@ -45,8 +47,11 @@ class Orders(Table[str, OrderRecord]):
     def is_empty(self) -> bool:
         return not self.rows
 
-    def count_live(self) -> int:
-        return sum(order.sale is not None for order in self.rows.values())
+    def count_live(self, prefix: str = "") -> int:
+        return sum(order.id.startswith(prefix) for order in self.rows.values() if order.sale)
+
+    def count_vanished(self) -> int:
+        return len(self.vanished_ids())
 
     def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
         lowered = {text.encode().lower() for text in order_ids}
@@ -214,25 +219,41 @@ class Queues:
     def of_orders(self, queue: QueueName, order_ids: Collection[str]) -> list[Message]:
         return _by_id(self._table.where("order", [(queue, one) for one in order_ids]))
 
-    def due(self, now: datetime, limit: int, *, from_source: bool) -> list[Message]:
-        waiting = self._waiting("inbox", from_source)
-        return _by_id(message for message in waiting if message.due_at <= now)[:limit]
+    def due(
+        self, now: datetime, limit: int, *, from_source: bool, source: str = UNNAMED
+    ) -> list[Message]:
+        due = (message for message in self._waiting("inbox", from_source) if message.is_due(now))
+        return _by_id(sent for sent in due if not from_source or sent.source == source)[:limit]
 
     def claim(self, now: datetime, limit: int) -> list[Message]:
         waiting = (one for one in self._waiting("outbox", False) if one.id not in self.claimed)
-        messages = _by_id(message for message in waiting if message.due_at <= now)[:limit]
+        messages = _by_id(message for message in waiting if message.is_due(now))[:limit]
         self.claimed.update(message.id for message in messages)
         return messages
 
     def with_payload(self) -> list[Message]:
         return [message for message in self._table.all() if message.order is not None]
 
-    def dead(self, offset: int, limit: int) -> list[Message]:
-        dead = self._table.where("state", [("inbox", "dead"), ("outbox", "dead")])
-        return _by_id(dead)[offset : offset + limit]
+    def dead(self, offset: int, limit: int, state: MessageState = "dead") -> list[Message]:
+        found = self._table.where("state", [("inbox", state), ("outbox", state)])
+        return _by_id(sent for sent in found if sent.error is not None)[offset : offset + limit]
 
     def next_due(self, queue: QueueName, *, from_source: bool = False) -> datetime | None:
         return min((message.due_at for message in self._waiting(queue, from_source)), default=None)
+
+    def tallies(self) -> list[Tally]:
+        kinds = defaultdict(list)
+        for sent in self._table.rows.values():
+            kinds[sent.queue, sent.state, sent.from_source, sent.source].append(sent)
+        return [
+            Tally(
+                *kind,
+                messages=len(alike),
+                failed=sum(sent.error is not None for sent in alike),
+                earliest_due=min(sent.due_at for sent in alike),
+            )
+            for kind, alike in kinds.items()
+        ]
 
     def counts(self) -> Mapping[tuple[QueueName, MessageState], int]:
         return dict(Counter((one.queue, one.state) for one in self._table.rows.values()))

@@ -11,6 +11,8 @@ from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
 
 
 class MemorySink:
+    keeps_sources = True
+
     def __init__(self) -> None:
         self._lock = Lock()
         self._pairing: Pairing | None = None

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from dedup.adapters.sql.bulk import any_of, delete_where, insert_rows
 from dedup.adapters.store.rows import message_of, message_row
 from dedup.adapters.store.tables import messages
-from dedup.application.ports.records import Message, MessageState, QueueName
+from dedup.application.ports.records import Message, MessageState, QueueName, Tally
+from dedup.domain.model.sources import UNNAMED
 
 _IN_TURN = messages.select().order_by(messages.c.id)
 
@@ -21,6 +22,12 @@ def _waiting(queue: QueueName, from_source: bool) -> sa.ColumnElement[bool]:
         & (columns.state == "waiting")
         & (columns.from_source == from_source)
     )
+
+
+def _due(now: datetime) -> sa.ColumnElement[bool]:
+    """`Message.is_due`, in SQL."""
+    columns = messages.c
+    return columns.failed_at.is_(None) | (columns.failed_at > now) | (columns.due_at <= now)
 
 
 @attrs.frozen
@@ -58,25 +65,41 @@ class Queues:
         found = self._select(messages.select().where(self._for(queue, order_ids)))
         return sorted(found, key=lambda message: message.id)
 
-    def due(self, now: datetime, limit: int, *, from_source: bool) -> list[Message]:
-        due = _IN_TURN.where(_waiting("inbox", from_source), messages.c.due_at <= now)
+    def due(
+        self, now: datetime, limit: int, *, from_source: bool, source: str = UNNAMED
+    ) -> list[Message]:
+        due = _IN_TURN.where(_waiting("inbox", from_source), _due(now))
+        if from_source:
+            due = due.where(messages.c.source == (source or None))
         return self._select(due.limit(limit))
 
     def claim(self, now: datetime, limit: int) -> list[Message]:
-        due = _IN_TURN.where(_waiting("outbox", False), messages.c.due_at <= now)
+        due = _IN_TURN.where(_waiting("outbox", False), _due(now))
         return self._select(due.limit(limit).with_for_update(skip_locked=True))
 
     def with_payload(self) -> list[Message]:
         return self._select(_IN_TURN.where(messages.c.payload.is_not(None)))
 
-    def dead(self, offset: int, limit: int) -> list[Message]:
-        dead = _IN_TURN.where(messages.c.queue.in_(["inbox", "outbox"]), messages.c.state == "dead")
+    def dead(self, offset: int, limit: int, state: MessageState = "dead") -> list[Message]:
+        columns = messages.c
+        dead = _IN_TURN.where(
+            columns.queue.in_(["inbox", "outbox"]),
+            columns.state == state,
+            columns.error.is_not(None),
+        )
         return self._select(dead.offset(offset).limit(limit))
 
     def next_due(self, queue: QueueName, *, from_source: bool = False) -> datetime | None:
         soonest = sa.select(sa.func.min(messages.c.due_at)).where(_waiting(queue, from_source))
         moment: datetime | None = self._connection.scalar(soonest)
         return moment
+
+    def tallies(self) -> list[Tally]:
+        columns = messages.c
+        kind = columns.queue, columns.state, columns.from_source, columns.source
+        figures = sa.func.count(), sa.func.count(columns.error), sa.func.min(columns.due_at)
+        found = self._connection.execute(sa.select(*kind, *figures).group_by(*kind))
+        return [Tally._make(row)._replace(source=row.source or UNNAMED) for row in found]
 
     def counts(self) -> Mapping[tuple[QueueName, MessageState], int]:
         kind = messages.c.queue, messages.c.state

@@ -39,8 +39,17 @@ class Orders(KeyedTable[str, OrderRecord]):
         first = sa.select(order_id).where(order_id >= "").order_by(order_id).limit(1)
         return self._connection.scalar(first) is None
 
-    def count_live(self) -> int:
-        return self._connection.scalar(sa.select(sa.func.count(tables.orders.c.sale))) or 0
+    def count_live(self, prefix: str = "") -> int:
+        order_id, query = tables.orders.c.order_id, sa.select(sa.func.count(tables.orders.c.sale))
+        if prefix:
+            # A range, which the key's index serves.
+            past = prefix[:-1] + chr(ord(prefix[-1]) + 1)
+            query = query.where(order_id >= prefix, order_id < past)
+        return self._connection.scalar(query) or 0
+
+    def count_vanished(self) -> int:
+        query = sa.select(sa.func.count()).select_from(tables.orders).where(sa.text("vanished"))
+        return self._connection.scalar(query) or 0
 
     def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
         order_id = tables.orders.c.order_id

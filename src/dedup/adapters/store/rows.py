@@ -18,6 +18,7 @@ from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
+from dedup.domain.model.sources import UNNAMED
 from dedup.domain.phrases import Phrase, phrase_from
 
 Row: TypeAlias = Any
@@ -26,6 +27,8 @@ Row: TypeAlias = Any
 converter = make_converter()
 converter.register_unstructure_hook(Decimal, str)
 converter.register_structure_hook(Decimal, lambda text, _: Decimal(text))
+converter.register_unstructure_hook(Phrase, lambda phrase: phrase_text(phrase))
+converter.register_structure_hook(Phrase, lambda text, _: phrase_of(text))
 # By predicate, or the preset's own hook for unions would come first and leave dates as text.
 converter.register_structure_hook_func(
     lambda kind: kind == date | str | None, lambda text, _: _birth_date(text)
@@ -99,19 +102,37 @@ def skipped_of(row: Row) -> SkippedPerson:
 
 
 def order_row(order: OrderRecord) -> Row:
-    order_id, status, modified_at, digest, revision, from_source, vanished, sale = order
-    moment = modified_at.isoformat() if modified_at else None
-    data = _sale_text(sale) if sale else None
-    return order_id, status, moment, digest, revision, from_source, vanished, data
+    return (
+        order.id,
+        order.status,
+        order.modified_at and order.modified_at.isoformat(),
+        order.digest,
+        order.revision,
+        order.from_source,
+        order.vanished,
+        order.sale and _sale_text(order.sale),
+        order.last_believed and order.last_believed.isoformat(),
+        order.overruled and order.overruled.isoformat(),
+    )
 
 
 def order_of(row: Row) -> OrderRecord:
-    order_id, status, modified_at, digest, revision, from_source, vanished, data = row
-    moment = datetime.fromisoformat(modified_at) if modified_at else None
-    sale = _sale_of(data) if data else None
+    order_id, status, modified_at, digest, revision, from_source, vanished, data, *stamps = row
     return OrderRecord(
-        order_id, status, moment, digest, revision, bool(from_source), bool(vanished), sale
+        order_id,
+        status,
+        _moment(modified_at),
+        digest,
+        revision,
+        bool(from_source),
+        bool(vanished),
+        _sale_of(data) if data else None,
+        *map(_moment, stamps),
     )
+
+
+def _moment(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
 
 
 def _sale_text(sale: Sale) -> str:
@@ -184,6 +205,8 @@ def message_row(message: Message) -> Row:
         message.error and str(message.error),
         None if order is None else json_text.dumps(converter.unstructure(order)),
         phrase_text(message.error) if isinstance(message.error, Phrase) else None,
+        message.source or None,
+        message.failed_at,
     )
 
 
@@ -201,6 +224,8 @@ def message_of(row: Row) -> Message:
         attempts=row.attempts,
         error=phrase_of(row.error_phrase) if row.error_phrase else row.error,
         id=row.id,
+        source=row.source or UNNAMED,
+        failed_at=row.failed_at,
     )
 
 

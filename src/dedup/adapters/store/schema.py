@@ -37,6 +37,14 @@ def open_schema(database: Database, *, create: bool, upgrade: bool) -> None:
         require_current(revision)
 
 
+def exists(database: Database) -> bool:
+    # Connecting would create the file.
+    if database.file and not database.file.exists():
+        return False
+    with database.reading() as connection:
+        return _revision(connection) is not None
+
+
 def migrate(database: Database) -> tuple[str | None, str]:
     """All or nothing, as the only writer. Returns the revisions before and after."""
     from alembic import command

@@ -1,6 +1,5 @@
 """The store's own state, a row for each field, so that writers of different fields never wait."""
 
-import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
@@ -29,8 +28,8 @@ class State:
         return self._known
 
     def save(self, state: StoreState) -> None:
-        table, before = tables.state, attrs.asdict(self.get())
-        for name, value in attrs.asdict(state).items():
+        table, before = tables.state, converter.unstructure(self.get())
+        for name, value in converter.unstructure(state).items():
             if value != before[name]:
                 change = table.update().where(table.c.name == name)
                 text = json_text.dumps(value)

@@ -89,6 +89,9 @@ class SqlStore:
             messages = Queues(connection).claim(now, limit)
         yield _Claim(messages, database.writing)
 
+    def exists(self) -> bool:
+        return self._opened or schema.exists(self.database)
+
     def migrate(self) -> tuple[str | None, str]:
         return schema.migrate(self.database)
 

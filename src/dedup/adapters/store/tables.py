@@ -42,6 +42,8 @@ orders = sa.Table(
     _required("from_source", sa.Boolean),
     _required("vanished", sa.Boolean),
     sa.Column("sale", sa.Text),
+    sa.Column("last_believed", sa.Text),
+    sa.Column("overruled", sa.Text),
     sa.Index("dedup_orders_vanished", "order_id", **_only_where("vanished")),
     sa.Index("dedup_orders_in_any_case", sa.text("lower(order_id)")),
     sqlite_with_rowid=False,
@@ -186,6 +188,8 @@ messages = sa.Table(
     sa.Column("payload", sa.Text),
     # The error's code and arguments, for translation.
     sa.Column("error_phrase", sa.Text),
+    sa.Column("source", Key),
+    sa.Column("failed_at", Instant),
     sa.Index("dedup_messages_in_turn", "queue", "state", "id"),
     sa.Index("dedup_messages_by_order", "order_id"),
     sqlite_autoincrement=True,

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from dedup.application.ports.sink import AnalyticsOrder, AnalyticsPerson
 from dedup.application.ports.store import UnitOfWork
+from dedup.domain.model.sources import source_of
 
 
 def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, AnalyticsOrder]:
@@ -21,7 +22,7 @@ def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, A
         person = people[link.order_id].get(link.order_person_id)
         if person and person.customer_id:
             retired[link.order_id].append((retired_id, person.customer_id))
-    orders = {}
+    orders, sources = {}, uow.state.get().sources
     for order_id, record in uow.orders.get_many(order_ids).items():
         if sale := record.sale:
             lead = people[order_id].get(sale.lead_id or "")
@@ -34,5 +35,6 @@ def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, A
                 tuple(sorted(people[order_id].values())),
                 sale.items,
                 tuple(sorted(retired.get(order_id, ()))),
+                source_of(order_id, sources) or None,
             )
     return orders

@@ -11,7 +11,7 @@ from dedup.application.analytics.pairing import (
     require_pairing,
 )
 from dedup.application.analytics.projection import analytics_orders
-from dedup.application.ports.sink import AnalyticsSink, Pairing
+from dedup.application.ports.sink import AnalyticsSink, KeepsSources, Pairing
 from dedup.application.reader import Reader
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.feed import Notice
@@ -84,6 +84,12 @@ def _differing(reader: Reader, sink: AnalyticsSink, order_ids: Collection[str]) 
     with reader.reading() as uow:
         right = analytics_orders(uow, order_ids)
     held = sink.read(order_ids)
+    if not isinstance(sink, KeepsSources):
+        right |= {
+            order_id: attrs.evolve(right[order_id], source=None)
+            for order_id in right.keys() & held.keys()
+            if right[order_id].source and held[order_id].source is None
+        }
     return [one for one in order_ids if right.get(one) != held.get(one)]
 
 

@@ -1,16 +1,19 @@
 """What the store keeps besides links and customers."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import attrs
 
+from dedup.application.ports.health import JobRecord, SourceState
+from dedup.domain.lifecycle.versions import Stamp
 from dedup.domain.model.orders import Item, LinkKey, Order
+from dedup.domain.model.sources import UNNAMED
 
 QueueName: TypeAlias = Literal["inbox", "outbox"]
-MessageState: TypeAlias = Literal["waiting", "dead", "discarded"]
+MessageState: TypeAlias = Literal["waiting", "dead", "discarded", "ignored"]
 
 
 class Sale(NamedTuple):
@@ -37,6 +40,13 @@ class OrderRecord(NamedTuple):
     vanished: bool
     # None unless the order is live.
     sale: Sale | None
+    # Only where a version was dated in the future: see `Stamp`.
+    last_believed: datetime | None = None
+    overruled: datetime | None = None
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.modified_at, self.last_believed, self.overruled)
 
 
 class Placement(NamedTuple):
@@ -66,11 +76,32 @@ class Message:
     error: str | None = None
     # Given by the queue.
     id: int = 0
+    # In the inbox, the system that the order came from.
+    source: str = UNNAMED
+    # When the last attempt failed. Only then is `due_at` waited for.
+    failed_at: datetime | None = None
+
+    def is_due(self, now: datetime) -> bool:
+        """A failure dated after `now` was dated by a fast clock, so its delay is not kept."""
+        return self.failed_at is None or self.failed_at > now or self.due_at <= now
 
     @property
     def attempt(self) -> tuple[int, int, str]:
         """Changes whenever a worker has dealt with the message."""
         return self.id, self.attempts, self.state
+
+
+class Tally(NamedTuple):
+    """How many messages of one kind the queues hold."""
+
+    queue: QueueName
+    state: MessageState
+    from_source: bool
+    source: str
+    messages: int
+    # Those of them that have failed before.
+    failed: int
+    earliest_due: datetime
 
 
 @attrs.frozen
@@ -113,3 +144,17 @@ class StoreState:
     key_check: str | None = None
     # The cursor of the last entry that was removed from the change feed.
     feed_pruned_to: str | None = None
+    # Every source that has been named, and the unnamed one once it has been read.
+    sources: Mapping[str, SourceState] = attrs.field(factory=dict)
+    # Written only in `Store.bookkeeping`.
+    jobs: Mapping[str, JobRecord] = attrs.field(factory=dict)
+    # The earliest birth date that was in the future when its person was skipped.
+    next_birth: date | None = None
+
+    def source(self, name: str) -> SourceState:
+        return self.sources.get(name) or SourceState()
+
+    def with_source(self, name: str, **changes: Any) -> "StoreState":
+        """Return the state with some of one source's fields changed."""
+        changed = attrs.evolve(self.source(name), **changes)
+        return attrs.evolve(self, sources={**self.sources, name: changed})

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import attrs
 
@@ -29,6 +29,8 @@ class AnalyticsOrder:
     items: tuple[Item, ...]
     # (retired id, today's id) for each retired id that points at a person on this order.
     retired_ids: tuple[tuple[int, int], ...]
+    # The name of the system that the order came from; None for the unnamed source.
+    source: str | None = None
 
 
 class Delivery(NamedTuple):
@@ -76,3 +78,10 @@ class AnalyticsSink(Protocol):
 
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
         """Return, in the sink's own key order, the next orders for which `read` finds anything."""
+
+
+@runtime_checkable
+class KeepsSources(Protocol):
+    """A sink whose `read` gives back each order's `source`. Others may leave that field out."""
+
+    keeps_sources: bool

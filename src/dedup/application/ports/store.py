@@ -15,6 +15,7 @@ from dedup.application.ports.records import (
     Placement,
     QueueName,
     StoreState,
+    Tally,
 )
 from dedup.application.ports.review import Decisions, OpenCase
 from dedup.domain.lifecycle.customer_ids import RetiredId
@@ -22,6 +23,7 @@ from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.model.sources import UNNAMED
 from dedup.domain.search.clues import Span
 
 K = TypeVar("K")
@@ -57,7 +59,10 @@ class OnOrders(Repository[K, V], Protocol[K, V]):
 class Orders(Repository[str, OrderRecord], Protocol):
     def is_empty(self) -> bool: ...
 
-    def count_live(self) -> int: ...
+    def count_live(self, prefix: str = "") -> int:
+        """Count the live orders whose ids begin with the prefix."""
+
+    def count_vanished(self) -> int: ...
 
     def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
         """Return the stored ids that equal one of these but for the case of ASCII letters."""
@@ -146,16 +151,20 @@ class Queues(Protocol):
 
     def of_orders(self, queue: QueueName, order_ids: Collection[str]) -> list[Message]: ...
 
-    def due(self, now: datetime, limit: int, *, from_source: bool) -> list[Message]:
-        """The inbox's waiting messages whose time has come, oldest first."""
+    def due(
+        self, now: datetime, limit: int, *, from_source: bool, source: str = UNNAMED
+    ) -> list[Message]:
+        """Return the inbox's due messages, oldest first: the submitted ones, or a source's."""
 
     def with_payload(self) -> list[Message]:
         """Every message that holds an order."""
 
-    def dead(self, offset: int, limit: int) -> list[Message]:
-        """Oldest first."""
+    def dead(self, offset: int, limit: int, state: MessageState = "dead") -> list[Message]:
+        """Return the messages that have failed and are now in this state, oldest first."""
 
     def next_due(self, queue: QueueName, *, from_source: bool = False) -> datetime | None: ...
+
+    def tallies(self) -> list[Tally]: ...
 
     def counts(self) -> Mapping[tuple[QueueName, MessageState], int]: ...
 
@@ -237,6 +246,9 @@ class Store(Protocol):
 @runtime_checkable
 class Migratable(Protocol):
     """A store that has a schema."""
+
+    def exists(self) -> bool:
+        """Say whether the store has been created, without creating it."""
 
     def migrate(self) -> tuple[str | None, str]:
         """Create or upgrade the tables, and return the schema's revision before and after."""

@@ -16,6 +16,8 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 def upgrade() -> None:
     _keep_causes_translatable()
     _start_the_change_feed()
+    _name_the_sources()
+    _allow_for_wrong_clocks()
     _index_people_for_search()
     _let_operators_review_together()
 
@@ -71,3 +73,15 @@ def _let_operators_review_together() -> None:
         sa.Column("order_person_id", KEY, nullable=False),
         sa.Column("until", INSTANT, nullable=False),
     )
+
+
+def _allow_for_wrong_clocks() -> None:
+    op.add_column("dedup_orders", sa.Column("last_believed", sa.Text))
+    op.add_column("dedup_orders", sa.Column("overruled", sa.Text))
+    op.add_column("dedup_messages", sa.Column("failed_at", INSTANT))
+    # Nobody noted who was skipped as unborn, so the skipped people are looked through once.
+    op.execute("""INSERT INTO dedup_state VALUES ('next_birth', '"0001-01-01"')""")
+
+
+def _name_the_sources() -> None:
+    op.add_column("dedup_messages", sa.Column("source", KEY))
