@@ -101,7 +101,15 @@ class Customers(Table[int, Customer]):
 
 class Skipped(Table[LinkKey, SkippedPerson]):
     def __init__(self, undo: UndoLog) -> None:
-        super().__init__(undo, lambda person: person.key, order=lambda person: [person.key[0]])
+        super().__init__(
+            undo,
+            lambda person: person.key,
+            order=lambda person: [person.key[0]],
+            customer=lambda person: [person.customer_id],
+        )
+
+    def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]:
+        return self.where("customer", customer_ids)
 
     def count_by_reason(self) -> dict[str, int]:
         return dict(Counter(person.reason for person in self.rows.values()))

@@ -12,6 +12,7 @@ from dedup.adapters.memory import repositories
 from dedup.adapters.memory.feed import Feed
 from dedup.adapters.memory.search_index import SearchIndex
 from dedup.adapters.memory.tables import Table, UndoLog
+from dedup.adapters.memory.watched_keys import WatchedKeys
 from dedup.application.ports.records import Erasure, Message
 from dedup.application.ports.review import OpenCase
 from dedup.domain.lifecycle.customer_ids import RetiredId
@@ -36,6 +37,7 @@ class MemoryUnitOfWork:
             undo, lambda one: one.key, order=lambda one: [one.key.order_id]
         )
         self.history = repositories.History(undo)
+        self.watched_keys = WatchedKeys(undo)
         self.feed = Feed(undo)
         self.access_log = repositories.AccessLog(undo)
         self.queues = repositories.Queues(undo)

@@ -39,7 +39,7 @@ class KeyIndex:
     def holders(self, keys: Collection[str], limit: int | None) -> dict[str, list[Identity]]:
         if not keys:
             return {}
-        key_of = {xxh3_64_intdigest(key.encode()) >> 1: key for key in keys}
+        key_of = {key_hash(key): key for key in keys}
         query = _HOLDERS[self._connection.dialect.name].bindparams(
             hashes=json_text.dumps(sorted(key_of)), most=limit or 2**31 - 1
         )
@@ -66,11 +66,16 @@ class KeyIndex:
         return _checksum(stored) == _checksum(_rows(keys_of))
 
 
+def key_hash(key: str) -> int:
+    """Return the number that stands for a key in the store."""
+    return xxh3_64_intdigest(key.encode()) >> 1
+
+
 def _rows(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> Iterator[tuple[int, str]]:
     for identity, keys in keys_of:
         text = identity_text(identity)
         for key in keys:
-            yield xxh3_64_intdigest(key.encode()) >> 1, text
+            yield key_hash(key), text
 
 
 def _checksum(rows: Iterable[Sequence[Any]]) -> int:

@@ -116,6 +116,9 @@ class Skipped(FindableTable[LinkKey, SkippedPerson]):
         key = attrgetter("key")
         super().__init__(connection, tables.skipped, key, rows.skipped_row, rows.skipped_of, index)
 
+    def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]:
+        return self._where_any(self._table.c.customer_id, customer_ids)
+
     def count_by_reason(self) -> dict[str, int]:
         reason = self._table.c.reason
         query = sa.select(reason, sa.func.count()).group_by(reason)

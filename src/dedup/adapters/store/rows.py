@@ -93,12 +93,14 @@ def link_of(row: Row) -> OrderLink:
 
 def skipped_row(skipped: SkippedPerson) -> Row:
     data = codec.SkippedData(FORMAT, codec.PersonFields(*_person_values(skipped.person)))
-    return *skipped.key, skipped.reason, codec.SKIPPED.write(data)
+    return *skipped.key, skipped.reason, codec.SKIPPED.write(data), skipped.customer_id
 
 
 def skipped_of(row: Row) -> SkippedPerson:
     person = _person(row.order_person_id, codec.SKIPPED.read(row.data).person)
-    return SkippedPerson(LinkKey(row.order_id, row.order_person_id), person, row.reason)
+    return SkippedPerson(
+        LinkKey(row.order_id, row.order_person_id), person, row.reason, row.customer_id
+    )
 
 
 def order_row(order: OrderRecord) -> Row:

@@ -18,6 +18,7 @@ from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.queues import Queues
 from dedup.adapters.store.repositories import people_and_their_index
 from dedup.adapters.store.state import State
+from dedup.adapters.store.watched_keys import WatchedKeys
 from dedup.application.ports.records import Erasure, Message
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.model.orders import LinkKey
@@ -43,6 +44,7 @@ class SqlUnitOfWork:
             connection, tables.erasures, _KEY, rows.erasure_row, rows.erasure_of
         )
         self.history = repositories.History(connection)
+        self.watched_keys = WatchedKeys(connection)
         self.feed = Feed(connection)
         self.access_log = repositories.AccessLog(connection)
         self.queues = Queues(connection)

@@ -66,6 +66,18 @@ skipped = sa.Table(
     *_link_key(),
     _required("reason", sa.Text),
     _required("data", sa.Text),
+    # Of the customer that the person is attached to.
+    sa.Column("customer_id", sa.BigInteger),
+    sa.Index("dedup_skipped_by_customer", "customer_id", **_only_where("customer_id IS NOT NULL")),
+)
+
+watched_keys = sa.Table(
+    "dedup_watched_keys",
+    metadata,
+    sa.Column("order_id", Key, primary_key=True),
+    sa.Column("key_hash", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Index("dedup_watched_keys_by_hash", "key_hash"),
+    sqlite_with_rowid=False,
 )
 
 match_keys = sa.Table(

@@ -15,7 +15,7 @@ def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, A
         people[order_id][person_id] = AnalyticsPerson(person_id, role, customer_id)
     for one in uow.skipped.of_orders(order_ids):
         people[one.key.order_id][one.person.id] = AnalyticsPerson(
-            one.person.id, one.person.role, None
+            one.person.id, one.person.role, one.customer_id
         )
     retired = defaultdict(list)
     for retired_id, link in uow.retired_ids.of_orders(order_ids):

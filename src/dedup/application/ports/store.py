@@ -18,6 +18,7 @@ from dedup.application.ports.records import (
     Tally,
 )
 from dedup.application.ports.review import Decisions, OpenCase
+from dedup.application.ports.watched_keys import WatchedKeys
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
@@ -91,6 +92,8 @@ class Customers(Repository[int, Customer], Protocol):
 
 
 class Skipped(OnOrders[LinkKey, SkippedPerson], Protocol):
+    def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]: ...
+
     def count_by_reason(self) -> dict[str, int]: ...
 
 
@@ -203,6 +206,8 @@ class UnitOfWork(Protocol):
     def history(self) -> History: ...
     @property
     def feed(self) -> Feed: ...
+    @property
+    def watched_keys(self) -> WatchedKeys: ...
     @property
     def access_log(self) -> AccessLog: ...
     @property

@@ -90,6 +90,13 @@ class SkippedPerson:
     key: LinkKey
     person: Person
     reason: str
+    # The customer that they are attached to. They are no part of that customer's profile.
+    customer_id: int | None = None
+
+    @property
+    def lacks_a_key_field(self) -> bool:
+        """False for those who are skipped whatever their data says."""
+        return not self.reason.startswith((ERASED, TOO_LONG))
 
 
 class Departure(NamedTuple):

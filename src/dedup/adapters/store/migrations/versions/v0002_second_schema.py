@@ -16,6 +16,7 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 def upgrade() -> None:
     _keep_causes_translatable()
     _start_the_change_feed()
+    _attach_incomplete_people()
     _name_the_sources()
     _allow_for_wrong_clocks()
     _index_people_for_search()
@@ -43,6 +44,25 @@ def _start_the_change_feed() -> None:
         f" SELECT {randbits(32)}, CURRENT_TIMESTAMP, 'created', customer_id"
         " FROM dedup_customers ORDER BY customer_id"
     )
+
+
+def _attach_incomplete_people() -> None:
+    op.add_column("dedup_skipped", sa.Column("customer_id", sa.BigInteger))
+    attached = sa.text("customer_id IS NOT NULL")
+    op.create_index(
+        "dedup_skipped_by_customer",
+        "dedup_skipped",
+        ["customer_id"],
+        postgresql_where=attached,
+        sqlite_where=attached,
+    )
+    op.create_table(
+        "dedup_watched_keys",
+        sa.Column("order_id", KEY, primary_key=True),
+        sa.Column("key_hash", sa.BigInteger, primary_key=True, autoincrement=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("dedup_watched_keys_by_hash", "dedup_watched_keys", ["key_hash"])
 
 
 def _index_people_for_search() -> None:

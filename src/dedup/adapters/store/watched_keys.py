@@ -1,0 +1,27 @@
+"""The keys that attachments depend on, in SQL. They are stored as 64-bit hashes."""
+
+from collections.abc import Collection, Mapping
+
+import attrs
+import sqlalchemy as sa
+
+from dedup.adapters.sql.bulk import any_of, delete_where, insert_rows
+from dedup.adapters.store.key_index import key_hash
+from dedup.adapters.store.tables import watched_keys
+
+
+@attrs.frozen
+class WatchedKeys:
+    _connection: sa.Connection
+
+    def orders_watching(self, keys: Collection[str]) -> set[str]:
+        watching = any_of(self._connection, watched_keys.c.key_hash, set(map(key_hash, keys)))
+        return set(self._connection.scalars(sa.select(watched_keys.c.order_id).where(watching)))
+
+    def replace(self, keys_of: Mapping[str, Collection[str]]) -> None:
+        delete_where(self._connection, watched_keys.c.order_id, keys_of.keys())
+        rows = ((order_id, key_hash(key)) for order_id, keys in keys_of.items() for key in keys)
+        insert_rows(self._connection, watched_keys, rows)
+
+    def clear(self) -> None:
+        self._connection.execute(watched_keys.delete())
