@@ -24,6 +24,12 @@ from .application.queries.changes import CustomerChange as CustomerChange
 from .application.queries.listing import ExportRow as ExportRow
 from .application.queries.look_up import Lookup as Lookup
 from .application.queries.status import Status as Status
+from .application.review.cases import Case as Case
+from .application.review.cases import CaseCustomer as CaseCustomer
+from .application.review.cases import RecordGroup as RecordGroup
+from .application.review.log import DecidedPerson as DecidedPerson
+from .application.review.log import DecisionEntry as DecisionEntry
+from .application.review.turns import Turn as Turn
 from .application.summary import Summary as Summary
 from .domain.errors import BadInput as BadInput
 from .domain.errors import DedupError as DedupError

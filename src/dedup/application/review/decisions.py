@@ -4,20 +4,35 @@ from collections.abc import Collection
 
 import attrs
 
-from dedup.application.intake.screening import is_id
 from dedup.application.ports.records import Access
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_current, require_links
+from dedup.application.review import refusals
+from dedup.application.review.cases import CaseCustomer
 from dedup.application.review.operators import require_note, require_operator
+from dedup.application.review.seen import require_unchanged, standing_on
+from dedup.application.review.sorting import Groups, links_in, try_sorting
 from dedup.application.stages.stage2 import regroup
 from dedup.application.transaction import Writer, WriteTransaction
-from dedup.domain.errors import BadInput, NotFound, Refused
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.sorting import Verdicts
 from dedup.domain.model.decisions import UNDONE, Action, Decision, contradiction, ordered
 from dedup.domain.model.orders import LinkKey
-from dedup.domain.phrases import phrase
 
 Pair = tuple[LinkKey, LinkKey]
+
+
+@attrs.frozen
+class Signature:
+    """Who decides and why, and the `seen` of the case that they were shown, if any."""
+
+    operator: str
+    note: str = ""
+    seen: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        require_operator(self.operator)
+        require_note(self.note)
 
 
 @attrs.frozen
@@ -26,112 +41,100 @@ class Review:
 
     _writer: Writer
 
-    def decide(self, action: Action, a: LinkKey, b: LinkKey, operator: str, note: str) -> int:
+    def decide(self, action: Action, a: LinkKey, b: LinkKey, signed: Signature) -> int:
         if a == b:
-            raise BadInput(
-                phrase("one_link_twice", "Both links are {link}. Name two.", link=str(a))
-            )
+            raise refusals.one_link_twice(a)
         with self._writer.transaction() as tx:
+            require_unchanged(tx.uow, [a, b], signed.seen)
             require_links(tx.uow, [a, b])
-            return _commit(tx, action, [(a, b)], operator, note)
+            return _commit(tx, {ordered(a, b): action}, signed)
 
-    def confirm(self, customer_id: int, operator: str, note: str) -> int | None:
-        """None when there was nothing to confirm."""
+    def confirm(self, customer_id: int, signed: Signature) -> int | None:
+        """Accept a customer's doubtful joins. None means that there was nothing to confirm."""
         with self._writer.transaction() as tx:
-            pairs = [(one.a, one.b) for one in require_current(tx.uow, customer_id).doubts]
-            return _commit(tx, "confirm", pairs, operator, note) if pairs else None
+            customer = require_current(tx.uow, customer_id)
+            require_unchanged(tx.uow, customer.links, signed.seen)
+            verdicts: Verdicts = {ordered(join.a, join.b): "confirm" for join in customer.doubts}
+            return _commit(tx, verdicts, signed) if verdicts else None
 
-    def detach(self, key: LinkKey, operator: str, note: str) -> int:
+    def detach(self, key: LinkKey, signed: Signature) -> int:
         with self._writer.transaction() as tx:
+            require_unchanged(tx.uow, [key], signed.seen)
             (link,) = require_links(tx.uow, [key])
-            customer = require_current(tx.uow, link.customer_id or 0)
-            pairs = [(key, other) for other in customer.links if other != key]
-            if not pairs:
-                raise Refused(
-                    phrase(
-                        "only_link",
-                        "{link} is its customer's only link, so there is nothing to part.",
-                        link=str(key),
-                    )
-                )
-            return _commit(tx, "detach", pairs, operator, note)
+            others = set(require_current(tx.uow, link.customer_id or 0).links) - {key}
+            if not others:
+                raise refusals.only_link(key)
+            return _commit(tx, {ordered(key, other): "detach" for other in others}, signed)
 
-    def undo(self, which: int | Pair, operator: str) -> None:
-        """Withdraw a decision, or all of the one that covers a pair."""
+    def sort(self, groups: Groups, signed: Signature) -> int:
+        """Decide that each group is one person, and that no two groups are."""
+        with self._writer.transaction() as tx:
+            require_unchanged(tx.uow, links_in(groups), signed.seen)
+            return _commit(tx, try_sorting(tx.uow, tx.matcher, groups, tx.now).verdicts, signed)
+
+    def preview(self, groups: Groups) -> tuple[CaseCustomer, ...]:
+        """Return the customers that `sort` would leave, or raise as it would."""
+        with self._writer.reading() as uow:
+            now = self._writer.clock()
+            verdicts, outcome = try_sorting(uow, self._writer.matcher, groups, now)
+            wanted = [Decision(0, action, *pair, "", now) for pair, action in verdicts.items()]
+            _require_no_contradiction(wanted, standing_around(uow, wanted))
+            return outcome
+
+    def undo(self, which: int | Pair, operator: str, *, only_own: bool) -> None:
+        """Withdraw a decision, or all of those that cover a pair."""
         require_operator(operator)
         with self._writer.transaction() as tx:
-            decisions = tx.uow.decisions
-            if isinstance(which, int):
-                numbers, named = {which} if 0 < which < 2**63 else set(), f"number {which}"
-            else:
-                near = decisions.of_orders([key.order_id for key in which if is_id(key.order_id)])
-                numbers = {d.number for d in near if d.pair == ordered(*which) and not d.lapsed}
-                named = f"on {which[0]} and {which[1]}"
-            standing = [one for n in numbers for one in decisions.numbered(n) if not one.lapsed]
+            found = [row for n in _numbers(tx.uow, which) for row in tx.uow.decisions.numbered(n)]
+            standing = [decision for decision in found if not decision.lapsed]
             if not standing:
-                raise _no_decision(which)
-            save_and_regroup(tx, [attrs.evolve(one, lapsed=UNDONE) for one in standing])
+                raise refusals.no_decision(which)
+            for decision in standing:
+                if only_own and decision.operator != operator:
+                    raise refusals.not_own(decision)
+            undone = [
+                attrs.evolve(decision, lapsed=UNDONE, undone_by=operator, undone_at=tx.now)
+                for decision in standing
+            ]
+            save_and_regroup(tx, undone)
+            named = f"number {which}" if isinstance(which, int) else "on {} and {}".format(*which)
             tx.uow.access_log.add(Access(tx.now, operator, "undo", f"decision {named}"))
             tx.commit()
 
 
-def _commit(
-    tx: WriteTransaction, action: Action, pairs: Collection[Pair], operator: str, note: str
-) -> int:
-    require_operator(operator)
-    require_note(note)
+def _numbers(uow: UnitOfWork, which: int | Pair) -> set[int]:
+    if isinstance(which, int):
+        return {which} if 0 < which < 2**63 else set()
+    standing = standing_on(uow, which)
+    return {decision.number for decision in standing if decision.pair == ordered(*which)}
+
+
+def _require_no_contradiction(wanted: list[Decision], standing: list[Decision]) -> None:
+    if against := contradiction(wanted, standing):
+        raise refusals.contradicts(against)
+
+
+def _commit(tx: WriteTransaction, verdicts: Verdicts, signed: Signature) -> int:
     state = tx.uow.state.get()
     number = state.last_decision + 1
     wanted = [
-        Decision(number, action, a, b, operator, tx.now, note)
-        for a, b in sorted({ordered(*pair) for pair in pairs})
+        Decision(number, action, *pair, signed.operator, tx.now, signed.note)
+        for pair, action in sorted(verdicts.items())
     ]
     standing = standing_around(tx.uow, wanted)
-    if against := contradiction(wanted, standing):
-        raise _contradicts(against)
-    made = {one.pair: one.number for one in standing}
-    if all(one.pair in made for one in wanted):
-        return made[wanted[0].pair]
+    _require_no_contradiction(wanted, standing)
+    # Only one's own words are a repeat. A colleague who agrees gets a number and a note of theirs.
+    repeated = {
+        made.pair: made.number
+        for made in standing
+        if made.operator == signed.operator and signed.note in ("", made.note)
+    }
+    if verdicts.keys() <= repeated.keys():
+        return repeated[wanted[0].pair]
     tx.uow.state.save(attrs.evolve(state, last_decision=number))
     save_and_regroup(tx, wanted)
     tx.commit()
     return number
-
-
-def _no_decision(which: int | Pair) -> NotFound:
-    if isinstance(which, int):
-        return NotFound(
-            phrase(
-                "no_decision",
-                "No decision number {number} stands. `dedup review decisions` lists them.",
-                number=which,
-            )
-        )
-    return NotFound(
-        phrase(
-            "no_decision_on_pair",
-            "No decision on {a} and {b} stands. `dedup review decisions` lists them.",
-            a=str(which[0]),
-            b=str(which[1]),
-        )
-    )
-
-
-def _contradicts(decision: Decision) -> Refused:
-    one_person, two_people = phrase("one_person", "one person"), phrase("two_people", "two people")
-    return Refused(
-        phrase(
-            "contradiction",
-            "This contradicts decision {number}: {operator} decided on {day} "
-            "that {a} and {b} are {verdict}. Undo that first.",
-            number=decision.number,
-            operator=decision.operator,
-            day=f"{decision.decided_at:%Y-%m-%d}",
-            a=str(decision.a),
-            b=str(decision.b),
-            verdict=one_person if decision.same else two_people,
-        )
-    )
 
 
 def save_and_regroup(tx: WriteTransaction, decisions: Collection[Decision]) -> None:
@@ -141,10 +144,10 @@ def save_and_regroup(tx: WriteTransaction, decisions: Collection[Decision]) -> N
 
 
 def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> list[Decision]:
-    """The standing decisions that chain to these."""
+    """Return the standing decisions that chain to these."""
     found: set[Decision] = set()
     orders: set[str] = set()
-    while more := {key.order_id for one in (*decisions, *found) for key in one.pair} - orders:
+    while more := {key.order_id for made in (*decisions, *found) for key in made.pair} - orders:
         orders |= more
-        found.update(one for one in uow.decisions.of_orders(more) if not one.lapsed)
-    return sorted(found, key=lambda one: one.key)
+        found.update(made for made in uow.decisions.of_orders(more) if not made.lapsed)
+    return sorted(found, key=lambda decision: decision.key)

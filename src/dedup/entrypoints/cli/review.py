@@ -1,6 +1,6 @@
 """Commands for the operator's decisions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,6 +9,7 @@ from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
+    from dedup.application.review.cases import CaseCustomer
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
 Pair = tuple[str, str, str, str]
@@ -17,7 +18,8 @@ _pair = click.argument("keys", metavar="ORDER PERSON ORDER PERSON", nargs=4)
 
 def _deciding(command: Callable[..., Any]) -> Callable[..., Any]:
     note = click.option("--note", default="", help="Why, for the record.")
-    return options.analytics_option(options.operator_option(note(command)))
+    seen = click.option("--seen", help="From `review case`. Refuse if its records have changed.")
+    return options.analytics_option(options.operator_option(note(seen(command))))
 
 
 @click.group()
@@ -61,10 +63,10 @@ def list_flagged(as_json: bool, operator: str) -> None:
 @review.command()
 @click.argument("customer_id", metavar="ID", type=int)
 @_deciding
-def confirm(customer_id: int, operator: str, note: str) -> None:
+def confirm(customer_id: int, operator: str, note: str, seen: str | None) -> None:
     """Accept a customer's flagged merges."""
     dedup = options.connect()
-    number = dedup.review.confirm(customer_id, operator=operator, note=note)
+    number = dedup.review.confirm(customer_id, operator=operator, note=note, seen=seen)
     say(f"Decision {number}: confirmed." if number else f"Customer {customer_id} is not flagged.")
     dedup.process()
 
@@ -72,43 +74,87 @@ def confirm(customer_id: int, operator: str, note: str) -> None:
 @review.command()
 @_pair
 @_deciding
-def same(keys: Pair, operator: str, note: str) -> None:
+def same(keys: Pair, operator: str, note: str, seen: str | None) -> None:
     """Decide that two links are one person."""
     dedup = options.connect()
-    number = dedup.review.same(keys[:2], keys[2:], operator=operator, note=note)
+    number = dedup.review.same(keys[:2], keys[2:], operator=operator, note=note, seen=seen)
     _finish(dedup, f"Decision {number}.", keys)
 
 
 @review.command()
 @_pair
 @_deciding
-def different(keys: Pair, operator: str, note: str) -> None:
+def different(keys: Pair, operator: str, note: str, seen: str | None) -> None:
     """Decide that two links are two people."""
     dedup = options.connect()
-    number = dedup.review.different(keys[:2], keys[2:], operator=operator, note=note)
+    number = dedup.review.different(keys[:2], keys[2:], operator=operator, note=note, seen=seen)
     _finish(dedup, f"Decision {number}.", keys)
 
 
 @review.command()
 @click.argument("key", metavar="ORDER PERSON", nargs=2)
 @_deciding
-def detach(key: tuple[str, str], operator: str, note: str) -> None:
+def detach(key: tuple[str, str], operator: str, note: str, seen: str | None) -> None:
     """Decide that one link is not the person on its customer's other links."""
     dedup = options.connect()
-    _finish(dedup, f"Decision {dedup.review.detach(key, operator=operator, note=note)}.", key)
+    number = dedup.review.detach(key, operator=operator, note=note, seen=seen)
+    _finish(dedup, f"Decision {number}.", key)
+
+
+@review.command()
+@click.argument("keys", metavar="ORDER PERSON [ORDER PERSON]...", nargs=-1, required=True)
+@options.json_option
+@options.operator_option
+def case(keys: tuple[str, ...], as_json: bool, operator: str) -> None:
+    """Show the links' whole customers, and what holds each together."""
+    from dedup.domain.matching.rules import RULES
+
+    if len(keys) % 2:
+        raise click.UsageError("Give each link as ORDER PERSON.")
+    dedup = options.connect()
+    found = dedup.review.case(*zip(keys[::2], keys[1::2], strict=True))
+    _record_view(dedup, (*found.customers, *found.rivals), operator)
+    if as_json:
+        print_json(found)
+        return
+    _print_customers(found.customers)
+    for customer in found.customers:
+        for join in dict.fromkeys((*customer.joins, *customer.doubts)):
+            say(f"{join.a} and {join.b}: {RULES[join.rule].sentence}")
+    if found.rivals:
+        say("A record fits these just as well:")
+        _print_customers(found.rivals)
+    say(f"To decide on exactly this, add --seen {found.seen}")
+
+
+@review.command()
+@click.argument("words", metavar="ORDER PERSON... [/ ORDER PERSON...]...", nargs=-1, required=True)
+@click.option("--dry-run", is_flag=True, help="Only show the customers that would follow.")
+@_deciding
+def sort(words: tuple[str, ...], dry_run: bool, operator: str, note: str, seen: str | None) -> None:
+    """Decide who is who: a slash parts one person's links from the next's."""
+    groups, dedup = _groups(words), options.connect()
+    if dry_run:
+        outcome = dedup.review.preview(groups)
+        _record_view(dedup, outcome, operator)
+        _print_customers(outcome)
+        return
+    number = dedup.review.sort(groups, operator=operator, note=note, seen=seen)
+    _finish(dedup, f"Decision {number}.", tuple(word for group in groups for word in group[0]))
 
 
 @review.command()
 @click.argument("keys", metavar="ORDER PERSON ORDER PERSON | NUMBER", nargs=-1)
+@click.option("--only-own", is_flag=True, help="Refuse if a colleague made the decision.")
 @options.operator_option
 @options.analytics_option
-def undo(keys: tuple[str, ...], operator: str) -> None:
+def undo(keys: tuple[str, ...], only_own: bool, operator: str) -> None:
     """Withdraw the decision that covers two links, or the one with this number."""
     if len(keys) != 4 and not (len(keys) == 1 and keys[0].isdecimal()):
         raise click.UsageError("Give two links, or a decision's number.")
     dedup = options.connect()
     which = int(keys[0]) if len(keys) == 1 else ((keys[0], keys[1]), (keys[2], keys[3]))
-    dedup.review.undo(which, operator=operator)
+    dedup.review.undo(which, operator=operator, only_own=only_own)
     _finish(dedup, "Undone.", keys)
 
 
@@ -122,10 +168,55 @@ def decisions(as_json: bool) -> None:
         return
     print_table(
         (
-            (d.number, d.action, d.a, d.b, d.operator, d.decided_at.date(), d.lapsed, d.note)
+            (
+                d.number,
+                d.action,
+                d.a,
+                d.b,
+                d.operator,
+                d.decided_at.date(),
+                d.lapsed,
+                d.note,
+                d.undone_by,
+            )
             for d in found
         ),
-        ("number", "decision", "link", "link", "by", "on", "lapsed", "note"),
+        ("number", "decision", "link", "link", "by", "on", "lapsed", "note", "undone by"),
+    )
+
+
+def _groups(words: tuple[str, ...]) -> list[list[tuple[str, str]]]:
+    """Read `A P1 B P1 / C P1` as two groups of links."""
+    groups: list[list[tuple[str, str]]] = [[]]
+    rest = iter(words)
+    for word in rest:
+        if word == "/":
+            groups.append([])
+        elif (person_id := next(rest, None)) is None:
+            raise click.UsageError("Give each link as ORDER PERSON.")
+        else:
+            groups[-1].append((word, person_id))
+    return groups
+
+
+def _record_view(dedup: "Deduplicator", shown: Iterable["CaseCustomer"], operator: str) -> None:
+    links = ", ".join(f"link {key}" for customer in shown for key in customer.links)
+    dedup.privacy.record("view", links, operator=operator)
+
+
+def _print_customers(customers: Iterable["CaseCustomer"]) -> None:
+    print_table(
+        (
+            (
+                f"{number}{' (flagged)' if customer.doubts else ''}",
+                f"{group.people[0].first_name} {group.people[0].last_name}",
+                group.birth_date,
+                ", ".join(" ".join(key) for key in group.links),
+            )
+            for number, customer in enumerate(customers, 1)
+            for group in customer.record_groups
+        ),
+        ("person", "name", "born", "links"),
     )
 
 

@@ -15,6 +15,7 @@ from dedup.application.queries.search import Search
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
 from dedup.application.review.decisions import Review
+from dedup.application.review.turns import Turns
 from dedup.application.transaction import Writer
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.normalisation.identifiers import Identifiers
@@ -60,6 +61,8 @@ class Container(containers.DeclarativeContainer):
     search = ThreadSafeSingleton(Search, reader)
     listing = ThreadSafeSingleton(Listing, reader)
 
-    review_desk = ThreadSafeSingleton(ReviewDesk, reader, Factory(Review, writer))
+    review_desk = ThreadSafeSingleton(
+        ReviewDesk, reader, Factory(Review, writer), Factory(Turns, writer)
+    )
     privacy_desk = ThreadSafeSingleton(PrivacyDesk, writer, Factory(Privacy, writer))
     dead_letter_desk = ThreadSafeSingleton(DeadLetterDesk, Factory(DeadLetters, writer))

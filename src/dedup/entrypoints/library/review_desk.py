@@ -4,59 +4,144 @@
 through the runner.
 """
 
+from collections.abc import Collection, Iterable
+
 import attrs
 
+from dedup.application.ports.review import DecisionFilter
 from dedup.application.reader import Reader
-from dedup.application.review.decisions import Review
+from dedup.application.review import log
+from dedup.application.review.cases import Case, CaseCustomer, read_case
+from dedup.application.review.decisions import Review, Signature
+from dedup.application.review.log import DecisionEntry
+from dedup.application.review.seen import seen_of
+from dedup.application.review.turns import Place, Turn, Turns
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, DecisionState
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.library.arguments import LIBRARY, NO_LIMIT, Link
 
 
 @attrs.frozen
 class ReviewDesk:
-    """A method that decides returns the decision's number, which `undo` takes."""
+    """A method that decides returns the decision's number, which `undo` takes.
+
+    Given the `seen` of a `case`, it raises `Refused` if those customers have changed since.
+    """
 
     _reader: Reader
     _review: Review
+    _turns: Turns
 
     def queue(self, offset: int = 0, limit: int = NO_LIMIT) -> list[Customer]:
-        """The flagged customers, most doubtful first."""
+        """List the flagged customers, most doubtful first."""
         with self._reader.reading() as uow:
             return uow.customers.flagged(offset, limit)
 
     def count(self) -> int:
-        """The length of the queue."""
+        """Return the length of the queue."""
         with self._reader.reading() as uow:
             return len(uow.customers.flagged_ids())
 
-    def decision(self, number: int) -> list[Decision]:
-        """A row for each of its pairs; none for an unknown number."""
+    def open_next(
+        self, after: tuple[int, int] | None = None, *, operator: str = LIBRARY
+    ) -> Turn | None:
+        """Open the next flagged customer that no colleague has open, if there is one."""
+        return self._turns.next(operator, Place(*after) if after else None)
+
+    def open(self, link: Link, *, operator: str = LIBRARY) -> Turn | None:
+        """Open a link's customer, if it is flagged, so that colleagues are given other ones."""
+        return self._turns.of_link(operator, LinkKey(*link))
+
+    def case(self, *links: Link) -> Case:
+        """Show the links' whole customers, with the `seen` for a decision on them."""
         with self._reader.reading() as uow:
-            return list(uow.decisions.numbered(number)) if 0 < number < 2**63 else []
+            return read_case(uow, self._reader.matcher, _keys(links))
 
-    def confirm(self, customer_id: int, *, operator: str = LIBRARY, note: str = "") -> int | None:
-        """Accept a customer's flagged merges. None when there are none."""
-        return self._review.confirm(customer_id, operator, note)
+    def seen(self, *links: Link) -> str:
+        """Return only the `seen` of `case`. Take it before reading what the operator is shown."""
+        with self._reader.reading() as uow:
+            return seen_of(uow, _keys(links))
 
-    def same(self, a: Link, b: Link, *, operator: str = LIBRARY, note: str = "") -> int:
-        return self._review.decide("same", LinkKey(*a), LinkKey(*b), operator, note)
+    def confirm(
+        self, customer_id: int, *, operator: str = LIBRARY, note: str = "", seen: str | None = None
+    ) -> int | None:
+        """Accept a customer's flagged merges. None means that there are none."""
+        return self._review.confirm(customer_id, Signature(operator, note, seen))
 
-    def different(self, a: Link, b: Link, *, operator: str = LIBRARY, note: str = "") -> int:
-        return self._review.decide("different", LinkKey(*a), LinkKey(*b), operator, note)
+    def same(
+        self, a: Link, b: Link, *, operator: str = LIBRARY, note: str = "", seen: str | None = None
+    ) -> int:
+        """Decide that two links are one person."""
+        signed = Signature(operator, note, seen)
+        return self._review.decide("same", LinkKey(*a), LinkKey(*b), signed)
 
-    def detach(self, link: Link, *, operator: str = LIBRARY, note: str = "") -> int:
+    def different(
+        self, a: Link, b: Link, *, operator: str = LIBRARY, note: str = "", seen: str | None = None
+    ) -> int:
+        """Decide that two links are two people."""
+        signed = Signature(operator, note, seen)
+        return self._review.decide("different", LinkKey(*a), LinkKey(*b), signed)
+
+    def detach(
+        self, link: Link, *, operator: str = LIBRARY, note: str = "", seen: str | None = None
+    ) -> int:
         """Decide that one link is someone other than all the rest of its customer."""
-        return self._review.detach(LinkKey(*link), operator, note)
+        return self._review.detach(LinkKey(*link), Signature(operator, note, seen))
 
-    def undo(self, decision: int | tuple[Link, Link], *, operator: str = LIBRARY) -> None:
+    def sort(
+        self,
+        groups: Iterable[Iterable[Link]],
+        *,
+        operator: str = LIBRARY,
+        note: str = "",
+        seen: str | None = None,
+    ) -> int:
+        """Decide that each group of links is one person, and that no two groups are."""
+        return self._review.sort(list(map(_keys, groups)), Signature(operator, note, seen))
+
+    def preview(self, groups: Iterable[Iterable[Link]]) -> tuple[CaseCustomer, ...]:
+        """Show the customers that `sort` would leave. Links that are not named go by the rules."""
+        return self._review.preview(list(map(_keys, groups)))
+
+    def undo(
+        self, decision: int | tuple[Link, Link], *, operator: str = LIBRARY, only_own: bool = False
+    ) -> None:
         """Withdraw a decision by its number, or by a pair of links that it covers."""
         if not isinstance(decision, int):
             decision = LinkKey(*decision[0]), LinkKey(*decision[1])
-        self._review.undo(decision, operator)
+        self._review.undo(decision, operator, only_own=only_own)
+
+    def decision(self, number: int) -> list[Decision]:
+        """Return a row for each pair of a decision; an unknown number has none."""
+        with self._reader.reading() as uow:
+            return list(uow.decisions.numbered(number)) if 0 < number < 2**63 else []
 
     def decisions(self, offset: int = 0, limit: int = NO_LIMIT) -> list[Decision]:
-        """A row for each pair, newest first, lapsed and undone ones too."""
+        """List a row for each pair, newest first, lapsed and undone ones too."""
         with self._reader.reading() as uow:
             return uow.decisions.newest(offset, limit)
+
+    def log(
+        self,
+        offset: int = 0,
+        limit: int = NO_LIMIT,
+        *,
+        by: str | None = None,
+        state: DecisionState | None = None,
+        about: Collection[Link] | None = None,
+        number: int | None = None,
+    ) -> list[DecisionEntry]:
+        """List whole decisions with their people's names, newest first. Each keyword narrows it."""
+        with self._reader.reading() as uow:
+            numbers = log.numbers_of(uow, None if about is None else _keys(about), number)
+            return log.read_log(uow, DecisionFilter(by, state, numbers), offset, limit)
+
+    def operators(self) -> list[str]:
+        """List everyone who has made a decision."""
+        with self._reader.reading() as uow:
+            return uow.decisions.operators()
+
+
+def _keys(links: Iterable[Link]) -> list[LinkKey]:
+    return [LinkKey(*link) for link in links]

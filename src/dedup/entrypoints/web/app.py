@@ -14,6 +14,7 @@ from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.web import failures
 from dedup.entrypoints.web.api import changes, operators, services
+from dedup.entrypoints.web.api import review as review_api
 from dedup.entrypoints.web.api.replies import Failure
 from dedup.entrypoints.web.gate import Gate
 from dedup.entrypoints.web.logins import Logins
@@ -41,7 +42,7 @@ def create_app(
     app.state.report = RecentReport(dedup.report)
     for pages in (overview, review, customers, privacy, queues, sign_in):
         app.include_router(pages.router, include_in_schema=False)
-    for api in (services, changes, operators):
+    for api in (services, changes, operators, review_api):
         app.include_router(
             api.router,
             # Only describes the token; the gate checks it.

@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from dedup.domain.errors import BadInput, DedupError, NotFound, Refused
 from dedup.domain.phrases import Phrase
 from dedup.entrypoints.web.page import Page
+from dedup.entrypoints.web.paging import PastTheEnd, back_to_first_page
 from dedup.entrypoints.web.wording import Wording
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ def install(app: FastAPI) -> None:
     app.exception_handler(DedupError)(_own_error)
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(HTTPException)(_http_error)
+    app.exception_handler(PastTheEnd)(back_to_first_page)
 
 
 def is_for_programs(request: Request) -> bool:

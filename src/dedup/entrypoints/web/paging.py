@@ -4,12 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Final, Generic, Self, TypeVar
 
 import attrs
-from fastapi import Query
+from fastapi import Query, Request, Response
+
+from dedup.entrypoints.web.page import address_of, redirect
 
 T = TypeVar("T")
 
 PAGE_SIZE: Final = 25
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+# What an address may call a page's number. A customer's page has three lists.
+_PARAMETERS = ("page", "history", "decisions")
+
+
+class PastTheEnd(Exception):
+    """A page was asked for that the list does not reach, as when its last rows have just gone."""
 
 
 @attrs.frozen
@@ -20,8 +28,10 @@ class Paged(Generic[T]):
 
     @classmethod
     def read(cls, fetch: Callable[[int, int], Sequence[T]], number: int) -> Self:
-        """`fetch` takes an offset and a limit."""
+        """Read a page with `fetch`, which takes an offset and a limit, or raise `PastTheEnd`."""
         rows = fetch((number - 1) * PAGE_SIZE, PAGE_SIZE + 1)
+        if number > 1 and not rows:
+            raise PastTheEnd
         return cls(rows[:PAGE_SIZE], number, len(rows) > PAGE_SIZE)
 
     @classmethod
@@ -31,3 +41,8 @@ class Paged(Generic[T]):
     @property
     def offset(self) -> int:
         return (self.number - 1) * PAGE_SIZE
+
+
+def back_to_first_page(request: Request, _: PastTheEnd) -> Response:
+    """Answer `PastTheEnd`, since an empty page would say that the whole list is empty."""
+    return redirect(address_of(request), **dict.fromkeys(_PARAMETERS), notice="past_the_end")

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from dedup.application.review.sorting import MOST_LINKS
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
 from dedup.domain.phrases import phrase
@@ -97,6 +98,11 @@ class Pair(Body):
 
 class Note(Body):
     note: str = Field("", max_length=2000)
+    seen: str | None = Field(
+        None,
+        max_length=100,
+        description="From /api/review/case. If its customers have changed since, nothing is saved.",
+    )
 
 
 class PairDecision(Pair, Note):
@@ -105,6 +111,22 @@ class PairDecision(Pair, Note):
 
 class Detachment(Note):
     link: Link
+
+
+class Links(Body):
+    links: list[Link] = Field(min_length=1, max_length=MOST_LINKS)
+
+
+class Groups(Body):
+    groups: list[list[Link]] = Field(max_length=MOST_LINKS, description="One for each person.")
+
+    @property
+    def keys(self) -> list[list[LinkKey]]:
+        return [[link.key for link in group] for group in self.groups]
+
+
+class Sorting(Groups, Note):
+    pass
 
 
 class Subject(Body):

@@ -44,56 +44,6 @@ def why(dedup: Dedup, who: Who, body: bodies.Pair) -> Any:
     return plain(explanation)
 
 
-@router.get("/review", response_model=list[replies.Customer])
-def review_queue(dedup: Dedup, who: Who, offset: Offset = 0, limit: Limit = 50) -> Any:
-    """The flagged customers, most doubtful first."""
-    found = dedup.review.queue(offset, limit)
-    record_customers(dedup, who, "list", found)
-    return plain(found)
-
-
-@router.post("/customers/{customer_id}/confirm")
-def confirm(
-    dedup: Dedup, who: Who, customer_id: int, body: bodies.Note | None = None
-) -> replies.Decided:
-    """Accept a customer's flagged merges."""
-    note = body.note if body else ""
-    return replies.Decided(decision=dedup.review.confirm(customer_id, operator=who.name, note=note))
-
-
-@router.post("/decisions/same")
-def same(dedup: Dedup, who: Who, body: bodies.PairDecision) -> replies.Decided:
-    """Decide that two links are one person."""
-    number = dedup.review.same(body.a.key, body.b.key, operator=who.name, note=body.note)
-    return replies.Decided(decision=number)
-
-
-@router.post("/decisions/different")
-def different(dedup: Dedup, who: Who, body: bodies.PairDecision) -> replies.Decided:
-    """Decide that two links are two people."""
-    number = dedup.review.different(body.a.key, body.b.key, operator=who.name, note=body.note)
-    return replies.Decided(decision=number)
-
-
-@router.post("/decisions/detach")
-def detach(dedup: Dedup, who: Who, body: bodies.Detachment) -> replies.Decided:
-    """Decide that one link is someone other than the rest of its customer."""
-    number = dedup.review.detach(body.link.key, operator=who.name, note=body.note)
-    return replies.Decided(decision=number)
-
-
-@router.post("/decisions/{number}/undo", status_code=204)
-def undo(dedup: Dedup, who: Who, number: int) -> None:
-    """Withdraw a decision."""
-    dedup.review.undo(number, operator=who.name)
-
-
-@router.get("/decisions", response_model=list[replies.Decision])
-def decisions(dedup: Dedup, offset: Offset = 0, limit: Limit = 50) -> Any:
-    """A row for each pair, newest first, lapsed and undone ones too."""
-    return plain(dedup.review.decisions(offset, limit))
-
-
 @router.get("/dead-letters", response_model=list[replies.DeadLetter])
 def dead_letters(dedup: Dedup, offset: Offset = 0, limit: Limit = 50) -> Any:
     """The orders that failed, with the cause."""

@@ -115,6 +115,8 @@ class Decision(BaseModel):
     decided_at: datetime
     note: str
     lapsed: str | None
+    undone_by: str | None
+    undone_at: datetime | None
 
 
 class Event(BaseModel):

@@ -1,0 +1,107 @@
+"""Gives the operators who work one queue different cases."""
+
+from datetime import timedelta
+from typing import Final, NamedTuple
+
+import attrs
+
+from dedup.application.ports.review import OpenCase
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.queries.by_id import customer_at
+from dedup.application.review.operators import require_operator
+from dedup.application.transaction import Writer
+from dedup.domain.matching.rules import urgency_of
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.orders import LinkKey
+
+# Long enough to ring a customer, and short enough not to strand a case over a break.
+KEPT_FOR: Final = timedelta(minutes=10)
+
+
+class Place(NamedTuple):
+    """Where a case stands in its queue. It keeps its meaning when other cases come or go."""
+
+    rank: int
+    customer_id: int
+
+
+def place_of(customer: Customer) -> Place:
+    return Place(-urgency_of(customer.doubts), customer.id)
+
+
+@attrs.frozen
+class Turn:
+    """A flagged customer, handed to an operator."""
+
+    customer: Customer
+    # Give it as `after`, for the next case.
+    place: Place
+    position: int
+    total: int
+    # The colleagues who have the same case open.
+    also_open_by: tuple[str, ...]
+
+
+@attrs.frozen
+class Turns:
+    """An operator has one case open at a time, until they open another or `KEPT_FOR` passes."""
+
+    _writer: Writer
+
+    def next(self, operator: str, after: Place | None) -> Turn | None:
+        """Open the first case after a place that no colleague has open, going round at the end."""
+        require_operator(operator)
+        with self._writer.bookkeeping() as uow:
+            places, colleagues = _places(uow), self._colleagues(uow, operator)
+            later = [place for place in places if after is None or place > after]
+            for _, customer_id in (*later, *places):
+                # A writer may have settled the case since the places were read.
+                if customer_id not in colleagues and (customer := _flagged(uow, customer_id)):
+                    return self._open(uow, operator, customer, places, ())
+            uow.open_cases.remove_many([operator])
+        return None
+
+    def of_link(self, operator: str, key: LinkKey) -> Turn | None:
+        """Open the case of a link's customer, whoever else has it open."""
+        require_operator(operator)
+        with self._writer.bookkeeping() as uow:
+            customer = customer_at(uow, key)
+            if customer is None or not customer.needs_review:
+                return None
+            colleagues = self._colleagues(uow, operator).get(customer.id, ())
+            return self._open(uow, operator, customer, _places(uow), colleagues)
+
+    def _open(
+        self,
+        uow: UnitOfWork,
+        operator: str,
+        customer: Customer,
+        places: list[Place],
+        colleagues: tuple[str, ...],
+    ) -> Turn:
+        until, place = self._writer.clock() + KEPT_FOR, place_of(customer)
+        uow.open_cases.save_many([OpenCase(operator, customer.doubts[0].a, until)])
+        return Turn(
+            customer, place, sum(other < place for other in places) + 1, len(places), colleagues
+        )
+
+    def _colleagues(self, uow: UnitOfWork, operator: str) -> dict[int, tuple[str, ...]]:
+        """Say who else has each customer open, and forget the cases whose time is over."""
+        cases, now = list(uow.open_cases.all()), self._writer.clock()
+        uow.open_cases.remove_many([case.operator for case in cases if case.until <= now])
+        cases = [case for case in cases if case.until > now and case.operator != operator]
+        links = uow.links.get_many({case.link for case in cases})
+        colleagues: dict[int, tuple[str, ...]] = {}
+        for case in cases:
+            if case.link in links and (customer_id := links[case.link].customer_id):
+                colleagues[customer_id] = (*colleagues.get(customer_id, ()), case.operator)
+        return colleagues
+
+
+def _places(uow: UnitOfWork) -> list[Place]:
+    return sorted(Place(-urgency, number) for urgency, number in uow.customers.flagged_places())
+
+
+def _flagged(uow: UnitOfWork, customer_id: int) -> Customer | None:
+    customer = uow.customers.get_many([customer_id]).get(customer_id)
+    return customer if customer and customer.needs_review else None
