@@ -23,6 +23,11 @@ from .application.privacy.journal import Journal as Journal
 from .application.queries.changes import CustomerChange as CustomerChange
 from .application.queries.listing import ExportRow as ExportRow
 from .application.queries.look_up import Lookup as Lookup
+from .application.queries.orders import PersonOnOrder as PersonOnOrder
+from .application.queries.orders import StoredOrder as StoredOrder
+from .application.queries.search import SearchHit as SearchHit
+from .application.queries.search import SearchResults as SearchResults
+from .application.queries.search import WordMatch as WordMatch
 from .application.queries.status import Status as Status
 from .application.review.cases import Case as Case
 from .application.review.cases import CaseCustomer as CaseCustomer

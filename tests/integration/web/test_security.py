@@ -166,7 +166,7 @@ def test_an_unforeseen_error_shows_and_logs_none_of_its_text(dedup, console, cap
     def fail(text, *_):
         raise ValueError(text)
 
-    monkeypatch.setattr(dedup, "search", fail)
+    monkeypatch.setattr(dedup, "find", fail)
     monkeypatch.setattr(logging.getLogger("dedup"), "handlers", [caplog.handler])
     page = console.get("/search?q=Wierzbicka")
     assert (page.status_code, "Wierzbicka" in text_of(page)) == (500, False)

@@ -1,11 +1,9 @@
 """Finds customers and skipped people by whatever an operator types, the best fits first."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from heapq import nsmallest
-from typing import Final, TypeAlias
+from typing import Final
 
 import attrs
 
@@ -17,13 +15,12 @@ from dedup.application.reader import Reader
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.normalisation.folding import words_of
 from dedup.domain.search import terms
 from dedup.domain.search.clues import Clue, Fit, Span, keys_near, name_clues
 from dedup.domain.search.query import Word, readings_of
+from dedup.domain.search.ranking import Ranking, best_of, in_both, leaders
 from dedup.domain.search.terms import Findable, holder_of, is_customer, terms_of
-
-# The holders who match, by their penalty. Each is under one penalty only.
-_Ranking: TypeAlias = dict[int, set[str]]
 
 _FIELDS: Final = {
     terms.NAME: "name",
@@ -40,8 +37,9 @@ _CUSTOMER_ID = re.compile(r"#?([0-9]{1,19})")
 class WordMatch:
     """Why one typed word fits a person.
 
-    `field` is name, birth_date, city, email, phone, lde_id, order, customer_id or retired_id.
-    `fit` is exact, form, beginning, sound or typo. `value` is what is stored, as it is compared.
+    `field` is name, other_name (on an earlier order), birth_date, city, email, phone, lde_id,
+    order, customer_id or retired_id. `fit` is exact, form, beginning, sound or typo. `value` is
+    what is stored, in the form in which it is compared.
     """
 
     word: str
@@ -66,6 +64,8 @@ class SearchResults:
     hits: tuple[SearchHit, ...]
     customer_count: int
     skipped_count: int
+    # The orders that the whole text names, also those with no people: cancelled, or not yet in.
+    order_ids: tuple[str, ...] = ()
 
     @property
     def total(self) -> int:
@@ -80,10 +80,11 @@ class Search:
         """Return the people who match every word."""
         with self._reader.reading() as uow:
             readings = self._readings(uow, text)
-            ranking = _best_of([reading.ranking for reading in readings])
+            ranking = _in_any(readings)
             if not skipped:
                 ranking = {rank: set(filter(is_customer, some)) for rank, some in ranking.items()}
-            return _page(uow, ranking, readings, offset, limit)
+            results = _page(uow, ranking, readings, offset, limit)
+            return attrs.evolve(results, order_ids=_known_orders(uow, text.strip()))
 
     def find_skipped(self, text: str, reason: str | None, offset: int, limit: int) -> SearchResults:
         """Return the skipped people who match every word, if any, and who have this reason."""
@@ -94,8 +95,8 @@ class Search:
             if not text.strip():
                 return _page(uow, {0: wanted}, [], offset, limit)
             readings = self._readings(uow, text)
-            ranking = _best_of([reading.ranking for reading in readings])
-            return _page(uow, _in_both(ranking, {0: wanted}), readings, offset, limit)
+            ranking = _in_any(readings)
+            return _page(uow, in_both(ranking, {0: wanted}), readings, offset, limit)
 
     def skip_reasons(self) -> dict[str, int]:
         """Count the skipped people by reason, the commonest first. The erased are left out."""
@@ -116,7 +117,7 @@ class Search:
                 if not answers[-1].ranking:
                     break
             answers.sort(key=lambda answer: words.index(answer.word))
-            readings.append(_Reading(answers, reduce(_in_both, [a.ranking for a in answers])))
+            readings.append(_Reading(answers, reduce(in_both, [a.ranking for a in answers])))
         return readings
 
     def _answer(self, uow: UnitOfWork, word: Word) -> "_Answer":
@@ -131,17 +132,28 @@ class Search:
             named = {holder_of(person): match for person, match in _named_by(uow, word.text)}
         clues.sort(key=lambda clue: (clue.penalty, clue.span))
         found = uow.search_index.holders([clue.span for clue in clues])
-        rankings = [
-            {clue.penalty: set(holders)} for clue, holders in zip(clues, found, strict=True)
-        ]
-        return _Answer(word, clues, named, _best_of([{0: set(named)}, *rankings]))
+        groups = zip((clue.penalty for clue in clues), found, strict=True)
+        return _Answer(word, clues, named, best_of([(0, named), *groups]))
+
+
+def _orders_named(uow: UnitOfWork, text: str) -> list[str]:
+    """Return the stored orders that go by this number, in any case and with or without a #."""
+    return uow.orders.ids_in_any_case({text, text.removeprefix("#"), text.upper()}) if text else []
+
+
+def _known_orders(uow: UnitOfWork, text: str) -> tuple[str, ...]:
+    """Return the orders with this number, be they stored or only in the inbox."""
+    if not is_id(text):
+        return ()
+    queued = [message.order_id for message in uow.queues.of_orders("inbox", {text, text.upper()})]
+    return tuple(sorted({*_orders_named(uow, text), *queued}))
 
 
 def _named_by(uow: UnitOfWork, text: str) -> Iterator[tuple[Findable, WordMatch]]:
     """Yield those whom a word names outright: by an order, a link or a customer's id."""
     order_id, _, person_id = text.rpartition("/")
-    whole_orders = uow.orders.ids_in_any_case({text, text.removeprefix("#"), text.upper()})
-    order_ids = {*whole_orders, *(uow.orders.ids_in_any_case([order_id]) if order_id else ())}
+    whole_orders = _orders_named(uow, text)
+    order_ids = {*whole_orders, *_orders_named(uow, order_id)}
 
     def is_named(key: LinkKey) -> bool:
         return key.order_id in whole_orders or key.order_person_id.lower() == person_id.lower()
@@ -167,7 +179,7 @@ class _Answer:
     # The best first.
     clues: Sequence[Clue]
     named: dict[str, WordMatch]
-    ranking: _Ranking
+    ranking: Ranking
 
     def matches_of(self, person: Findable) -> Iterator[WordMatch]:
         """Yield each way in which the word fits a person, the best first."""
@@ -176,7 +188,14 @@ class _Answer:
         held = terms_of(person)
         for clue in self.clues:
             for term in filter(clue.span.holds, held):
-                yield WordMatch(self.word.text, _FIELDS[term[:2]], clue.fit.value, term[2:])
+                yield WordMatch(self.word.text, _field_of(term, person), clue.fit.value, term[2:])
+
+
+def _field_of(term: str, person: Findable) -> str:
+    if term.startswith(terms.NAME) and isinstance(person, Customer):
+        shown = words_of(f"{person.first_name} {person.last_name}")
+        return "name" if term[2:] in shown else "other_name"
+    return _FIELDS[term[:2]]
 
 
 @attrs.frozen
@@ -184,45 +203,21 @@ class _Reading:
     """Who matches every word, in one way of reading the search."""
 
     answers: Sequence[_Answer]
-    ranking: _Ranking
+    ranking: Ranking
 
 
-def _best_of(rankings: Sequence[_Ranking]) -> _Ranking:
-    """Rank those who are in any of the rankings, each by their lowest penalty."""
-    sets = defaultdict(list)
-    for ranking in rankings:
-        for penalty, holders in ranking.items():
-            sets[penalty].append(holders)
-    best: _Ranking = {}
-    for penalty in sorted(sets):
-        holders = set[str]().union(*sets[penalty])
-        for better in best.values():
-            holders -= holders & better
-        if holders:
-            best[penalty] = holders
-    return best
-
-
-def _in_both(first: _Ranking, second: _Ranking) -> _Ranking:
-    """Rank those who are in both rankings by the sum of their penalties."""
-    both: _Ranking = defaultdict(set)
-    for penalty, holders in first.items():
-        for further_penalty, others in second.items():
-            both[penalty + further_penalty] |= holders & others
-    return dict(both)
+def _in_any(readings: Sequence[_Reading]) -> Ranking:
+    return best_of(group for reading in readings for group in reading.ranking.items())
 
 
 def _page(
-    uow: UnitOfWork, ranking: _Ranking, readings: Sequence[_Reading], offset: int, limit: int
+    uow: UnitOfWork, ranking: Ranking, readings: Sequence[_Reading], offset: int, limit: int
 ) -> SearchResults:
-    ranked: list[tuple[int, str]] = []
-    for penalty in sorted(ranking):
-        first = nsmallest(offset + limit - len(ranked), ranking[penalty])
-        ranked += [(penalty, holder) for holder in first]
-    people = people_behind(uow, [holder for _, holder in ranked[offset:]])
+    ranked = leaders(ranking, offset + limit)[offset:]
+    people = people_behind(uow, [holder for _, holder in ranked])
     hits = [
         _hit(people[holder], [r for r in readings if holder in r.ranking.get(penalty, ())])
-        for penalty, holder in ranked[offset:]
+        for penalty, holder in ranked
         if holder in people
     ]
     customer_count = sum(sum(map(is_customer, holders)) for holders in ranking.values())

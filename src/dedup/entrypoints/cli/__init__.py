@@ -20,6 +20,7 @@ from dedup.entrypoints.cli import (
     privacy,
     report,
     review,
+    search,
     serve,
     status,
 )
@@ -64,6 +65,7 @@ for _module in (
     export,
     changes,
     customers,
+    search,
     status,
     matching,
     report,

@@ -1,4 +1,4 @@
-"""Commands that find and show customers."""
+"""The command that shows a customer."""
 
 from typing import TYPE_CHECKING
 
@@ -47,27 +47,4 @@ def print_dossier(dossier: "Dossier") -> None:
         )
 
 
-@click.command()
-@click.argument("words", nargs=-1, required=True)
-@options.json_option
-@options.operator_option
-def search(words: tuple[str, ...], as_json: bool, operator: str) -> None:
-    """Find up to 50 customers by name, e-mail, phone, order or id."""
-    dedup = options.connect()
-    found = dedup.search(" ".join(words))
-    if found:
-        ids = ", ".join(str(one.id) for one in found)
-        dedup.privacy.record("search", f"customers {ids}", operator=operator)
-    if as_json:
-        print_json(found)
-    elif found:
-        rows = ((c.id, c.first_name, c.last_name, c.birth_date, len(c.links)) for c in found)
-        print_table(rows, ("customer", "first name", "last name", "birth date", "links"))
-    if not found:
-        raise click.ClickException("No customer fits. Try fewer or shorter words.")
-
-
-COMMANDS = (
-    customer,
-    search,
-)
+COMMANDS = (customer,)

@@ -26,6 +26,7 @@ from dedup.application.queries.changes import CustomerChange, changes_after, lat
 from dedup.application.queries.explaining import why
 from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
+from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status
 from dedup.application.summary import Progress, Summary, silently, total_of
@@ -224,6 +225,11 @@ class Deduplicator:
     def skip_reasons(self) -> dict[str, int]:
         """Count the skipped people by reason, the commonest first. The erased are left out."""
         return self._parts.search().skip_reasons()
+
+    def orders(self, order_ids: Iterable[str]) -> dict[str, StoredOrder]:
+        """Return the stored orders with their items and people. Unknown ids are left out."""
+        with self._store.reading() as uow:
+            return stored_orders(uow, order_ids)
 
     def why(self, a: Link, b: Link) -> Explanation:
         """For any two `(order id, order person id)` links, merged or not."""

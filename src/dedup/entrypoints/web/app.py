@@ -15,10 +15,20 @@ from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.web import failures
 from dedup.entrypoints.web.api import changes, operators, services
 from dedup.entrypoints.web.api import review as review_api
+from dedup.entrypoints.web.api import search as search_api
 from dedup.entrypoints.web.api.replies import Failure
 from dedup.entrypoints.web.gate import Gate
 from dedup.entrypoints.web.logins import Logins
-from dedup.entrypoints.web.pages import customers, overview, privacy, queues, review, sign_in
+from dedup.entrypoints.web.pages import (
+    customers,
+    orders,
+    overview,
+    privacy,
+    queues,
+    review,
+    search,
+    sign_in,
+)
 from dedup.entrypoints.web.recent_report import RecentReport
 
 
@@ -40,9 +50,9 @@ def create_app(
     )
     app.state.dedup, app.state.logins = dedup, Logins(console, local_user)
     app.state.report = RecentReport(dedup.report)
-    for pages in (overview, review, customers, privacy, queues, sign_in):
+    for pages in (overview, review, customers, search, orders, privacy, queues, sign_in):
         app.include_router(pages.router, include_in_schema=False)
-    for api in (services, changes, operators, review_api):
+    for api in (services, changes, operators, search_api, review_api):
         app.include_router(
             api.router,
             # Only describes the token; the gate checks it.

@@ -1,8 +1,11 @@
 """Puts on record the lists of people that were shown. `privacy.view` records single people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from dedup.application.queries.orders import PersonOnOrder
+from dedup.application.queries.search import SearchHit
 from dedup.domain.model.customers import Customer
+from dedup.domain.model.links import ERASED
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.logins import Caller
@@ -17,6 +20,24 @@ def record_customers(
 
 def record_links(dedup: Deduplicator, who: Caller, action: str, keys: Iterable[LinkKey]) -> None:
     _record(dedup, who, action, [f"link {key}" for key in keys])
+
+
+def record_hits(dedup: Deduplicator, who: Caller, action: str, hits: Sequence[SearchHit]) -> None:
+    subjects = [f"customer {hit.customer.id}" for hit in hits if hit.customer]
+    subjects += [f"link {hit.skipped.key}" for hit in hits if hit.skipped]
+    _record(dedup, who, action, subjects)
+
+
+def record_people_on_orders(
+    dedup: Deduplicator, who: Caller, action: str, people: Iterable[PersonOnOrder]
+) -> None:
+    """Name each person once. Nothing is shown of the erased, so they are left out."""
+    subjects = (
+        f"customer {someone.customer_id}" if someone.customer_id else f"link {someone.key}"
+        for someone in people
+        if someone.skip_reason != ERASED
+    )
+    _record(dedup, who, action, list(dict.fromkeys(subjects)))
 
 
 def _record(dedup: Deduplicator, who: Caller, action: str, subjects: list[str]) -> None:

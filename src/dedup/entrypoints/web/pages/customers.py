@@ -1,34 +1,21 @@
-"""Finding a person, and their page."""
+"""The page of a customer or of a skipped person."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
 from dedup.application.privacy.dossiers import Dossier
 from dedup.application.queries.by_id import no_such_customer
-from dedup.domain.model.customers import Customer
 from dedup.entrypoints.web.callers import Dedup, Who
-from dedup.entrypoints.web.disclosures import record_customers
+from dedup.entrypoints.web.disclosures import record_people_on_orders
 from dedup.entrypoints.web.link_text import link_from
 from dedup.entrypoints.web.page import Page, View, redirect, url
 from dedup.entrypoints.web.paging import Paged, PageNumber
+from dedup.entrypoints.web.trips import Trip, by_order
 
 router = APIRouter()
 
 Text = Annotated[str, Form()]
-
-
-@router.get("/search")
-def search(
-    view: View, dedup: Dedup, who: Who, q: str = "", page: PageNumber = 1, beside: str = ""
-) -> Response:
-    """With `beside`, each result can be compared with that link."""
-    q, paged = q.strip(), None
-    if q:
-        paged = Paged[Customer].read(partial(dedup.search, q), page)
-        record_customers(dedup, who, "search", paged.rows)
-    return view.render("search", q=q, paged=paged, beside=link_from(beside) if beside else None)
 
 
 @router.get("/customers/{customer_id}")
@@ -49,7 +36,7 @@ def customer(
         return redirect(f"/customers/{current.id}", was=customer_id)
     dossier = dedup.privacy.view(customer_id, operator=who.name)
     was = was if was in dossier.retired_ids else None
-    return _person_page(view, dossier, page, history, decisions, was)
+    return _person_page(view, dedup, who, dossier, page, history, decisions, was)
 
 
 @router.get("/person")
@@ -58,7 +45,7 @@ def person(request: Request, view: View, dedup: Dedup, who: Who, link: str) -> R
     key = link_from(link)
     if found := dedup.customer_for(*key):
         return redirect(f"/customers/{found.id}", notice=request.query_params.get("notice"))
-    return _person_page(view, dedup.privacy.view(key, operator=who.name))
+    return _person_page(view, dedup, who, dedup.privacy.view(key, operator=who.name))
 
 
 @router.post("/detach")
@@ -75,16 +62,25 @@ def confirm(dedup: Dedup, who: Who, customer_id: int, back: Text = "/") -> Respo
 
 def _person_page(
     view: Page,
+    dedup: Dedup,
+    who: Who,
     dossier: Dossier,
     page: int = 1,
     history: int = 1,
     decisions: int = 1,
     was: int | None = None,
 ) -> Response:
+    by_date = by_order(dossier.bookings)
+    shown = Paged.of(by_date, page)
+    orders = dedup.orders(bookings[0].key.order_id for bookings in shown.rows)
+    trips = [Trip.of(bookings, orders.get(bookings[0].key.order_id)) for bookings in shown.rows]
+    companions = [companion for trip in trips for companion in trip.companions]
+    record_people_on_orders(dedup, who, "list", companions)
     return view.render(
         "customer",
         dossier=dossier,
-        bookings=Paged.of(dossier.bookings, page),
+        trips=Paged(trips, shown.number, shown.has_more),
+        trip_count=len(by_date),
         history=Paged.of(dossier.history[::-1], history),
         decisions=Paged.of(dossier.decisions[::-1], decisions),
         was=was,

@@ -1,12 +1,10 @@
-"""What did not get through: dead letters and skipped people."""
+"""What did not get through: the dead letters."""
 
 from fastapi import APIRouter, Response
 
 from dedup.entrypoints.web.callers import Dedup, Who
-from dedup.entrypoints.web.disclosures import record_links
-from dedup.entrypoints.web.link_text import link_from
 from dedup.entrypoints.web.page import View, redirect
-from dedup.entrypoints.web.paging import PAGE_SIZE, Paged, PageNumber
+from dedup.entrypoints.web.paging import Paged, PageNumber
 
 router = APIRouter()
 
@@ -33,13 +31,3 @@ def discard(dedup: Dedup, who: Who, letter: int) -> Response:
     dedup.dead_letters.discard([letter])
     dedup.privacy.record("discard", f"dead letter {letter}", operator=who.name)
     return redirect("/dead-letters", notice="discarded")
-
-
-@router.get("/skipped")
-def skipped(view: View, dedup: Dedup, who: Who, after: str = "") -> Response:
-    # No id holds a NUL, and PostgreSQL would refuse one.
-    start = link_from(after.replace("\x00", "").replace("%00", "")) if after else None
-    found = dedup.skipped(start, PAGE_SIZE + 1)
-    rows = found[:PAGE_SIZE]
-    record_links(dedup, who, "list", (one.key for one in rows))
-    return view.render("skipped", rows=rows, has_more=len(found) > PAGE_SIZE, after=after)

@@ -1,0 +1,55 @@
+"""Finding people: among everyone, or among the skipped."""
+
+from fastapi import APIRouter, Response
+
+from dedup.application.queries.search import SearchHit, SearchResults
+from dedup.entrypoints.web.callers import Dedup, Who
+from dedup.entrypoints.web.disclosures import record_hits
+from dedup.entrypoints.web.link_text import link_from
+from dedup.entrypoints.web.page import View, redirect
+from dedup.entrypoints.web.paging import PAGE_SIZE, Paged, PageNumber
+
+router = APIRouter()
+
+
+@router.get("/search")
+def search(
+    view: View, dedup: Dedup, who: Who, q: str = "", page: PageNumber = 1, beside: str = ""
+) -> Response:
+    """List the best fits. With `beside`, each customer can be compared with that link."""
+    q = q.strip()
+    results = dedup.find(q, (page - 1) * PAGE_SIZE, PAGE_SIZE)
+    if page > (last := _last_page(results)):
+        return redirect("/search", q=q, page=last, beside=beside or None)
+    if q:
+        record_hits(dedup, who, "search", results.hits)
+    compared = link_from(beside) if beside else None
+    return view.render("search", q=q, results=results, paged=_paged(results, page), beside=compared)
+
+
+@router.get("/skipped")
+def skipped(
+    view: View, dedup: Dedup, who: Who, q: str = "", reason: str = "", page: PageNumber = 1
+) -> Response:
+    """List the skipped people, or those of them who fit some words or a reason."""
+    q = q.strip()
+    results = dedup.find_skipped(q, (page - 1) * PAGE_SIZE, PAGE_SIZE, reason=reason or None)
+    if page > (last := _last_page(results)):
+        return redirect("/skipped", q=q or None, reason=reason or None, page=last)
+    record_hits(dedup, who, "search" if q else "list", results.hits)
+    return view.render(
+        "skipped",
+        q=q,
+        reason=reason,
+        reasons=dedup.skip_reasons(),
+        results=results,
+        paged=_paged(results, page),
+    )
+
+
+def _last_page(results: SearchResults) -> int:
+    return max(results.total - 1, 0) // PAGE_SIZE + 1
+
+
+def _paged(results: SearchResults, page: int) -> Paged[SearchHit]:
+    return Paged(results.hits, page, page < _last_page(results))
