@@ -49,9 +49,9 @@ def test_the_api_finds_what_the_console_does(dedup, script):
 
 
 @pytest.mark.parametrize("address", ["/search?q=lukasz&page=9", "/skipped?page=9"])
-def test_a_page_past_the_end_gives_the_last_one(console, address):
+def test_a_page_past_the_end_gives_the_first_one(console, address):
     page = console.get(address)
-    assert (page.url.params["page"], page.text.count("<tbody>")) == ("1", 1)
+    assert ("page" in page.url.params, page.text.count("<tbody>")) == (False, 1)
 
 
 def test_skipped_people_are_counted_searched_and_filtered(dedup, console):
@@ -123,3 +123,15 @@ def test_an_erased_traveller_is_nobodys_companion(dedup, console):
     dedup.privacy.erase(("A1", "P2"), operator="ola")
     assert "A1%2FP2" not in console.get("/person?link=A1/P1").text
     assert "Zofia" not in console.get("/order?id=A1").text
+
+
+@pytest.mark.parametrize("action", ["/detach", "/customers/{id}/confirm"])
+def test_a_decision_on_a_customer_who_has_changed_since_is_refused(dedup, console, action):
+    def decide(page):
+        form = {"link": "L2/P1", "seen": attribute(page, r'name="seen" value="(.*?)"')}
+        return console.post(action.format(id=dedup.customer_for("L1", "P1").id), data=form)
+
+    stale = console.get("/person?link=L1/P1")
+    dedup.take([order("L2", evolve(LUKASZ, last_name="Żmijweski"))])
+    assert (decide(stale).status_code, dedup.review.decisions()) == (409, [])
+    assert decide(console.get("/person?link=L1/P1")).status_code == 200

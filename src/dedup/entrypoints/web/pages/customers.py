@@ -34,9 +34,11 @@ def customer(
         raise no_such_customer(customer_id)
     if current.id != customer_id:
         return redirect(f"/customers/{current.id}", was=customer_id)
+    # Taken first, so that a change in between refuses a decision rather than slips past it.
+    seen = dedup.review.seen(current.links[0])
     dossier = dedup.privacy.view(customer_id, operator=who.name)
     was = was if was in dossier.retired_ids else None
-    return _person_page(view, dedup, who, dossier, page, history, decisions, was)
+    return _person_page(view, dedup, who, dossier, page, history, decisions, was, seen)
 
 
 @router.get("/person")
@@ -49,14 +51,16 @@ def person(request: Request, view: View, dedup: Dedup, who: Who, link: str) -> R
 
 
 @router.post("/detach")
-def detach(dedup: Dedup, who: Who, link: Text, note: Text = "") -> Response:
-    dedup.review.detach(link_from(link), operator=who.name, note=note.strip())
+def detach(dedup: Dedup, who: Who, link: Text, note: Text = "", seen: Text = "") -> Response:
+    dedup.review.detach(link_from(link), operator=who.name, note=note.strip(), seen=seen or None)
     return redirect(url("/person", link=link), notice="detached")
 
 
 @router.post("/customers/{customer_id}/confirm")
-def confirm(dedup: Dedup, who: Who, customer_id: int, back: Text = "/") -> Response:
-    dedup.review.confirm(customer_id, operator=who.name)
+def confirm(
+    dedup: Dedup, who: Who, customer_id: int, back: Text = "/", seen: Text = ""
+) -> Response:
+    dedup.review.confirm(customer_id, operator=who.name, seen=seen or None)
     return redirect(back, notice="decided")
 
 
@@ -69,6 +73,7 @@ def _person_page(
     history: int = 1,
     decisions: int = 1,
     was: int | None = None,
+    seen: str = "",
 ) -> Response:
     by_date = by_order(dossier.bookings)
     shown = Paged.of(by_date, page)
@@ -84,4 +89,5 @@ def _person_page(
         history=Paged.of(dossier.history[::-1], history),
         decisions=Paged.of(dossier.decisions[::-1], decisions),
         was=was,
+        seen=seen,
     )

@@ -6,8 +6,8 @@ from dedup.application.queries.search import SearchHit, SearchResults
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_hits
 from dedup.entrypoints.web.link_text import link_from
-from dedup.entrypoints.web.page import View, redirect
-from dedup.entrypoints.web.paging import PAGE_SIZE, Paged, PageNumber
+from dedup.entrypoints.web.page import View
+from dedup.entrypoints.web.paging import PAGE_SIZE, Paged, PageNumber, PastTheEnd
 
 router = APIRouter()
 
@@ -19,12 +19,11 @@ def search(
     """List the best fits. With `beside`, each customer can be compared with that link."""
     q = q.strip()
     results = dedup.find(q, (page - 1) * PAGE_SIZE, PAGE_SIZE)
-    if page > (last := _last_page(results)):
-        return redirect("/search", q=q, page=last, beside=beside or None)
+    paged = _paged(results, page)
     if q:
         record_hits(dedup, who, "search", results.hits)
     compared = link_from(beside) if beside else None
-    return view.render("search", q=q, results=results, paged=_paged(results, page), beside=compared)
+    return view.render("search", q=q, results=results, paged=paged, beside=compared)
 
 
 @router.get("/skipped")
@@ -34,8 +33,7 @@ def skipped(
     """List the skipped people, or those of them who fit some words or a reason."""
     q = q.strip()
     results = dedup.find_skipped(q, (page - 1) * PAGE_SIZE, PAGE_SIZE, reason=reason or None)
-    if page > (last := _last_page(results)):
-        return redirect("/skipped", q=q or None, reason=reason or None, page=last)
+    paged = _paged(results, page)
     record_hits(dedup, who, "search" if q else "list", results.hits)
     return view.render(
         "skipped",
@@ -43,13 +41,11 @@ def skipped(
         reason=reason,
         reasons=dedup.skip_reasons(),
         results=results,
-        paged=_paged(results, page),
+        paged=paged,
     )
 
 
-def _last_page(results: SearchResults) -> int:
-    return max(results.total - 1, 0) // PAGE_SIZE + 1
-
-
 def _paged(results: SearchResults, page: int) -> Paged[SearchHit]:
-    return Paged(results.hits, page, page < _last_page(results))
+    if page > 1 and not results.hits:
+        raise PastTheEnd
+    return Paged(results.hits, page, page * PAGE_SIZE < results.total)
