@@ -1,14 +1,17 @@
 """What each kind of identifier proves, and when it proves nothing."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dedup.domain.matching.grouping import group_links
 from dedup.domain.matching.matcher import Matcher
+from dedup.domain.model.decisions import Decision
 from dedup.domain.model.identifiers import Identifier
 from dedup.domain.normalisation.identifiers import Identifiers
 from tests.matchers import matcher_for
 from tests.pesels import KEY, pesel
-from tests.unit.domain.people import group_of, links_of, outcome, person
+from tests.unit.domain.people import NOW, group_of, links_of, outcome, person
 
 NUMBERS = Identifiers(key=KEY)
 ANNAS, NAMESAKES = pesel(), pesel(serial=456)
@@ -142,3 +145,35 @@ def test_a_number_given_to_both_twins_counts_for_neither(number):
 def test_one_person_in_two_roles_keeps_the_number():
     order = [holder("Anna", "Lubańska", None, None, pesel=ANNAS), holder(pesel=ANNAS)]
     assert len(group_of([order, holder("Anna", "Zielińska", pesel=ANNAS)]).links) == 3
+
+
+@settings(max_examples=150, derandomize=True, database=None, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["Anna", "Ania", "Ana", "Marta"]),
+            st.sampled_from(["Lubańska", "Lubanksa", "Wrona"]),
+            st.sampled_from([None, "L1"]),
+            st.sampled_from([None, "EA1029384"]),
+            st.sampled_from([None, ANNAS, NAMESAKES]),
+        ),
+        min_size=4,
+        max_size=8,
+    ),
+    st.lists(st.sets(st.integers(0, 3), min_size=2, max_size=2), max_size=2),
+)
+def test_each_pesel_is_in_one_customer_and_no_customer_has_two(rows, decided_same):
+    links = links_of(
+        holder(first, last, lde_id=lde_id, passport=passport, pesel=number)
+        for first, last, lde_id, passport, number in rows
+    )
+    decisions = [
+        Decision(1, "same", links[min(pair)].key, links[max(pair)].key, "ola", NOW)
+        for pair in decided_same
+    ]
+    held = [
+        {rows[int(link.key.order_id)][-1] for link in group.links} - {None}
+        for group in group_links(links, decisions, matcher_for()).groups
+    ]
+    assert max(map(len, held)) <= 1
+    assert sum(map(len, held)) == len(set().union(*held))

@@ -10,9 +10,11 @@ import attrs
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import resolve
+from dedup.application.queries.by_identifier import customers_holding
 from dedup.application.queries.people_index import people_behind
 from dedup.application.reader import Reader
 from dedup.domain.model.customers import Customer
+from dedup.domain.model.identifiers import HIDDEN
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.folding import words_of
@@ -39,7 +41,8 @@ class WordMatch:
 
     `field` is name, other_name (on an earlier order), birth_date, city, email, phone, lde_id,
     order, customer_id or retired_id. `fit` is exact, form, beginning, sound or typo. `value` is
-    what is stored, in the form in which it is compared.
+    what is stored, in the form in which it is compared. `field` may also be an identifier's name,
+    such as pesel; then `word` and `value` are hidden.
     """
 
     word: str
@@ -130,6 +133,8 @@ class Search:
             clues += name_clues(word.name, stored_names, comparer)
         else:
             named = {holder_of(person): match for person, match in _named_by(uow, word.text)}
+            for customer, name in customers_holding(uow, self._reader.matcher, word.text):
+                named[holder_of(customer)] = WordMatch(HIDDEN, name, Fit.EXACT.value, HIDDEN)
         clues.sort(key=lambda clue: (clue.penalty, clue.span))
         found = uow.search_index.holders([clue.span for clue in clues])
         groups = zip((clue.penalty for clue in clues), found, strict=True)

@@ -79,6 +79,9 @@ class Review:
             verdicts, outcome = try_sorting(uow, self._writer.matcher, groups, now)
             wanted = [Decision(0, action, *pair, "", now) for pair, action in verdicts.items()]
             _require_no_contradiction(wanted, standing_around(uow, wanted))
+            made = [set(customer.links) for customer in outcome]
+            if not all(any(links.issuperset(group) for links in made) for group in groups):
+                raise refusals.two_identifiers()
             return outcome
 
     def undo(self, which: int | Pair, operator: str, *, only_own: bool) -> None:
@@ -130,11 +133,32 @@ def _commit(tx: WriteTransaction, verdicts: Verdicts, signed: Signature) -> int:
         if made.operator == signed.operator and signed.note in ("", made.note)
     }
     if verdicts.keys() <= repeated.keys():
+        _require_joined(tx.uow, wanted)
         return repeated[wanted[0].pair]
     tx.uow.state.save(attrs.evolve(state, last_decision=number))
+    overruled = _not_joined(tx.uow, standing)
     save_and_regroup(tx, wanted)
+    if any(decision.same for decision in wanted):
+        _require_joined(tx.uow, [*wanted, *(made for made in standing if made not in overruled)])
     tx.commit()
     return number
+
+
+def _require_joined(uow: UnitOfWork, decisions: Collection[Decision]) -> None:
+    """Refuse a "same" that has no effect. Only two exclusive identifiers can overrule one."""
+    if _not_joined(uow, decisions):
+        raise refusals.two_identifiers()
+
+
+def _not_joined(uow: UnitOfWork, decisions: Collection[Decision]) -> set[Decision]:
+    """Return the decisions "same" whose links are in two customers."""
+    sames = [decision for decision in decisions if decision.same]
+    links = uow.links.get_many({key for decision in sames for key in decision.pair})
+    return {
+        decision
+        for decision in sames
+        if len({links[key].customer_id for key in decision.pair if key in links}) > 1
+    }
 
 
 def save_and_regroup(tx: WriteTransaction, decisions: Collection[Decision]) -> None:

@@ -20,6 +20,16 @@ def only_link(key: LinkKey) -> Refused:
     )
 
 
+def two_identifiers() -> Refused:
+    return Refused(
+        phrase(
+            "same_across_identifiers",
+            "This would join two different PESELs, or other lifelong numbers. If one of them is "
+            "wrong, correct it on its order first.",
+        )
+    )
+
+
 def changed() -> Refused:
     return Refused(
         phrase(
