@@ -18,8 +18,11 @@ from .application.ports.diagnostics import Finding as Finding
 from .application.ports.records import Access as Access
 from .application.ports.reporting import ReturningReport as ReturningReport
 from .application.privacy.dossiers import Dossier as Dossier
+from .application.privacy.erasure_scope import ErasedContact as ErasedContact
+from .application.privacy.erasure_scope import ErasedOrderData as ErasedOrderData
 from .application.privacy.erasure_scope import ErasureReport as ErasureReport
 from .application.privacy.journal import Journal as Journal
+from .application.privacy.retention import Expiry as Expiry
 from .application.queries.changes import CustomerChange as CustomerChange
 from .application.queries.listing import ExportRow as ExportRow
 from .application.queries.look_up import Lookup as Lookup
@@ -52,6 +55,7 @@ from .domain.model.orders import Item as Item
 from .domain.model.orders import LinkKey as LinkKey
 from .domain.model.orders import Order as Order
 from .domain.model.orders import Person as Person
+from .domain.privacy.erasures import Erasure as Erasure
 from .domain.vocabulary import ExtraWords as ExtraWords
 from .entrypoints.library.deduplicator import Deduplicator as Deduplicator
 from .entrypoints.runner.runner import Runner as Runner

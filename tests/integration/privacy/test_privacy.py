@@ -99,7 +99,8 @@ def test_the_export_holds_all_that_is_stored_on_a_person_and_nobody_else(dedup):
         (Item("1"),),
     )
     assert {dedup.customer(one).id for one in dossier.retired_ids} == {dossier.customer.id}
-    assert [one.note for one in dossier.decisions] == ["Gosia says so", "Not Małgorzata Źdźbłowska"]
+    # Both decisions are about Anna too.
+    assert [decision.note for decision in dossier.decisions] == ["", ""]
     assert "merged" in {event.kind for event in dossier.history}
     assert "Kowalski" not in repr(dossier)
 

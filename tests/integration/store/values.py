@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
-from dedup.application.ports.records import Erasure, OrderRecord, Sale
+from dedup.application.ports.records import OrderRecord, Sale
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
@@ -68,5 +68,4 @@ KEYED = {
     ),
     "customers": (lambda n, text: customer(2**40 - n, text), lambda one: one.id),
     "retired_ids": (lambda n, text: RetiredId(2**40 - n, LinkKey(text, text)), lambda one: one.id),
-    "erasures": (lambda n, text: Erasure(LinkKey(text, text), NOW, text), lambda one: one.key),
 }

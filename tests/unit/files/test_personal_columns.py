@@ -1,11 +1,12 @@
 import pytest
 
-from dedup.adapters.values.personal_columns import looks_personal
+from dedup.domain.privacy.columns import looks_personal
 
 PERSONAL = (
     "PESEL, nr_paszportu, NRPASZPORTU, passportNo, notes, Uwagi, Tel. kom., contact_phone, E-mail, "
     "billing_address, Adres, Imię, nazwisko_platnika, first_name, name, payerName, Klient, "
-    "nazwa_klienta, city, customer_city, Kod pocztowy, Data urodzenia, IBAN, nr_dowodu, client_ip"
+    "nazwa_klienta, city, customer_city, Kod pocztowy, Data urodzenia, IBAN, nr_dowodu, client_ip, "
+    "Karta lojalnościowa, Nr karty stałego klienta, loyaltyCardNo"
 )
 HARMLESS = (
     "hotel_name, destination, product, product_name, nazwa_hotelu, departure_city, trip_type, "

@@ -9,7 +9,6 @@ import attrs
 
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.application.ports.records import (
-    Access,
     Message,
     MessageState,
     OrderRecord,
@@ -181,17 +180,6 @@ class History:
 
     def of_customers(self, customer_ids: Collection[int]) -> list[Event]:
         return [event for _, event in sorted(self._table.where("customer", customer_ids))]
-
-
-class AccessLog:
-    def __init__(self, undo: UndoLog) -> None:
-        self._table = Table[int, tuple[int, Access]](undo, lambda row: row[0])
-
-    def add(self, access: Access) -> None:
-        self._table.add_many([(self._table.count(), access)])
-
-    def newest(self, offset: int, limit: int) -> list[Access]:
-        return [access for _, access in self._table.all()][::-1][offset : offset + limit]
 
 
 class Queues:

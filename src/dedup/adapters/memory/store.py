@@ -10,13 +10,13 @@ import attrs
 
 from dedup.adapters.memory import repositories
 from dedup.adapters.memory.feed import Feed
+from dedup.adapters.memory.privacy import AccessLog, Erasures
 from dedup.adapters.memory.search_index import SearchIndex
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.adapters.memory.watched_keys import WatchedKeys
-from dedup.application.ports.records import Erasure, Message
+from dedup.application.ports.records import Message
 from dedup.application.ports.review import OpenCase
 from dedup.domain.lifecycle.customer_ids import RetiredId
-from dedup.domain.model.orders import LinkKey
 
 
 class MemoryUnitOfWork:
@@ -33,13 +33,11 @@ class MemoryUnitOfWork:
         )
         self.decisions = repositories.Decisions(undo)
         self.open_cases = Table[str, OpenCase](undo, lambda case: case.operator)
-        self.erasures = Table[LinkKey, Erasure](
-            undo, lambda one: one.key, order=lambda one: [one.key.order_id]
-        )
+        self.erasures = Erasures(undo)
         self.history = repositories.History(undo)
         self.watched_keys = WatchedKeys(undo)
         self.feed = Feed(undo)
-        self.access_log = repositories.AccessLog(undo)
+        self.access_log = AccessLog(undo)
         self.queues = repositories.Queues(undo)
 
     def first_load(self) -> AbstractContextManager[None]:

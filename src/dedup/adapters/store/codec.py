@@ -90,6 +90,15 @@ class EventData(_Versioned):
     rules: Texts
 
 
+class ErasureData(_Versioned):
+    salt: str = ""
+    hashes: Texts = ()
+    spared: tuple[Texts, ...] = ()
+    lifted: bool = False
+    erased: tuple[LinkKey, ...] = ()
+    related: tuple[LinkKey, ...] = ()
+
+
 T = TypeVar("T", bound=_Versioned)
 
 
@@ -117,3 +126,4 @@ SKIPPED: Final = Codec(SkippedData, first_format="[1,[{}]]")
 SALE: Final = Codec(SaleData)
 PROFILE: Final = Codec(ProfileData)
 EVENT: Final = Codec(EventData)
+ERASURE: Final = Codec(ErasureData)

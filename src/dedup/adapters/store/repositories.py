@@ -12,7 +12,7 @@ from dedup.adapters.sql.bulk import any_of, fetch_rows, insert_rows
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.search_index import FindableTable, SearchIndex
-from dedup.application.ports.records import Access, OrderRecord, Placement
+from dedup.application.ports.records import OrderRecord, Placement
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
@@ -27,6 +27,11 @@ _MOVE_ON_POSTGRESQL = """
     WHERE order_id = ANY (ARRAY(SELECT jsonb_object_keys(%(ids)s::jsonb)))
     AND (%(ids)s::jsonb -> order_id) ? order_person_id
 """
+# One look-up for each. The planner has no statistics on names, and would read the whole table.
+_WITH_IDENTITIES = sa.text(
+    "SELECT held.* FROM json_array_elements_text(CAST(:texts AS json)) AS wanted (text),"
+    " LATERAL (SELECT * FROM dedup_links WHERE identity = wanted.text OFFSET 0) AS held"
+)
 
 
 class Orders(KeyedTable[str, OrderRecord]):
@@ -70,7 +75,10 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         super().__init__(connection, tables.links, lambda one: one.key, rows.link_row, rows.link_of)
 
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
-        return self._where_any(tables.links.c.identity, list(map(rows.identity_text, identities)))
+        texts = sorted(set(map(rows.identity_text, identities)))
+        if not texts or self._connection.dialect.name == "sqlite":
+            return self._where_any(tables.links.c.identity, texts)
+        return self._select(_WITH_IDENTITIES.bindparams(texts=json_text.dumps(texts)))
 
     def move(self, customer_ids: Mapping[LinkKey, int]) -> None:
         if not customer_ids:
@@ -145,16 +153,3 @@ class History:
         # Sorted here, because ORDER BY tempts the planner to walk the whole primary key.
         found = sorted(self._connection.execute(query), key=lambda row: row.id)
         return list(map(rows.event_of, found))
-
-
-@attrs.frozen
-class AccessLog:
-    _connection: sa.Connection
-
-    def add(self, access: Access) -> None:
-        self._connection.execute(tables.access_log.insert().values(attrs.asdict(access)))
-
-    def newest(self, offset: int, limit: int) -> list[Access]:
-        table = tables.access_log
-        query = table.select().order_by(table.c.id.desc()).offset(offset).limit(limit)
-        return [Access(*row[1:]) for row in self._connection.execute(query)]

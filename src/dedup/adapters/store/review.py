@@ -94,6 +94,7 @@ def _decision_row(decision: Decision) -> Row:
         decision.lapsed,
         decision.undone_by,
         decision.undone_at,
+        decision.kept_for,
     )
 
 
@@ -109,4 +110,5 @@ def _decision_of(row: Row) -> Decision:
         row.lapsed,
         row.undone_by,
         row.undone_at,
+        row.kept_for,
     )

@@ -11,7 +11,7 @@ from cattrs.preconf.orjson import make_converter
 from dedup.adapters.sql import json_text
 from dedup.adapters.store import codec
 from dedup.adapters.store.codec import FORMAT
-from dedup.application.ports.records import Erasure, Message, OrderRecord, Sale
+from dedup.application.ports.records import Message, OrderRecord, Sale
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
@@ -183,14 +183,6 @@ def event_row(event: Event) -> Row:
 def event_of(row: Row) -> Event:
     data = codec.EVENT.read(row.data)
     return Event(row.at, row.kind, row.customer_id, data.other_ids, data.links, data.rules)
-
-
-def erasure_row(erasure: Erasure) -> Row:
-    return *erasure.key, erasure.at, erasure.operator
-
-
-def erasure_of(row: Row) -> Erasure:
-    return Erasure(LinkKey(row.order_id, row.order_person_id), row.at, row.operator)
 
 
 def message_row(message: Message) -> Row:

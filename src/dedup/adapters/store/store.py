@@ -15,13 +15,13 @@ from dedup.adapters.store import repositories, review, rows, schema, tables
 from dedup.adapters.store.feed import Feed
 from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
+from dedup.adapters.store.privacy import AccessLog, Erasures
 from dedup.adapters.store.queues import Queues
 from dedup.adapters.store.repositories import people_and_their_index
 from dedup.adapters.store.state import State
 from dedup.adapters.store.watched_keys import WatchedKeys
-from dedup.application.ports.records import Erasure, Message
+from dedup.application.ports.records import Message
 from dedup.domain.lifecycle.customer_ids import RetiredId
-from dedup.domain.model.orders import LinkKey
 
 _KEY = attrgetter("key")
 _BULKY = (tables.orders, tables.links, tables.match_keys, tables.customers, tables.history)
@@ -40,13 +40,11 @@ class SqlUnitOfWork:
         )
         self.decisions = review.Decisions(connection)
         self.open_cases = review.open_cases(connection)
-        self.erasures: KeyedTable[LinkKey, Erasure] = KeyedTable(
-            connection, tables.erasures, _KEY, rows.erasure_row, rows.erasure_of
-        )
+        self.erasures = Erasures(connection)
         self.history = repositories.History(connection)
         self.watched_keys = WatchedKeys(connection)
         self.feed = Feed(connection)
-        self.access_log = repositories.AccessLog(connection)
+        self.access_log = AccessLog(connection)
         self.queues = Queues(connection)
 
     def first_load(self) -> AbstractContextManager[None]:

@@ -153,6 +153,7 @@ decisions = sa.Table(
     sa.Column("lapsed", sa.Text),
     sa.Column("undone_by", sa.Text),
     sa.Column("undone_at", Instant),
+    sa.Column("kept_for", sa.Text, nullable=False, server_default=""),
     sa.Index("dedup_decisions_by_a", "a_order_id"),
     sa.Index("dedup_decisions_by_b", "b_order_id"),
 )
@@ -172,6 +173,9 @@ erasures = sa.Table(
     *_link_key(),
     _required("at", Instant),
     _required("operator", sa.Text),
+    # Empty for an erasure with no hashes.
+    sa.Column("id", Key, primary_key=True),
+    _required("data", sa.Text),
 )
 
 access_log = sa.Table(

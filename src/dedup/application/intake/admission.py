@@ -1,7 +1,6 @@
 """The journey's first step: screens a batch, and picks the versions that are to be applied."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence, Set
 
 import attrs
@@ -10,18 +9,20 @@ from dedup.application.intake.arrivals import Arrival, Origin
 from dedup.application.intake.failed_orders import FailedOrders, inbox_message, reject
 from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.losses import emptied_orders, tolerable_loss
+from dedup.application.intake.redaction import erased_people
 from dedup.application.intake.screening import Screened, is_id, screen
 from dedup.application.ports.records import OrderRecord
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.stage1 import OrderVersion
 from dedup.application.transaction import WriteTransaction
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder, is_older
+from dedup.domain.privacy.recognition import ErasedPeople
 
 log = logging.getLogger(__name__)
 
 # Up to this many orders, asking whether the store is empty costs more than a first load saves.
 _SMALL_BATCH = 5
-_NOBODY: frozenset[str] = frozenset()
 
 
 def admit(tx: WriteTransaction, arrivals: Sequence[Arrival], origin: Origin) -> "Admission":
@@ -54,7 +55,7 @@ class Admission:
         self.store_is_empty = len(arrivals) > _SMALL_BATCH and uow.orders.is_empty()
         ids = [] if self.store_is_empty else [arrival.order.id for arrival in arrivals]
         stored = uow.orders.get_many(list(filter(is_id, ids)))
-        erased = erased_on(uow, [arrival.order for arrival in arrivals])
+        erased = erased_on(uow, [arrival.order for arrival in arrivals], self._tx.matcher)
         versions = []
         for arrival in arrivals:
             screened = screen_to_store(self._tx, arrival.order, erased)
@@ -145,11 +146,11 @@ class Admission:
 
 
 def screen_to_store(
-    tx: WriteTransaction, order: IncomingOrder, erased: Mapping[str, Set[str]]
+    tx: WriteTransaction, order: IncomingOrder, erased: Mapping[str, ErasedPeople]
 ) -> Screened:
     """Screen an order that is to be kept. The first hash binds the store to its key."""
     identifiers = tx.matcher.identifiers
-    screened = screen(order, identifiers, erased.get(order.id, _NOBODY))
+    screened = screen(order, identifiers, erased.get(order.id))
     if (
         identifiers.key_check
         and not (state := tx.uow.state.get()).key_check
@@ -160,12 +161,11 @@ def screen_to_store(
     return screened
 
 
-def erased_on(uow: UnitOfWork, orders: Collection[IncomingOrder]) -> Mapping[str, set[str]]:
-    """Return the erased seats of each of these orders that has any."""
-    erased = defaultdict(set)
-    for erasure in uow.erasures.of_orders([order.id for order in orders if is_id(order.id)]):
-        erased[erasure.key.order_id].add(erasure.key.order_person_id)
-    return dict(erased)
+def erased_on(
+    uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher
+) -> Mapping[str, ErasedPeople]:
+    """Return the erased people of each of these orders that has any."""
+    return erased_people(uow, [order.id for order in orders if is_id(order.id)], matcher)
 
 
 def report_cleaned(tx: WriteTransaction, order_ids: Sequence[str]) -> None:

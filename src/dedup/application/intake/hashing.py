@@ -1,6 +1,6 @@
 """Screening's first step: takes every clear PESEL, passport and card number out of an order."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import attrs
@@ -17,7 +17,7 @@ from dedup.domain.phrases import phrase
 _SHORTEST_SOUGHT = 6
 
 
-def with_hashes(order: Order, identifiers: Identifiers, erased: Set[str]) -> tuple[Order, int]:
+def with_hashes(order: Order, identifiers: Identifiers) -> tuple[Order, int]:
     """Return the order as it may be stored, and how many of its identifiers were dropped."""
     if order.status != SOLD:
         # Screening keeps nothing of it but its status.
@@ -34,7 +34,7 @@ def with_hashes(order: Order, identifiers: Identifiers, erased: Set[str]) -> tup
             dropped += sum(1 for text in person.identifiers.values() if text) - len(kept)
             person = attrs.evolve(person, identifiers=kept or None)
         people.append(person)
-    return attrs.evolve(order, people=identifiers.without_copies(people, erased)), dropped
+    return attrs.evolve(order, people=people), dropped
 
 
 def holds_hashes(order: Order) -> bool:

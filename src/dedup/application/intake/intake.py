@@ -40,7 +40,7 @@ class Intake:
         """Put orders into the inbox, to be processed later."""
         self.require_types(orders)
         with self._writer.transaction(skip_rules_check=True) as tx:
-            erased = erased_on(tx.uow, orders)
+            erased = erased_on(tx.uow, orders, tx.matcher)
             messages, cleaned = list[Message](), list[str]()
             for order in orders:
                 screened = screen_to_store(tx, order, erased)
@@ -133,7 +133,7 @@ class Intake:
         self, arrival: Arrival, origin: Origin, cause: str, cursor: datetime | None
     ) -> Summary:
         with self._writer.transaction() as tx:
-            erased = erased_on(tx.uow, [arrival.order])
+            erased = erased_on(tx.uow, [arrival.order], tx.matcher)
             screened = screen_to_store(tx, arrival.order, erased)
             message = arrival.message or inbox_message(screened, origin.from_source, tx.now)
             if still_queued(tx.uow, [arrival]):

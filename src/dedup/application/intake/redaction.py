@@ -1,45 +1,138 @@
-"""Keeps the people on an order out of its further data, which goes to analytics as it is."""
+"""Keeps people out of an order's further data, which goes to analytics as it is."""
 
-from collections.abc import Mapping
-from typing import Any, Final
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date
+from typing import Any, Final, Literal, TypeAlias
 
 import attrs
 
+from dedup.application.ports.store import UnitOfWork
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Item, Order
-from dedup.domain.normalisation.folding import fold
+from dedup.domain.normalisation.folding import words_of
+from dedup.domain.privacy.clues import Knows, Mention, knowing, name_clue, read_text
+from dedup.domain.privacy.columns import is_about_a_business, is_about_someone
+from dedup.domain.privacy.recognition import ErasedPeople
 
 WITHHELD: Final = "[personal]"
-_LONGEST_READ = 10_000
+# Why a value is withheld: for what it mentions, or for its column's name.
+Reason: TypeAlias = Mention | Literal["column"]
+
+# An order with a longer value is refused whole.
+_LONGEST_READ = 1_000_000
+_LONGEST_LONE_NAME = 40
+# Less is a count or an age, and says nothing by itself.
+_SMALLEST_TELLING_NUMBER = 10_000
 
 
 def without_its_people(order: Order) -> Order:
-    """Withhold each value that gives someone's full name or e-mail, in any column."""
-    all_details = [order.details, *(item.details for item in order.items)]
-    if not any(_could_name(value) for details in all_details for value in details.values()):
-        return order
-    marks = set()
-    for person in order.people:
-        first, last, email = (
-            fold((text or "")[:_LONGEST_READ])
-            for text in (person.first_name, person.last_name, person.email)
-        )
-        if first and last:
-            given = first.split()[0]
-            marks |= {f" {first} {last} ", f" {given} {last} ", f" {last} {given} "}
-        if "@" in (person.email or ""):
-            marks.add(f" {email} ")
-
-    def screened(details: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: WITHHELD if _names(value, marks) else value for key, value in details.items()}
-
-    items = [Item(item.id, screened(item.details)) for item in order.items]
-    return attrs.evolve(order, details=screened(order.details), items=items)
+    """Withhold each value, at any depth, that mentions someone on the order or is a contact."""
+    return Redaction(knowing(order.people)).of(order)
 
 
-def _could_name(value: object) -> bool:
-    return isinstance(value, str) and (" " in value or "@" in value)
+def without_erased(order: Order, erased: ErasedPeople) -> tuple[Order, set[str]]:
+    """Take the erased people off an order, with their contacts and mentions. Return their seats."""
+    people, seats = erased.taken_from(order.people)
+    if erased.has_hashes:
+        order = Redaction(erased.knows, personal_columns=True).of(order)
+    return attrs.evolve(order, people=people), seats
 
 
-def _names(value: Any, marks: set[str]) -> bool:
-    text = f" {fold(value[:_LONGEST_READ])} " if _could_name(value) else ""
-    return any(mark in text for mark in marks)
+def erased_people(
+    uow: UnitOfWork, order_ids: Collection[str], matcher: Matcher
+) -> dict[str, ErasedPeople]:
+    """Load the erasures of those of the orders that have any."""
+    on_order = defaultdict(list)
+    for erasure in uow.erasures.of_orders(order_ids):
+        on_order[erasure.key.order_id].append(erasure)
+    return {order_id: ErasedPeople(order_id, own, matcher) for order_id, own in on_order.items()}
+
+
+class Redaction:
+    """Withholds whole values, since what is left of a sentence can still identify someone."""
+
+    def __init__(self, knows: Knows, *, personal_columns: bool = False) -> None:
+        """With `personal_columns`, a column such as `uwagi` is withheld whatever it says."""
+        self._knows, self._personal_columns = knows, personal_columns
+        # The column of each value that has been withheld, and why.
+        self.withheld: list[tuple[str, Reason]] = []
+
+    def of(self, order: Order) -> Order:
+        """Return the order with its own data and its items' redacted."""
+        before = len(self.withheld)
+        details = self.of_details(order.details)
+        of_items = [self.of_details(item.details) for item in order.items]
+        if len(self.withheld) == before:
+            return order
+        items = [Item(item.id, own) for item, own in zip(order.items, of_items, strict=True)]
+        return attrs.evolve(order, details=details, items=items)
+
+    def of_details(self, details: Mapping[str, Any], within: str = "") -> dict[str, Any]:
+        """Return some named values, redacted. `within` names the column that they are nested in."""
+        split_names, redacted = self._split_names(details.values()), dict[str, Any]()
+        named = 0
+        for key, value in details.items():
+            # Nested data may be keyed by person: {"Ewa Gajewicz": "12A"}.
+            if within and (mention := read_text(str(key)).mention(self._knows)):
+                named += 1
+                redacted[f"{WITHHELD} {named}"] = self._withhold(within, mention)
+            else:
+                redacted[key] = self._of_value(value, str(key), within or str(key), split_names)
+        return redacted
+
+    def _of_value(self, value: Any, key: str, column: str, split_names: Collection[str]) -> Any:
+        if isinstance(value, str):
+            text = value
+        elif isinstance(value, Mapping):
+            return self.of_details(value, column or WITHHELD)
+        elif isinstance(value, list | tuple):
+            split_names = self._split_names(value)
+            return [self._of_value(inner, key, column, split_names) for inner in value]
+        elif isinstance(value, date) or (type(value) is int and _is_telling(value)):
+            text = str(value)
+        else:
+            return value
+        if not 0 < len(text) <= _LONGEST_READ or text == WITHHELD:
+            return value
+        reason = "name" if text in split_names else self._reason_against(text, key)
+        return self._withhold(column, reason) if reason else value
+
+    def _reason_against(self, text: str, key: str) -> Reason | None:
+        read = read_text(text)
+        if mention := read.mention(self._knows):
+            return mention
+        if read.anyones and not is_about_a_business(key):
+            return read.anyones
+        if self._personal_columns and is_about_someone(key):
+            is_count = text.isdecimal() and len(text) < len(str(_SMALLEST_TELLING_NUMBER))
+            return None if is_count else "column"
+        return None
+
+    def _split_names(self, values: Collection[Any]) -> set[str]:
+        """Find the values that make a name together: {"first": "Ewa", "last": "Gajewicz"}."""
+        if len(values) < 2:
+            return set()
+        short = [text for text in values if type(text) is str and len(text) <= _LONGEST_LONE_NAME]
+        names = set()
+        for text in short:
+            lone = read_text(text).names
+            if 0 < len(lone) <= 2 and all(self._knows(surname) for surname, _ in lone):
+                first_names = set(self._first_names_for(words_of(text)[-1], short)) - {text}
+                names |= first_names | {text} if first_names else first_names
+        return names
+
+    def _first_names_for(self, surname: str, texts: Iterable[str]) -> Iterable[str]:
+        for text in texts:
+            words = words_of(text)
+            is_word = 0 < len(words) <= 2 and len(words[0]) > 1
+            if is_word and self._knows(name_clue(words[0], surname)):
+                yield text
+
+    def _withhold(self, column: str, reason: Reason) -> str:
+        self.withheld.append((column, reason))
+        return WITHHELD
+
+
+def _is_telling(number: int) -> bool:
+    return _SMALLEST_TELLING_NUMBER <= number < 2**63

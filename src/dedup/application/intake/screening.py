@@ -1,7 +1,7 @@
 """Cleans an incoming order, holds it to the limits, and takes its digest."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -14,7 +14,7 @@ import orjson
 import xxhash
 
 from dedup.application.intake.hashing import require_known, with_hashes
-from dedup.application.intake.redaction import without_its_people
+from dedup.application.intake.redaction import without_erased, without_its_people
 from dedup.application.json_values import to_json
 from dedup.domain.errors import BadInput
 from dedup.domain.model.links import ERASED, TOO_LONG
@@ -35,6 +35,7 @@ from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
 from dedup.domain.normalisation.normaliser import LONGEST_NAME
 from dedup.domain.phrases import Phrase, phrase
+from dedup.domain.privacy.recognition import ErasedPeople
 
 MOST_PEOPLE: Final = 5_000
 LONGEST_ID: Final = 200
@@ -66,12 +67,12 @@ class _Unacceptable(Exception):
 
 
 def screen(
-    order: IncomingOrder, identifiers: Identifiers, erased: Set[str] = frozenset()
+    order: IncomingOrder, identifiers: Identifiers, erased: ErasedPeople | None = None
 ) -> Screened:
-    """`erased` names the people whose data must not come back, not even in the digest."""
+    """Return an order as it may be stored. The `erased` leave no trace, not even in its digest."""
     if isinstance(order, Order):
         try:
-            hashed, dropped = with_hashes(order, identifiers, erased)
+            hashed, dropped = with_hashes(order, identifiers)
             screened = _screen(hashed, erased)
             return screened._replace(identifiers_dropped=dropped) if dropped else screened
         except _Unacceptable as fault:
@@ -123,7 +124,7 @@ def require_types(order: object, identifiers: Identifiers) -> None:
             )
 
 
-def _screen(order: Order, erased: Set[str]) -> Screened:
+def _screen(order: Order, erased: ErasedPeople | None) -> Screened:
     _require_ids([order.id], _THE_ORDER_ID)
     if order.status not in STATUSES:
         raise _Unacceptable(
@@ -184,15 +185,11 @@ def _looks_plain(order: Order) -> bool:
     return amount is None or (type(amount) is Decimal and _is_amount(amount))
 
 
-def _thoroughly(order: Order, erased: Set[str]) -> Screened:
+def _thoroughly(order: Order, erased: ErasedPeople | None) -> Screened:
     people, forced_skips = [], {}
     for person in order.people:
         role = str(person.role).strip().lower()
         role = role if role in ROLES else PASSENGER
-        if person.id in erased:
-            forced_skips[person.id] = ERASED
-            people.append(Person(person.id, role=role))
-            continue
         values = _clean(dict(zip(_FIELDS, _values_of(person), strict=True)))
         for name, value in values.items():
             limit = LONGEST_NAME if name.endswith("_name") else LONGEST_FIELD
@@ -232,6 +229,9 @@ def _thoroughly(order: Order, erased: Set[str]) -> Screened:
         )
     texts = [value for person in order.people for value in _values_of(person)]
     cleaned = clean.details != order.details or clean.items != order.items or _clean(texts) != texts
+    if erased:
+        clean, seats = without_erased(clean, erased)
+        forced_skips |= dict.fromkeys(seats, ERASED)
     return Screened(clean, _digest(_serialised(clean)), forced_skips, cleaned)
 
 

@@ -123,10 +123,9 @@ def _check_source(reader: Reader, source: OrderSource) -> list[Problem]:
 
 
 def _disagreeing(reader: Reader, uow: UnitOfWork, incoming: Collection[IncomingOrder]) -> list[str]:
-    erased = erased_on(uow, incoming)
+    erased = erased_on(uow, incoming, reader.matcher)
     orders = [
-        screen(order, reader.matcher.identifiers, erased.get(order.id, set())).order
-        for order in incoming
+        screen(order, reader.matcher.identifiers, erased.get(order.id)).order for order in incoming
     ]
     ids = [order.id for order in orders]
     records = uow.orders.get_many(ids)

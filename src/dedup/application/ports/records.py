@@ -9,7 +9,7 @@ import attrs
 
 from dedup.application.ports.health import JobRecord, SourceState
 from dedup.domain.lifecycle.versions import Stamp
-from dedup.domain.model.orders import Item, LinkKey, Order
+from dedup.domain.model.orders import Item, Order
 from dedup.domain.model.sources import UNNAMED
 
 QueueName: TypeAlias = Literal["inbox", "outbox"]
@@ -105,13 +105,6 @@ class Tally(NamedTuple):
 
 
 @attrs.frozen
-class Erasure:
-    key: LinkKey
-    at: datetime
-    operator: str
-
-
-@attrs.frozen
 class Access:
     """Who viewed, exported or erased whom. The subject is named by id."""
 
@@ -150,6 +143,10 @@ class StoreState:
     jobs: Mapping[str, JobRecord] = attrs.field(factory=dict)
     # The earliest birth date that was in the future when its person was skipped.
     next_birth: date | None = None
+    # Until when each console session that was signed out of would have lasted.
+    ended_sessions: Mapping[str, datetime] = attrs.field(factory=dict)
+    # When a runner last finished erasing the people who had expired.
+    expired_at: datetime | None = None
 
     def source(self, name: str) -> SourceState:
         return self.sources.get(name) or SourceState()

@@ -6,9 +6,8 @@ from datetime import datetime
 from typing import Protocol, TypeVar, runtime_checkable
 
 from dedup.application.ports.feed import Feed
+from dedup.application.ports.privacy import AccessLog, Erasures
 from dedup.application.ports.records import (
-    Access,
-    Erasure,
     Message,
     MessageState,
     OrderRecord,
@@ -132,12 +131,6 @@ class History(Protocol):
         """Oldest first."""
 
 
-class AccessLog(Protocol):
-    def add(self, access: Access) -> None: ...
-
-    def newest(self, offset: int, limit: int) -> list[Access]: ...
-
-
 class Queues(Protocol):
     """The inbox and the outbox. Message ids rise, are never reused, and are unique across both."""
 
@@ -201,7 +194,7 @@ class UnitOfWork(Protocol):
     @property
     def open_cases(self) -> Repository[str, OpenCase]: ...
     @property
-    def erasures(self) -> OnOrders[LinkKey, Erasure]: ...
+    def erasures(self) -> Erasures: ...
     @property
     def history(self) -> History: ...
     @property

@@ -39,22 +39,26 @@ class Dossier:
     retired_ids: tuple[int, ...] = ()
     history: tuple[Event, ...] = ()
     decisions: tuple[Decision, ...] = ()
+    # Their rows in the inbox and the dead letters. Only an export has them.
+    queued: tuple[Booking, ...] = ()
 
 
 def dossier_of(uow: UnitOfWork, customer: Customer) -> Dossier:
+    """Gather what an operator sees of a customer."""
     keys, orders = set(customer.links), {key.order_id for key in customer.links}
-    retired = sorted(one.id for one in uow.retired_ids.of_orders(orders) if one.link in keys)
-    decisions = [one for one in uow.decisions.of_orders(orders) if keys.intersection(one.pair)]
+    retired = sorted(old.id for old in uow.retired_ids.of_orders(orders) if old.link in keys)
+    decisions = [made for made in uow.decisions.of_orders(orders) if keys.intersection(made.pair)]
     return Dossier(
         customer,
         bookings_of(uow, keys),
         tuple(retired),
         tuple(uow.history.of_customers([customer.id, *retired])),
-        tuple(sorted(decisions, key=lambda one: one.key)),
+        tuple(sorted(decisions, key=lambda decision: decision.key)),
     )
 
 
 def bookings_of(uow: UnitOfWork, keys: Collection[LinkKey]) -> tuple[Booking, ...]:
+    """Return the stored records that have these keys, in key order."""
     links, skipped = uow.links.get_many(keys), uow.skipped.get_many(keys)
     orders = uow.orders.get_many({key.order_id for key in keys})
     bookings = []

@@ -1,81 +1,148 @@
 """What an erasure reaches, and what it leaves for the operator to look at."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
-from itertools import chain
+from collections.abc import Collection, Mapping, Set
+from hashlib import sha256
+from typing import Literal
 
 import attrs
 
-from dedup.application.ports.store import UnitOfWork
-from dedup.application.privacy.dossiers import bookings_of
-from dedup.application.queries.look_up import place
+from dedup.application.intake.redaction import Reason, Redaction
+from dedup.application.privacy.contact_owners import Ownership, Verdict
+from dedup.application.privacy.records import Surroundings
+from dedup.application.privacy.subjects import MOST_HOLDERS, Holdings
 from dedup.application.queries.people_index import customers_with_contacts
-from dedup.application.reader import Reader
-from dedup.domain.matching.rules import Verdict
-from dedup.domain.matching.snapshots import SnapshotFactory
-from dedup.domain.model.links import OrderLink
+from dedup.domain.errors import BadInput, Refused
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import LinkKey, Person
+from dedup.domain.phrases import phrase
+from dedup.domain.privacy.clues import knowing
+from dedup.domain.privacy.contacts import ContactKind, contact_in, contact_keys, described
 
-# An agency's contacts are on more, and are not the person's own.
-_MOST_RELATED = 200
+
+@attrs.frozen
+class ErasedContact:
+    """One of the person's contacts, and whether it leaves the other rows of their orders."""
+
+    kind: ContactKind
+    value: str
+    goes: bool
+    # Whose it seems to be, unless the operator has decided.
+    reason: Ownership | Literal["operator"]
+    # The other people on their orders who carry it.
+    records: tuple[LinkKey, ...]
+
+
+@attrs.frozen
+class ErasedOrderData:
+    """A column of one order, or of its items, in which a value is withheld."""
+
+    order_id: str
+    column: str
+    reason: Reason
 
 
 @attrs.frozen
 class ErasureReport:
+    """What an erasure will do, or has done."""
+
     erased: tuple[LinkKey, ...]
-    # Others, linked, skipped or still queued, who carry the same contacts or name.
+    # Others, linked, skipped or still queued, who go on carrying the same contacts or name.
     related: tuple[LinkKey, ...]
+    contacts: tuple[ErasedContact, ...] = ()
+    order_data: tuple[ErasedOrderData, ...] = ()
+    # Changes if the erasure would reach anything else. Give it to `erase` as `seen`.
+    fingerprint: str = attrs.field(default="", eq=False)
 
 
-def erasure_scope(uow: UnitOfWork, reader: Reader, keys: Collection[LinkKey]) -> ErasureReport:
-    normaliser = reader.matcher.normaliser
-    people = [booking.person for booking in bookings_of(uow, keys)]
-    links = list(uow.links.get_many(keys).values())
-    queued = [
-        (LinkKey(message.order_id, person.id), person)
-        for message in uow.queues.with_payload()
-        for person in (message.order.people if message.order else ())
-    ]
-    erased, related = set(keys), set[LinkKey]()
-    for key, certain in _queued_matches(uow, reader, links, queued):
-        (erased if certain else related).add(key)
-
-    contacts = {one for person in people for one in normaliser.contacts(person)}
-    contacts.update(*(link.past_contacts for link in links))
-    holders = uow.match_keys.holders(contacts, _MOST_RELATED)
-    contacts -= {one for one, some in holders.items() if len(some) == _MOST_RELATED}
-    others = uow.links.with_identities({x for one in contacts for x in holders.get(one, ())})
-    for link in chain(others, _by_profile(uow, contacts)):
-        if not contacts.isdisjoint((*link.snapshot.contacts, *link.past_contacts)):
-            related.add(link.key)
-    names = {normaliser.full_name(person) for person in people} - {""}
-    for key, person in chain(queued, ((one.key, one.person) for one in uow.skipped.all())):
-        shared = not contacts.isdisjoint(normaliser.contacts(person))
-        if shared or normaliser.full_name(person) in names:
-            related.add(key)
-    return ErasureReport(tuple(sorted(erased)), tuple(sorted(related - erased)))
+def choose_contacts(
+    verdicts: Mapping[str, Verdict],
+    keep: Collection[str],
+    remove: Collection[str],
+    matcher: Matcher,
+) -> set[str]:
+    """Return the contacts that go: the person's own, as corrected by the operator."""
+    kept, removed = (_named(texts, verdicts.keys(), matcher) for texts in (keep, remove))
+    if kept & removed:
+        raise BadInput(
+            phrase("kept_and_removed", "A contact is named both to keep and to remove. Choose one.")
+        )
+    if any(verdicts[contact].ownership == "agency" for contact in removed):
+        raise Refused(
+            phrase(
+                "agency_contact",
+                "So many people have that contact that it is an agency's, which is never removed.",
+            )
+        )
+    own = {contact for contact, verdict in verdicts.items() if verdict.ownership == "own"}
+    return (own | removed) - kept
 
 
-def _queued_matches(
-    uow: UnitOfWork,
-    reader: Reader,
-    links: Sequence[OrderLink],
-    queued: Collection[tuple[LinkKey, Person]],
-) -> Iterator[tuple[LinkKey, bool]]:
-    """Who in the inbox or the dead letters would join these links, and whether for certain."""
-    identifier = SnapshotFactory(reader.matcher, reader.clock().date())
-    identities = {link.snapshot.identity for link in links}
-    accounts = {link.snapshot.lde_id for link in links} - {None}
-    for key, person in queued:
-        for snapshot in identifier.identify([person])[0]:
-            alike = (reader.matcher.could_match(snapshot.identity, one) for one in identities)
-            if snapshot.lde_id in accounts or any(alike):
-                found = place(uow, reader, snapshot)
-                if found.customer_id == links[0].customer_id:
-                    # A link that is stored is theirs already, or was found to be someone else's.
-                    yield key, found.verdict is Verdict.CERTAIN and not uow.links.get_many([key])
+def report_of(
+    near: Surroundings, held: Holdings, verdicts: Mapping[str, Verdict], going: Set[str]
+) -> ErasureReport:
+    """Describe the erasure of one person, with whom the contacts in `going` go."""
+    their_orders, contacts = held.order_ids, []
+    related = {record.key for record in held.doubtful}
+    for contact, (ownership, carriers) in verdicts.items():
+        keys, goes = {record.key for record in carriers}, contact in going
+        beside = {key for key in keys if key.order_id in their_orders}
+        reason = ownership if goes == (ownership == "own") else "operator"
+        contacts.append(ErasedContact(*described(contact), goes, reason, tuple(sorted(beside))))
+        if ownership != "agency":
+            related |= keys - beside if goes else keys
+    personal = {contact for contact, verdict in verdicts.items() if verdict.ownership != "agency"}
+    related |= _with_replaced(near, personal, their_orders)
+    erased = tuple(sorted({record.key for record in held.records}))
+    order_data = _order_data(near, held)
+    # The operator's own choices are no change in what they were shown.
+    shown = erased, [(contact, verdict.ownership) for contact, verdict in verdicts.items()]
+    return ErasureReport(
+        erased,
+        tuple(sorted(related.difference(erased))),
+        tuple(contacts),
+        order_data,
+        sha256(repr((shown, order_data)).encode()).hexdigest()[:32],
+    )
 
 
-def _by_profile(uow: UnitOfWork, contacts: Set[str]) -> Iterator[OrderLink]:
-    """Replaced contacts are in no index but the profile."""
-    customers = customers_with_contacts(uow, contacts, _MOST_RELATED)
-    yield from uow.links.get_many([key for found in customers for key in found.links]).values()
+def _named(texts: Collection[str], contacts: Collection[str], matcher: Matcher) -> set[str]:
+    """Find the contacts that an operator means, as the preview shows them or as they are typed."""
+    named = set()
+    for text in texts:
+        typed = Person("", email=text, phone=text, street=text, city="anywhere", lde_id=text)
+        meant = set(map(contact_in, contact_keys(typed, matcher)))
+        found = {own for own in contacts if own in meant or described(own)[1] == text}
+        if not found:
+            raise BadInput(
+                phrase(
+                    "not_their_contact",
+                    "A contact that was named is not this person's. Take it from the preview. "
+                    "Nothing was erased.",
+                )
+            )
+        named |= found
+    return named
+
+
+def _with_replaced(near: Surroundings, contacts: Set[str], apart_from: Set[str]) -> set[LinkKey]:
+    """Find the links that once had one of the contacts, which only the profiles' index knows."""
+    customers = customers_with_contacts(near.uow, contacts, MOST_HOLDERS)
+    keys = [key for found in customers for key in found.links if key.order_id not in apart_from]
+    links = near.uow.links.get_many(keys).values()
+    return {link.key for link in links if not contacts.isdisjoint(link.past_contacts)}
+
+
+def _order_data(near: Surroundings, held: Holdings) -> tuple[ErasedOrderData, ...]:
+    clues, found = held.clues(), set[ErasedOrderData]()
+    for order_id in held.order_ids:
+        versions = {id(row.queued): row.queued for row in near.on(order_id) if row.queued}
+        if stored := near.orders.get(order_id):
+            versions[0] = stored.as_order(order_id)
+        for order in versions.values():
+            on_order = knowing(order.people)
+            # An earlier release may have stored what is now withheld on the way in.
+            for knows in (on_order, clues.__contains__):
+                redaction = Redaction(knows, personal_columns=True)
+                order = redaction.of(order)
+                found.update(ErasedOrderData(order_id, *value) for value in redaction.withheld)
+    return tuple(sorted(found, key=attrs.astuple))

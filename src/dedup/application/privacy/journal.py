@@ -1,21 +1,26 @@
-"""Erasures and decisions without personal data, to be replayed after a restore."""
+"""Erasures and decisions, with no names or contacts, to be replayed after a restore."""
 
+import re
 from datetime import datetime
+from itertools import chain
 
 import attrs
 
 from dedup.application.intake.screening import is_id
-from dedup.application.ports.records import Erasure
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.privacy.privacy import erase_links
+from dedup.application.privacy.erasing import apply_erasures, lift
 from dedup.application.reader import Reader
-from dedup.application.review.decisions import save_and_regroup, standing_around
+from dedup.application.review.decisions import standing_around
 from dedup.application.review.operators import require_note
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import BadInput
+from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.model.decisions import CONTRADICTED, UNDONE, Decision, contradiction
+from dedup.domain.privacy.erasures import Erasure
 
 _ALL = 2**31 - 1
+_HEX = re.compile("[0-9a-f]{0,64}")
+_TAGS = re.compile("(?:[0-9a-f]{4} [0-9a-f]{4})?")
 
 
 @attrs.frozen
@@ -27,7 +32,7 @@ class Journal:
 
 def export_journal(reader: Reader) -> Journal:
     with reader.reading() as uow:
-        decisions = sorted(uow.decisions.newest(0, _ALL), key=lambda one: one.key)
+        decisions = sorted(uow.decisions.newest(0, _ALL), key=lambda made: made.key)
         # A note may name the person.
         return Journal(
             tuple(uow.erasures.all()), tuple(attrs.evolve(d, note="") for d in decisions)
@@ -38,49 +43,68 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
     """Return how many entries were news. Replaying twice changes nothing."""
     _require_sound(journal)
     with writer.transaction(long_running=True) as tx:
-        known = tx.uow.erasures.get_many([one.key for one in journal.erasures])
-        erasures = [one for one in journal.erasures if one.key not in known]
-        erase_links(tx, erasures)
+        entries = {erasure.entry: erasure for erasure in journal.erasures}
+        stored = tx.uow.erasures.of_orders({key.order_id for key, _ in entries})
+        known = {erasure.entry for erasure in stored}
+        erasures = [erasure for entry, erasure in entries.items() if entry not in known]
+        lifted = [old for old in stored if old.blocks_seat and entries.get(old.entry, old).lifted]
+        lift(tx, lifted)
+        # Regrouped once, so that a join which was kept never comes apart in between.
         decisions = _replay_decisions(tx, journal.decisions)
-        save_and_regroup(tx, decisions)
+        revisit = {key for decision in decisions for key in decision.pair}
+        apply_erasures(tx, erasures, LinkChanges(revisit=revisit))
         tx.commit()
     writer.scrub()
-    return len(erasures) + len(decisions)
+    return len(erasures) + len(lifted) + len(decisions)
 
 
 def _require_sound(journal: Journal) -> None:
-    """It comes from a file, which anyone may have edited."""
+    """Refuse a damaged journal. It comes from a file, which anyone may have edited."""
     entries: list[tuple[datetime, *tuple[str, ...]]] = []
-    entries += [(one.at, one.operator, *one.key) for one in journal.erasures]
-    entries += [(one.decided_at, one.operator, *one.a, *one.b) for one in journal.decisions]
+    entries += [(done.at, done.operator, *done.key) for done in journal.erasures]
+    entries += [(made.decided_at, made.operator, *made.a, *made.b) for made in journal.decisions]
+    entries += [
+        (made.undone_at or made.decided_at, made.undone_by or made.operator)
+        for made in journal.decisions
+    ]
     if not (
         all(at.tzinfo and all(map(is_id, texts)) for at, *texts in entries)
-        and all(one.a < one.b for one in journal.decisions)
+        and all(made.a < made.b and _TAGS.fullmatch(made.kept_for) for made in journal.decisions)
+        and all(map(_has_sound_hashes, journal.erasures))
     ):
         raise BadInput("The journal is damaged. Export it again with `dedup journal export`.")
     for decision in journal.decisions:
         require_note(decision.note + (decision.lapsed or ""))
 
 
+def _has_sound_hashes(erasure: Erasure) -> bool:
+    hashes = [erasure.id, erasure.salt, *erasure.hashes, *chain(*erasure.spared)]
+    ids = [text for key in (*erasure.erased, *erasure.related) for text in key]
+    whole = bool(erasure.id) == bool(erasure.salt) == bool(erasure.hashes)
+    return whole and all(map(_HEX.fullmatch, hashes)) and all(map(is_id, ids))
+
+
 def _replay_decisions(tx: WriteTransaction, decisions: tuple[Decision, ...]) -> list[Decision]:
     """Store and return the news. The store may have given their numbers to others since."""
     state = tx.uow.state.get()
-    stored = {_mark(one): one for one in tx.uow.decisions.newest(0, _ALL)}
-    number_of = {one.number: stored[_mark(one)].number for one in decisions if _mark(one) in stored}
+    stored = {_mark(made): made for made in tx.uow.decisions.newest(0, _ALL)}
+    number_of = {
+        made.number: stored[_mark(made)].number for made in decisions if _mark(made) in stored
+    }
     last, lapsed, added = state.last_decision, [], []
     for decision in decisions:
         if old := stored.get(_mark(decision)):
             if decision.lapsed and not old.lapsed:
                 # Unless it was only undone, the person whom the note may name has gone.
                 note = old.note if decision.lapsed == UNDONE else ""
-                lapsed.append(attrs.evolve(old, lapsed=decision.lapsed, note=note))
+                lapsed.append(attrs.evolve(decision, number=old.number, note=note))
             continue
         if decision.number not in number_of:
             last = number_of[decision.number] = last + 1
         added.append(attrs.evolve(decision, number=number_of[decision.number]))
     tx.uow.state.save(attrs.evolve(state, last_decision=last))
     tx.uow.decisions.save_many(lapsed)
-    return lapsed + [_store_unless_contradicted(tx.uow, one) for one in added]
+    return lapsed + [_store_unless_contradicted(tx.uow, made) for made in added]
 
 
 def _store_unless_contradicted(uow: UnitOfWork, decision: Decision) -> Decision:

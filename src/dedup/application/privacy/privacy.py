@@ -1,17 +1,21 @@
 """A person's rights under the GDPR: to see what is held, and to have it erased."""
 
-from collections import defaultdict
-from collections.abc import Collection, Set
-from typing import TypeAlias
+from collections.abc import Collection
+from typing import NamedTuple
 
 import attrs
 
-from dedup.application.intake.admission import erased_on, screen_to_store
 from dedup.application.intake.screening import is_id
-from dedup.application.ports.records import Access, Erasure
+from dedup.application.ports.records import Access
 from dedup.application.ports.store import UnitOfWork
+from dedup.application.privacy.access_log import named
+from dedup.application.privacy.contact_owners import ContactOwners
 from dedup.application.privacy.dossiers import Dossier, bookings_of, dossier_of
-from dedup.application.privacy.erasure_scope import ErasureReport, erasure_scope
+from dedup.application.privacy.erasing import ErasureFactory, apply_erasures, lift
+from dedup.application.privacy.erasure_scope import ErasureReport, choose_contacts, report_of
+from dedup.application.privacy.export import export_of
+from dedup.application.privacy.records import Surroundings
+from dedup.application.privacy.subjects import Holdings, Subject, gather, history_of
 from dedup.application.queries.by_id import (
     customer_at,
     no_such_person,
@@ -19,97 +23,173 @@ from dedup.application.queries.by_id import (
     require_customer,
 )
 from dedup.application.review.operators import require_operator
-from dedup.application.stages.stage1 import Stage1
-from dedup.application.stages.stage2 import regroup
-from dedup.application.transaction import Writer, WriteTransaction
-from dedup.domain.errors import Refused
-from dedup.domain.model.orders import LinkKey, Order
+from dedup.application.transaction import Writer
+from dedup.domain.errors import NotFound, Refused
+from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.model.customers import Customer
+from dedup.domain.model.links import ERASED
+from dedup.domain.model.orders import LinkKey
+from dedup.domain.phrases import phrase
+from dedup.domain.privacy.erasures import Erasure
 
-# A customer's id, or the link of a skipped person.
-Subject: TypeAlias = int | LinkKey
+
+class Choices(NamedTuple):
+    """The contacts that an operator wants kept or removed, against what the preview proposes."""
+
+    keep: Collection[str] = ()
+    remove: Collection[str] = ()
+
+
+class _Plan(NamedTuple):
+    near: Surroundings
+    held: Holdings
+    contacts: set[str]
+    report: ErasureReport
 
 
 @attrs.frozen
 class Privacy:
     _writer: Writer
 
-    def show(self, subject: Subject, operator: str, action: str) -> Dossier:
-        """Return the dossier, once the access is on record."""
+    def view(self, subject: Subject, operator: str) -> Dossier:
+        """Return what an operator sees of a person, once the viewing is on record."""
         with self._writer.reading() as uow:
-            if isinstance(subject, int):
-                dossier = dossier_of(uow, require_customer(uow, subject))
-            elif customer := customer_at(uow, subject):
-                dossier = dossier_of(uow, customer)
-            else:
-                dossier = Dossier(None, bookings_of(uow, _keys_of(uow, subject)))
-        self.record(operator, action, _named(dossier.customer.id if dossier.customer else subject))
+            dossier = _dossier_for(uow, subject)
+        self.record(operator, "view", named(dossier.customer.id if dossier.customer else subject))
+        return dossier
+
+    def export(self, subject: Subject, operator: str) -> Dossier:
+        """Return what a person is to be handed, once that is on record."""
+        with self._writer.reading() as uow:
+            dossier, near = _dossier_for(uow, subject), Surroundings(uow)
+            keys = [booking.key for booking in dossier.bookings]
+            held = gather(near, self._writer, keys, dossier.customer)
+            dossier = export_of(dossier, near, held, self._writer.matcher)
+        self.record(operator, "export", named(dossier.customer.id if dossier.customer else subject))
         return dossier
 
     def record(self, operator: str, action: str, subject: str) -> None:
+        """Add an entry to the access log."""
         require_operator(operator)
         with self._writer.bookkeeping() as uow:
             uow.access_log.add(Access(self._writer.clock(), operator, action, subject))
 
-    def preview(self, subject: Subject) -> ErasureReport:
+    def preview(self, subject: Subject, choices: Choices) -> ErasureReport:
+        """Say what an erasure would do."""
         with self._writer.reading() as uow:
-            return erasure_scope(uow, self._writer, _keys_of(uow, subject))
+            return self._plan(uow, subject, choices).report
 
-    def erase(self, subject: Subject, operator: str) -> ErasureReport:
+    def erase(
+        self, subject: Subject, operator: str, choices: Choices, seen: str | None
+    ) -> ErasureReport:
+        """Erase a person. With `seen`, only if the preview with this fingerprint still holds."""
         require_operator(operator)
         with self._writer.transaction() as tx:
-            report = erasure_scope(tx.uow, self._writer, _keys_of(tx.uow, subject))
-            erase_links(tx, [Erasure(key, tx.now, operator) for key in report.erased])
-            tx.uow.access_log.add(Access(tx.now, operator, "erase", _named(subject)))
+            near, held, contacts, report = self._plan(tx.uow, subject, choices)
+            if seen not in (None, report.fingerprint):
+                raise Refused(
+                    phrase(
+                        "changed_since_preview",
+                        "This person's records have changed since the preview. Look again.",
+                    )
+                )
+            # A row that was erased before holds nothing more to recognise.
+            if any(record.skip_reason != ERASED for record in held.records):
+                factory = ErasureFactory(tx, near, held.order_ids, operator)
+                erasures = [
+                    attrs.evolve(erasure, erased=report.erased, related=report.related)
+                    if erasure.key == held.records[0].key
+                    else erasure
+                    for erasure in factory.erasures_of(held, contacts)
+                ]
+                apply_erasures(tx, erasures, LinkChanges(keep_groups=True))
+            tx.uow.access_log.add(Access(tx.now, operator, "erase", named(subject)))
             tx.commit()
         self._writer.scrub()
         return report
 
+    def past_erasure(self, subject: Subject) -> ErasureReport | None:
+        """Return the records that a person's erasure took, and those that it left to be checked."""
+        with self._writer.reading() as uow:
+            keys = _erased_keys(uow, subject)
+            erasures = uow.erasures.of_orders({key.order_id for key in keys})
+        own = [erasure for erasure in erasures if erasure.key in keys and erasure.erased]
+        if latest := max(own, key=lambda erasure: erasure.at, default=None):
+            return ErasureReport(latest.erased, latest.related)
+        return ErasureReport(keys, ()) if keys else None
 
-def erase_links(tx: WriteTransaction, erasures: Collection[Erasure]) -> None:
-    """Block the link keys for good, and take their data out of the store and the queues."""
-    uow = tx.uow
-    known = uow.erasures.get_many([one.key for one in erasures])
-    uow.erasures.add_many({one.key: one for one in erasures if one.key not in known}.values())
-    people = defaultdict(set)
-    for erasure in erasures:
-        people[erasure.key.order_id].add(erasure.key.order_person_id)
-    _clear_notes(uow, {one.key for one in erasures})
-    stage1 = Stage1(tx, people)
-    for order_id, seats in people.items():
-        stage1.identify_again(order_id, seats)
-    identified = stage1.finish()
-    changed = identified.orders
-    tx.enqueue_for_analytics(changed | regroup(tx, identified.links).orders)
-    # The digest was taken over their data too.
-    uow.orders.save_many([one._replace(digest=0) for one in uow.orders.get_many(changed).values()])
-    for message in uow.queues.of_orders("inbox", people):
-        if message.order is not None:
-            order, digest, *_ = screen_to_store(tx, message.order, erased_on(uow, [message.order]))
-            if isinstance(order, Order):
-                uow.queues.update(attrs.evolve(message, order=order, digest=digest))
+    def seat_blocks(self) -> list[Erasure]:
+        """List the erasures that have no hashes, and so keep everyone out of their seats."""
+        with self._writer.reading() as uow:
+            return uow.erasures.seat_blocks()
+
+    def lift(self, key: LinkKey, operator: str) -> None:
+        """Open a blocked seat to whoever the order has there."""
+        require_operator(operator)
+        with self._writer.transaction() as tx:
+            on_order = tx.uow.erasures.of_orders([key.order_id] if is_id(key.order_id) else [])
+            blocks = [erasure for erasure in on_order if erasure.key == key and erasure.blocks_seat]
+            if not blocks:
+                raise NotFound(
+                    phrase(
+                        "no_seat_block",
+                        "Seat {link} is not blocked. `dedup seat-blocks list` lists those that "
+                        "are. An erasure with hashes blocks nobody else, and cannot be lifted.",
+                        link=str(key),
+                    )
+                )
+            lift(tx, blocks)
+            tx.uow.access_log.add(Access(tx.now, operator, "lift", named(key)))
+            tx.commit()
+
+    def _plan(self, uow: UnitOfWork, subject: Subject, choices: Choices) -> _Plan:
+        customer, matcher = _customer_to_erase(uow, subject), self._writer.matcher
+        keys = customer.links if customer else [subject] if isinstance(subject, LinkKey) else []
+        near = Surroundings(uow)
+        held = gather(near, self._writer, keys, customer)
+        verdicts = ContactOwners(near, matcher, [held]).of(held)
+        contacts = choose_contacts(verdicts, *choices, matcher)
+        return _Plan(near, held, contacts, report_of(near, held, verdicts, contacts))
 
 
-def _clear_notes(uow: UnitOfWork, keys: Set[LinkKey]) -> None:
-    """A note may name the person, and each pair of a decision has a copy."""
-    near = uow.decisions.of_orders({key.order_id for key in keys})
-    for number in {one.number for one in near if not keys.isdisjoint(one.pair)}:
-        noted = [one for one in uow.decisions.numbered(number) if one.note]
-        uow.decisions.save_many([attrs.evolve(one, note="") for one in noted])
-
-
-def _keys_of(uow: UnitOfWork, subject: Subject) -> tuple[LinkKey, ...]:
+def _dossier_for(uow: UnitOfWork, subject: Subject) -> Dossier:
     if isinstance(subject, int):
-        return require_current(uow, subject).links
+        return dossier_of(uow, require_customer(uow, subject))
     if customer := customer_at(uow, subject):
-        if len(customer.links) > 1:
-            raise Refused(
-                f"{subject} is one of several links of customer {customer.id}. Erase that "
-                "customer, or first detach the link if it is someone else's."
+        return dossier_of(uow, customer)
+    _require_skipped(uow, subject)
+    return Dossier(None, bookings_of(uow, [subject]))
+
+
+def _customer_to_erase(uow: UnitOfWork, subject: Subject) -> Customer | None:
+    """Return the customer, unless they have links that the operator may not have seen."""
+    if isinstance(subject, int):
+        return require_current(uow, subject)
+    customer = customer_at(uow, subject)
+    if customer is None:
+        _require_skipped(uow, subject)
+    elif len(customer.links) > 1:
+        raise Refused(
+            phrase(
+                "one_of_several_links",
+                "{link} is one of several links of customer {id}. Erase that customer, "
+                "or first detach the link if it is someone else's.",
+                link=str(subject),
+                id=customer.id,
             )
-    elif not (all(map(is_id, subject)) and uow.skipped.get_many([subject])):
-        raise no_such_person(subject)
-    return (subject,)
+        )
+    return customer
 
 
-def _named(subject: Subject) -> str:
-    return f"customer {subject}" if isinstance(subject, int) else f"link {subject}"
+def _require_skipped(uow: UnitOfWork, key: LinkKey) -> None:
+    if not (all(map(is_id, key)) and uow.skipped.get_many([key])):
+        raise no_such_person(key)
+
+
+def _erased_keys(uow: UnitOfWork, subject: Subject) -> tuple[LinkKey, ...]:
+    if isinstance(subject, int):
+        events = history_of(uow, subject)
+        deleted = [event for event in events if event.kind == "deleted" and ERASED in event.rules]
+        return deleted[0].links if deleted else ()
+    skipped = uow.skipped.get_many([subject] if all(map(is_id, subject)) else [])
+    return tuple(key for key, row in skipped.items() if row.reason == ERASED)

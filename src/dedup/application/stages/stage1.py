@@ -136,20 +136,21 @@ class Stage1:
             else:
                 summary.new += 1
         for person, reason in skipped:
-            count_skipped(summary, person, reason)
+            if reason != ERASED:
+                count_skipped(summary, person, reason)
             record = SkippedPerson(LinkKey(order_id, person.id), person, reason)
             if was_skipped.pop(person.id, None) != record:
                 self._newly_skipped.append(record)
             if link := links.pop(person.id, None):
-                changes.depart(link, ERASED if reason == ERASED else LOST_KEY_FIELD)
+                changes.depart(link, LEFT_ORDER if reason == ERASED else LOST_KEY_FIELD)
         for link in links.values():
             changes.depart(link, LEFT_ORDER)
         self._no_longer_skipped += [record.key for record in was_skipped.values()]
         if self._count_changes() > before:
             self._changed_orders.add(order_id)
 
-    def identify_again(self, order_id: str, erased: Collection[str] = ()) -> None:
-        """Identify an order's stored people anew: under other rules, or with some erased."""
+    def identify_again(self, order_id: str) -> None:
+        """Identify an order's stored people anew, under today's rules."""
         skipped = self._skipped.get(order_id, {}).values()
         people = [link.snapshot.person for link in self._links.get(order_id, {}).values()]
         people += [record.person for record in skipped]
@@ -158,9 +159,6 @@ class Stage1:
             for record in skipped
             if record.reason.startswith((ERASED, TOO_LONG))
         }
-        forced_skips |= dict.fromkeys(erased, ERASED)
-        people = self._tx.matcher.identifiers.without_copies(people, erased)
-        people = [Person(who.id, role=who.role) if who.id in erased else who for who in people]
         self.replace_people(order_id, people, forced_skips, None)
 
     def finish(self) -> Identified:

@@ -1,6 +1,6 @@
 """Stage2: regroups the links around a change, gives ids, and writes the result once."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import chain, count
 
@@ -18,6 +18,7 @@ from dedup.domain.lifecycle.customer_ids import (
 from dedup.domain.lifecycle.decisions import after_departures
 from dedup.domain.lifecycle.feed import Notice, notices_of
 from dedup.domain.lifecycle.history import Event
+from dedup.domain.lifecycle.kept_decisions import keep_grouping, reseated
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.grouping import Grouping, group_links
@@ -78,7 +79,12 @@ class _Stage2:
         near = Neighbourhood(self._uow, self._matcher, changes)
         near.load(storing=True)
         decisions = self._update_decisions(near.decisions, changes, near.links.values())
-        grouping = group_links(near.links.values(), decisions, self._matcher, near.overused_keys)
+
+        def group(added: Collection[Decision] = ()) -> Grouping:
+            links, standing = near.links.values(), [*decisions, *added]
+            return group_links(links, standing, self._matcher, near.overused_keys)
+
+        grouping = self._as_before(group, near.customers) if changes.keep_groups else group()
         self._write(grouping, changes, near.customers, decisions)
 
     def regroup_all(self, changes: LinkChanges, stored: Iterable[OrderLink]) -> None:
@@ -124,13 +130,26 @@ class _Stage2:
         self._uow.state.save(attrs.evolve(state, last_customer_id=last))
 
     def _update_decisions(
-        self, stored: Collection[Decision], changes: LinkChanges, links: Iterable[OrderLink]
+        self, stored: Collection[Decision], changes: LinkChanges, links: Collection[OrderLink]
     ) -> Collection[Decision]:
-        if not (stored and changes.departed):
+        if not stored:
             return stored
-        decisions = after_departures(stored, changes.departed, links)
+        decisions = (
+            after_departures(stored, changes.departed, links) if changes.departed else stored
+        )
+        decisions = reseated(decisions, links)
         self._uow.decisions.save_many(set(decisions).difference(stored))
         return decisions
+
+    def _as_before(
+        self, group: Callable[[Collection[Decision]], Grouping], before: Mapping[int, Customer]
+    ) -> Grouping:
+        """Group the links as they were, and store the decisions that this takes."""
+        state = self._uow.state.get()
+        grouping, kept = keep_grouping(group, before, state.last_decision + 1, self._tx.now)
+        self._uow.decisions.save_many(kept)
+        self._uow.state.save(attrs.evolve(state, last_decision=state.last_decision + len(kept)))
+        return grouping
 
     def _assign(self, grouping: Grouping, surviving: dict[int, OrderLink]) -> list[Assignment]:
         state = self._uow.state.get()

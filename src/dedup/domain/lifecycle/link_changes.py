@@ -43,6 +43,8 @@ class LinkChanges:
     departed: list[Departure] = attrs.field(factory=list)
     # Unchanged links to regroup, after a decision.
     revisit: set[LinkKey] = attrs.field(factory=set)
+    # Record as decisions whatever is needed to leave the remaining links grouped as they are.
+    keep_groups: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.arrived or self.departed or self.revisit)

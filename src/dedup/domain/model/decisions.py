@@ -31,6 +31,8 @@ class Decision:
     # Unknown for what the first release undid; the access log has that.
     undone_by: str | None = None
     undone_at: datetime | None = None
+    # Set on a decision that an erasure made: a short tag for each of its two people.
+    kept_for: str = ""
 
     @property
     def state(self) -> DecisionState:

@@ -1,20 +1,33 @@
-"""`Deduplicator.privacy`: what is held on a person, and their erasure.
+"""`Deduplicator.privacy`: what is held on a person, their erasure, and who has seen it.
 
 `operator` says who acts, for the record. A change reaches analytics at the next `process()`, or
 through the runner.
 """
 
+import time
+from collections.abc import Collection
+from datetime import date
+
 import attrs
 
 from dedup.application.ports.records import Access
 from dedup.application.privacy import journal
+from dedup.application.privacy.access_log import read_access_log
 from dedup.application.privacy.dossiers import Dossier
 from dedup.application.privacy.erasure_scope import ErasureReport
 from dedup.application.privacy.journal import Journal
-from dedup.application.privacy.privacy import Privacy, Subject
+from dedup.application.privacy.privacy import Choices, Privacy
+from dedup.application.privacy.retention import Expiry, Retention
+from dedup.application.privacy.sessions import Sessions
+from dedup.application.privacy.subjects import Subject
+from dedup.application.summary import Progress, silently
 from dedup.application.transaction import Writer
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.privacy.erasures import Erasure
 from dedup.entrypoints.library.arguments import LIBRARY, NO_LIMIT, Link
+
+# SQLite's lock has no queue. A writer that waits for it tries again about this often.
+_PAUSE_SECONDS = 0.11
 
 
 @attrs.frozen
@@ -25,37 +38,117 @@ class PrivacyDesk:
     _privacy: Privacy
 
     def view(self, subject: int | Link, *, operator: str = LIBRARY) -> Dossier:
-        """All that is held on a person, with the viewing put on record."""
-        return self._privacy.show(_subject(subject), operator, "view")
+        """Return a person's records as an operator sees them, and put the viewing on record."""
+        return self._privacy.view(_subject(subject), operator)
 
     def export(self, subject: int | Link, *, operator: str = LIBRARY) -> Dossier:
-        """As `view`, but on record as handed over."""
-        return self._privacy.show(_subject(subject), operator, "export")
+        """Return all of a person's records and nobody else's data, to be handed over to them."""
+        return self._privacy.export(_subject(subject), operator)
 
-    def preview_erasure(self, subject: int | Link) -> ErasureReport:
-        return self._privacy.preview(_subject(subject))
+    def preview_erasure(
+        self, subject: int | Link, *, keep: Collection[str] = (), remove: Collection[str] = ()
+    ) -> ErasureReport:
+        """Say which records, contacts and order data `erase` would take."""
+        return self._privacy.preview(_subject(subject), _choices(keep, remove))
 
-    def erase(self, subject: int | Link, *, operator: str = LIBRARY) -> ErasureReport:
-        """For good: no later edit of those orders brings the person back."""
-        return self._privacy.erase(_subject(subject), operator)
+    def erase(
+        self,
+        subject: int | Link,
+        *,
+        operator: str = LIBRARY,
+        keep: Collection[str] = (),
+        remove: Collection[str] = (),
+        seen: str | None = None,
+    ) -> ErasureReport:
+        """Erase a person for good: no later edit of their orders brings them back.
+
+        `keep` and `remove` name contacts of theirs that are to stay on the other people's rows, or
+        to leave them, against what the preview proposes. With a preview's `fingerprint` as `seen`,
+        nothing is erased if the records have changed since.
+        """
+        return self._privacy.erase(_subject(subject), operator, _choices(keep, remove), seen)
+
+    def past_erasure(self, subject: int | Link) -> ErasureReport | None:
+        """Return `erased` and `related` of an erasure that was done, or None if there was none."""
+        return self._privacy.past_erasure(_subject(subject))
+
+    def expire(
+        self,
+        years: int,
+        *,
+        column: str | None = None,
+        dry_run: bool = False,
+        operator: str = LIBRARY,
+        progress: Progress = silently,
+    ) -> Expiry:
+        """Erase everyone whose latest order is over so many years old, in batches.
+
+        An order's date is its `ordered_at`, else its `modified_at`; or, with `column`, the latest
+        date in that column of its data.
+        """
+        retention = Retention(self._writer)
+        due = retention.due(years, column)
+        result = due.counts
+        for done, totals in () if dry_run else retention.expire(due, operator):
+            result = totals
+            progress("Erasing", done / len(due.subjects))
+            if done < len(due.subjects):
+                time.sleep(_PAUSE_SECONDS)
+        return result
+
+    def seat_blocks(self) -> list[Erasure]:
+        """List the erasures of the first release, which keep everyone out of their seats."""
+        return self._privacy.seat_blocks()
+
+    def lift(self, link: Link, *, operator: str = LIBRARY) -> None:
+        """Open a blocked seat. Whoever the order has there arrives when it is next read."""
+        self._privacy.lift(LinkKey(*link), operator)
 
     def record(self, action: str, subject: str, *, operator: str = LIBRARY) -> None:
         """Put on record that personal data was shown in another way. Name people by id."""
         self._privacy.record(operator, action, subject)
 
-    def access_log(self, offset: int = 0, limit: int = NO_LIMIT) -> list[Access]:
-        """Newest first."""
-        with self._writer.reading() as uow:
-            return uow.access_log.newest(offset, limit)
+    def access_log(
+        self,
+        offset: int = 0,
+        limit: int = NO_LIMIT,
+        *,
+        person: int | Link | None = None,
+        operator: str | None = None,
+        action: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+    ) -> list[Access]:
+        """List who saw whom, newest first. A `person` is found under their earlier ids too."""
+        return read_access_log(
+            self._writer,
+            offset,
+            limit,
+            person=None if person is None else _subject(person),
+            operator=operator,
+            action=action,
+            since=since,
+            until=until,
+        )
 
     def journal(self) -> Journal:
-        """Erasures and decisions, without personal data."""
+        """Return the erasures and the decisions, which hold no names, contacts or notes."""
         return journal.export_journal(self._writer)
 
     def replay(self, saved: Journal) -> int:
         """Apply a journal to a restored store, and return how many entries were news."""
         return journal.replay_journal(self._writer, saved)
 
+    @property
+    def sessions(self) -> Sessions:
+        """The record of who has signed out of the console."""
+        return Sessions(self._writer)
+
 
 def _subject(subject: int | Link) -> Subject:
     return subject if isinstance(subject, int) else LinkKey(*subject)
+
+
+def _choices(keep: Collection[str], remove: Collection[str]) -> Choices:
+    # Text is a collection too, of letters.
+    return Choices(*([texts] if isinstance(texts, str) else texts for texts in (keep, remove)))

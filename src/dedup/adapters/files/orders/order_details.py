@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from dedup.adapters.files import cells
 from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, OrderRows, Run
-from dedup.adapters.values.personal_columns import looks_personal
 from dedup.domain.errors import BadInput
+from dedup.domain.privacy.columns import looks_personal
 
 # Row counters: in a file of one-person orders they would pass for order data.
 _COUNTERS = frozenset({"lp", "no", "nr", "row", "index", "unnamed0"})

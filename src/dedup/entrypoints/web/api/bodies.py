@@ -129,20 +129,6 @@ class Sorting(Groups, Note):
     pass
 
 
-class Subject(Body):
-    """A customer, or the link of a skipped person."""
-
-    customer_id: int | None = None
-    link: Link | None = None
-
-    def named(self) -> int | LinkKey:
-        if self.link is None and self.customer_id is not None:
-            return self.customer_id
-        if self.link is not None and self.customer_id is None:
-            return self.link.key
-        raise BadInput(phrase("customer_or_link", "Give either customer_id or link."))
-
-
 class Search(Body):
     text: str = Field(max_length=200)
     offset: int = Field(0, ge=0, le=10**9)

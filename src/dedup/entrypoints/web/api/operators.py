@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from dedup.entrypoints.plain_data import plain
-from dedup.entrypoints.web.api import bodies, replies
+from dedup.entrypoints.web.api import bodies, privacy, replies
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_customers, record_links
 
 router = APIRouter(prefix="/api", tags=["operators"])
+router.include_router(privacy.router)
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Limit = Annotated[int, Query(ge=1, le=500)]
@@ -75,27 +76,3 @@ def skipped(
     found = dedup.skipped((after_order_id, after_order_person_id), limit)
     record_links(dedup, who, "list", (one.key for one in found))
     return plain(found)
-
-
-@router.post("/export", response_model=replies.Dossier)
-def export(dedup: Dedup, who: Who, body: bodies.Subject) -> Any:
-    """All that is held on a person."""
-    return plain(dedup.privacy.export(body.named(), operator=who.name))
-
-
-@router.post("/erase/preview", response_model=replies.Erasure)
-def preview_erasure(dedup: Dedup, body: bodies.Subject) -> Any:
-    """What an erasure would remove."""
-    return plain(dedup.privacy.preview_erasure(body.named()))
-
-
-@router.post("/erase", response_model=replies.Erasure)
-def erase(dedup: Dedup, who: Who, body: bodies.Subject) -> Any:
-    """Remove a person's data for good. A retired id is refused."""
-    return plain(dedup.privacy.erase(body.named(), operator=who.name))
-
-
-@router.get("/access-log", response_model=list[replies.Access])
-def access_log(dedup: Dedup, offset: Offset = 0, limit: Limit = 50) -> Any:
-    """Who viewed, searched, exported or erased whom, newest first."""
-    return plain(dedup.privacy.access_log(offset, limit))

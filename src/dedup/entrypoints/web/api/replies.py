@@ -117,6 +117,7 @@ class Decision(BaseModel):
     lapsed: str | None
     undone_by: str | None
     undone_at: datetime | None
+    kept_for: str = Field(description="Empty, unless an erasure made the decision.")
 
 
 class Event(BaseModel):
@@ -172,11 +173,7 @@ class Dossier(BaseModel):
     retired_ids: list[int]
     history: list[Event]
     decisions: list[Decision]
-
-
-class Erasure(BaseModel):
-    erased: list[LinkKey]
-    related: list[LinkKey] = Field(description="Others who carry the same contacts or name.")
+    queued: list[Booking]
 
 
 class DeadLetter(BaseModel):
@@ -193,13 +190,7 @@ class Skipped(BaseModel):
     key: LinkKey
     person: Person
     reason: str
-
-
-class Access(BaseModel):
-    at: datetime
-    operator: str
-    action: str
-    subject: str
+    customer_id: int | None = Field(description="The customer that they are attached to.")
 
 
 class Status(BaseModel):

@@ -21,6 +21,9 @@ def upgrade() -> None:
     _allow_for_wrong_clocks()
     _index_people_for_search()
     _let_operators_review_together()
+    _recognise_erased_people()
+    # Last, so that it covers every table.
+    _keep_people_out_of_statistics()
 
 
 def _keep_causes_translatable() -> None:
@@ -105,3 +108,45 @@ def _allow_for_wrong_clocks() -> None:
 
 def _name_the_sources() -> None:
     op.add_column("dedup_messages", sa.Column("source", KEY))
+
+
+def _recognise_erased_people() -> None:
+    """Give erasures their hashes. The earlier ones have none, and go on blocking their seats."""
+    op.execute("CREATE TEMPORARY TABLE dedup_seat_blocks AS SELECT * FROM dedup_erasures")
+    op.drop_table("dedup_erasures")
+    op.create_table(
+        "dedup_erasures",
+        sa.Column("order_id", KEY, primary_key=True),
+        sa.Column("order_person_id", KEY, primary_key=True),
+        sa.Column("at", INSTANT, nullable=False),
+        sa.Column("operator", sa.Text, nullable=False),
+        sa.Column("id", KEY, primary_key=True),
+        sa.Column("data", sa.Text, nullable=False),
+    )
+    op.execute("INSERT INTO dedup_erasures SELECT *, '', '[2]' FROM dedup_seat_blocks")
+    op.drop_table("dedup_seat_blocks")
+    op.add_column(
+        "dedup_decisions", sa.Column("kept_for", sa.Text, nullable=False, server_default="")
+    )
+
+
+def _keep_people_out_of_statistics() -> None:
+    """Stop PostgreSQL from sampling personal columns into pg_stats, and drop what it has there."""
+    connection = op.get_bind()
+    if connection.dialect.name != "postgresql":
+        return
+    personal = connection.execute(
+        sa.text(
+            "SELECT table_name, column_name, collation_name FROM information_schema.columns"
+            " JOIN pg_tables ON (schemaname, tablename) = (table_schema, table_name)"
+            " WHERE table_schema = current_schema() AND table_name ~ '^dedup_[a-z_]+$'"
+            " AND data_type = 'text'"
+            " AND column_name IN ('identity', 'data', 'sale', 'payload', 'note')"
+        )
+    )
+    for table, column, collation in personal.all():
+        # Giving a column the type that it has drops its statistics, and rewrites nothing.
+        op.execute(
+            f'ALTER TABLE {table} ALTER {column} TYPE text COLLATE "{collation or "default"}",'
+            f" ALTER {column} SET STATISTICS 0"
+        )

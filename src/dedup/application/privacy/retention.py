@@ -1,0 +1,213 @@
+"""Erases the people whose latest order is older than the company wants to keep."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, date
+from functools import lru_cache
+from typing import NamedTuple
+
+import attrs
+
+from dedup.application.ports.records import Access, OrderRecord
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.privacy.access_log import named
+from dedup.application.privacy.contact_owners import ContactOwners
+from dedup.application.privacy.erasing import ErasureFactory, apply_erasures
+from dedup.application.privacy.records import Surroundings, queued_records
+from dedup.application.privacy.subjects import Holdings, Subject
+from dedup.application.review.operators import require_operator
+from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.errors import BadInput
+from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.model.links import ERASED, Identity, SkippedPerson
+from dedup.domain.model.orders import LinkKey
+from dedup.domain.normalisation.dates import Dates
+from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
+from dedup.domain.phrases import phrase
+from dedup.domain.privacy.erasures import Erasure
+
+BATCH_PEOPLE = 1_000
+LONGEST_YEARS = 200
+# Systems write this day, or an earlier one, where they have no date.
+_NO_DATE = date(1970, 1, 2)
+
+
+@attrs.frozen
+class Expiry:
+    """How many people have expired, or in a dry run would."""
+
+    customers: int
+    skipped: int
+    # Those who never expire, since an order of theirs has no date.
+    undated: int
+    # All the customers and skipped people that the store held.
+    people: int
+    # Orders from before this day are too old.
+    before: date
+
+
+class Period(NamedTuple):
+    """Which orders are too old: those whose date, or whose date in `column`, is before a day."""
+
+    before: date
+    column: str | None
+
+    def is_over(self, order: OrderRecord) -> bool | None:
+        """Say whether an order is too old. None means that it has no date."""
+        if order.sale is None:
+            return None
+        if self.column is None:
+            moment = order.sale.ordered_at or order.modified_at
+            days = [moment.astimezone(UTC).date() if moment else None]
+        else:
+            details = [order.sale.details, *(item.details for item in order.sale.items)]
+            days = [_day_in(str(own[self.column])) for own in details if own.get(self.column)]
+        dated = [day for day in days if day and day > _NO_DATE]
+        return max(dated) < self.before if dated and len(dated) == len(days) else None
+
+
+class Due(NamedTuple):
+    """Who was due at one instant, with the people of one order close together."""
+
+    period: Period
+    subjects: list[Subject]
+    counts: Expiry
+
+
+@attrs.frozen
+class Retention:
+    _writer: Writer
+
+    def due(self, years: int, column: str | None) -> Due:
+        """Find who has expired, and change nothing."""
+        period = Period(_years_before(self._writer.clock().date(), years), column)
+        with self._writer.reading(long_running=True) as uow:
+            over = {order.id: period.is_over(order) for order in uow.orders.all() if order.sale}
+            if column and over and set(over.values()) == {None}:
+                raise BadInput(
+                    phrase(
+                        "no_dates_in_column",
+                        "No order has a date in a column named {column}. Check the name, "
+                        "and that the column is kept as order data.",
+                        column=column,
+                    )
+                )
+            returning = _returning(uow, self._writer.matcher)
+            due, people, undated = list[tuple[LinkKey, Subject]](), 0, 0
+            for subject, keys in _everyone(uow):
+                verdicts = {over.get(key.order_id) for key in keys}
+                people += 1
+                undated += None in verdicts
+                if verdicts == {True} and returning.isdisjoint(keys):
+                    due.append((keys[0], subject))
+        subjects = [subject for _, subject in sorted(due)]
+        return Due(period, subjects, Expiry(*_counts(subjects), undated, people, period.before))
+
+    def expire(self, due: Due, operator: str) -> Iterator[tuple[int, Expiry]]:
+        """Erase them a batch at a time, yielding how many have been dealt with, and the totals."""
+        require_operator(operator)
+        done = attrs.evolve(due.counts, customers=0, skipped=0)
+        for start in range(0, len(due.subjects), BATCH_PEOPLE):
+            batch = due.subjects[start : start + BATCH_PEOPLE]
+            with self._writer.transaction(long_running=True) as tx:
+                customers, skipped = _counts(_expire(tx, batch, due.period, operator))
+                tx.commit()
+            self._writer.scrub()
+            done = attrs.evolve(
+                done, customers=done.customers + customers, skipped=done.skipped + skipped
+            )
+            yield start + len(batch), done
+
+
+def _expire(
+    tx: WriteTransaction, batch: Collection[Subject], period: Period, operator: str
+) -> list[Subject]:
+    """Erase those of the people who are still due. Any of them may have booked again."""
+    keys_of = _still_due(tx, batch, period)
+    if not keys_of:
+        return []
+    near = Surroundings(tx.uow)
+    near.load(key.order_id for keys in keys_of.values() for key in keys)
+    people = [Holdings(near.stored(keys)) for keys in keys_of.values()]
+    owners = ContactOwners(near, tx.matcher, people)
+    order_ids = {order_id for held in people for order_id in held.order_ids}
+    factory, erasures = ErasureFactory(tx, near, order_ids, operator), list[Erasure]()
+    for held in people:
+        own = [contact for contact, (whose, _) in owners.of(held).items() if whose == "own"]
+        erasures += factory.erasures_of(held, own)
+    apply_erasures(tx, erasures, LinkChanges(keep_groups=True))
+    tx.uow.access_log.add(Access(tx.now, operator, "expire", ", ".join(map(named, keys_of))))
+    return list(keys_of)
+
+
+def _still_due(
+    tx: WriteTransaction, batch: Collection[Subject], period: Period
+) -> Mapping[Subject, tuple[LinkKey, ...]]:
+    uow = tx.uow
+    customers = uow.customers.get_many([who for who in batch if isinstance(who, int)])
+    skipped = uow.skipped.get_many([who for who in batch if isinstance(who, LinkKey)])
+    keys_of: dict[Subject, tuple[LinkKey, ...]] = {
+        customer.id: customer.links for customer in customers.values()
+    }
+    for row in uow.skipped.attached_to(customers):
+        keys_of[row.customer_id or 0] += (row.key,)
+    keys_of.update((key, (key,)) for key, row in skipped.items() if _stands_alone(row))
+    orders = uow.orders.get_many({key.order_id for keys in keys_of.values() for key in keys})
+    over = {order_id for order_id, order in orders.items() if period.is_over(order)}
+    returning = _returning(uow, tx.matcher)
+    return {
+        subject: keys
+        for subject, keys in keys_of.items()
+        if all(key.order_id in over and key not in returning for key in keys)
+    }
+
+
+def _everyone(uow: UnitOfWork) -> Iterator[tuple[Subject, tuple[LinkKey, ...]]]:
+    attached = defaultdict(list)
+    for skipped in uow.skipped.all():
+        if skipped.customer_id:
+            attached[skipped.customer_id].append(skipped.key)
+        elif _stands_alone(skipped):
+            yield skipped.key, (skipped.key,)
+    for customer in uow.customers.all():
+        yield customer.id, (*customer.links, *attached.get(customer.id, ()))
+
+
+def _stands_alone(skipped: SkippedPerson) -> bool:
+    """Say whether a skipped row is a person of its own: not erased, and not a customer's."""
+    return skipped.reason != ERASED and not skipped.customer_id
+
+
+def _returning(uow: UnitOfWork, matcher: Matcher) -> set[LinkKey]:
+    """Find the links of the people on orders that have not been taken in yet, or have failed."""
+    queued = list(queued_records(uow))
+    identities = {Identity(*matcher.normaliser.key_fields(record.person)) for record in queued}
+    links = uow.links.with_identities(identities)
+    return {link.key for link in links}.union(record.key for record in queued)
+
+
+def _counts(subjects: Iterable[Subject]) -> tuple[int, int]:
+    is_customer = [isinstance(subject, int) for subject in subjects]
+    return is_customer.count(True), is_customer.count(False)
+
+
+def _years_before(today: date, years: int) -> date:
+    if type(years) is not int or not 1 <= years <= LONGEST_YEARS:
+        raise BadInput(
+            phrase(
+                "bad_years",
+                "Give the years to keep people for as a whole number from 1 to {most}.",
+                most=LONGEST_YEARS,
+            )
+        )
+    day = min(today.day, 28) if today.month == 2 else today.day
+    return date(today.year - years, today.month, day)
+
+
+@lru_cache(10_000)
+def _day_in(text: str) -> date | None:
+    with suppress(Unreadable, Ambiguous):
+        return Dates().moment(text).date()
+    return None

@@ -1,0 +1,1 @@
+"""Tells personal data from the rest, and recognises an erased person without keeping them."""
