@@ -10,7 +10,8 @@ import sqlalchemy as sa
 
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import any_of, fetch_rows
+from dedup.adapters.sql.bulk import any_of
+from dedup.adapters.sql.undecodable import fetch_foreign_rows
 from dedup.application.ports.sink import AnalyticsOrder, AnalyticsPerson
 from dedup.domain.model.orders import Item
 
@@ -29,7 +30,8 @@ def read(
         ]
         wanted = any_of(connection, table.c.order_id, order_ids)
         grouped = defaultdict(list)
-        for row in fetch_rows(connection, sa.select(table.c.order_id, *columns).where(wanted)):
+        query = sa.select(table.c.order_id, *columns).where(wanted)
+        for row in fetch_foreign_rows(connection, query).rows:
             grouped[row[0]].append(row[1:])
         return grouped
 

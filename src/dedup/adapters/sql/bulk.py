@@ -50,22 +50,7 @@ class _Untyped(sa.types.UserDefinedType[Any]):
 
 
 def fetch_rows(connection: sa.Connection, query: sa.Executable) -> list[tuple[Any, ...]]:
-    """The driver's own tuples, unconverted. Bytes that are not UTF-8 become U+FFFD."""
-    try:
-        return _fetch(connection, query)
-    except (sqlite3.OperationalError, sa.exc.OperationalError) as error:
-        if "Could not decode" not in str(error):
-            raise
-    # Decoding in Python costs a call for every value, so only a batch that needs it pays.
-    driver = driver_connection(connection)
-    strict, driver.text_factory = driver.text_factory, lambda raw: raw.decode(errors="replace")
-    try:
-        return _fetch(connection, query)
-    finally:
-        driver.text_factory = strict
-
-
-def _fetch(connection: sa.Connection, query: sa.Executable) -> list[tuple[Any, ...]]:
+    """Read the driver's own tuples, unconverted."""
     with connection.execute(query) as result:
         return list(result.cursor.fetchall())
 
@@ -98,15 +83,15 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Iterable[Seque
     driver = driver_connection(connection)
     if connection.dialect.name == "sqlite":
         _insert_into_sqlite(connection, target, columns, first, rows)
-    elif len(first) < _COPY_FROM_ROWS:
+    elif len(first) < _COPY_FROM_ROWS or connection.dialect.driver != "psycopg":
         values = ", ".join(
             f"(r->>{n})::{column.type.compile(connection.dialect)}"
             for n, column in enumerate(columns)
         )
-        connection.exec_driver_sql(
-            f"INSERT INTO {target} SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS r",
-            (json_text.dumps(first),),
-        )
+        statement = f"INSERT INTO {target} SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS r"
+        while first:
+            connection.exec_driver_sql(statement, (json_text.dumps(first),))
+            first = list(islice(rows, _COPY_FROM_ROWS))
     else:
         statement = f"COPY {target} FROM STDIN".replace("%%", "%")
         with driver.cursor() as cursor, cursor.copy(statement) as copy:
