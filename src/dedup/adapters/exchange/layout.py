@@ -1,15 +1,24 @@
 """Where the exchange database keeps things: the `[source]` section of the settings.
 
 Each field of a table holds the name that the source uses for it. An optional column or table may
-be missing while its name is the default one; an empty name says that the source has none.
+be missing while its name is the default one; an empty name says that the source has none. A
+`query` stands in place of the table.
 """
 
 from collections.abc import Iterable
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import attrs
 
 from dedup.domain.sections import WrongSetting, checked
+
+
+def _in_place_of_table(settings: Any, _: object, query: str | None) -> None:
+    if query is not None and not query.strip():
+        raise WrongSetting("query", "is empty. Write a SELECT, or leave it out.")
+    if query and settings.table not in ("", attrs.fields(type(settings)).table.default):
+        raise WrongSetting("query", "stands in place of table. Give only one of them.")
 
 
 @attrs.frozen(field_transformer=checked)
@@ -25,6 +34,7 @@ class OrdersTable:
     # Further columns go to analytics: those in `copy` (None is all), less those in `leave_out`.
     copy: tuple[str, ...] | None = None
     leave_out: tuple[str, ...] = ()
+    query: str | None = attrs.field(default=None, validator=_in_place_of_table)
 
 
 @attrs.frozen(field_transformer=checked)
@@ -44,6 +54,7 @@ class PersonsTable:
     postal_code: str = "postal_code"
     city: str = "city"
     lde_id: str = "lde_id"
+    query: str | None = attrs.field(default=None, validator=_in_place_of_table)
 
 
 @attrs.frozen(field_transformer=checked)
@@ -55,6 +66,7 @@ class ItemsTable:
     item_id: str = "item_id"
     copy: tuple[str, ...] | None = None
     leave_out: tuple[str, ...] = ()
+    query: str | None = attrs.field(default=None, validator=_in_place_of_table)
 
 
 def _as_texts(codes: Iterable[str | int]) -> tuple[str, ...]:
@@ -109,6 +121,8 @@ class SourceLayout:
     statuses: Statuses = Statuses()
     roles: Roles = Roles()
     genders: Genders = Genders()
+    # The longest that one statement may take, or wait for a lock.
+    timeout_seconds: float = attrs.field(default=60.0, validator=attrs.validators.ge(1))
 
     def __attrs_post_init__(self) -> None:
         try:

@@ -1,19 +1,26 @@
 """Fits the layout from the settings to the tables that the exchange database really has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any, TypeAlias
+from time import monotonic
+from typing import NoReturn, TypeAlias, TypeVar
 
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.catalog import Column, Kind, columns_of
+from dedup.adapters.exchange.columns import Column, Declared
+from dedup.adapters.exchange.dialects import Dialect, dialect_on
+from dedup.adapters.exchange.dialects.base import Condition, Expression
 from dedup.adapters.exchange.layout import ItemsTable, OrdersTable, PersonsTable, SourceLayout
+from dedup.adapters.sql.database import Database
+from dedup.adapters.sql.failures import Locked, explaining_failures, locked
 from dedup.domain.errors import WrongLayout
+from dedup.domain.phrases import phrase
 
 _Settings: TypeAlias = OrdersTable | PersonsTable | ItemsTable
+_Result = TypeVar("_Result")
 
-_NOT_COLUMNS = ("table", "copy", "leave_out")
+_NOT_COLUMNS = ("table", "query", "copy", "leave_out")
 _OPTIONAL = {
     *("ordered_at", "total_amount", "currency"),
     *("role", "email", "phone", "street", "postal_code", "city", "lde_id"),
@@ -22,24 +29,27 @@ _OPTIONAL = {
 
 @attrs.frozen
 class MappedTable:
+    """A table, a view or a query, with its columns under our names for them."""
+
+    dialect: Dialect
     # Its name in the settings: source.orders.
     setting: str
-    sql: sa.TableClause
-    # By our name for them. An optional column that the source lacks is left out.
+    sql: sa.TableClause | sa.Subquery
+    # An optional column that the source lacks is left out.
     columns: Mapping[str, Column]
     absent: Sequence[str]
     copied: Sequence[Column]
 
-    def __getitem__(self, field: str) -> sa.ColumnClause[Any]:
-        return self.sql.c[self.columns[field].name]
+    @property
+    def key(self) -> Column:
+        return self.columns["order_id"]
 
-    def as_text(self, field: str) -> sa.ColumnElement[Any]:
-        """The driver fails a whole query on a date such as infinity, so we parse text ourselves."""
-        return (
-            sa.cast(self[field], sa.Text).label(None)
-            if field in self.columns
-            else sa.null().label(None)
-        )
+    def as_text(self, field: str) -> Expression:
+        column = self.columns.get(field)
+        return (sa.null() if column is None else self.dialect.text(column)).label(None)
+
+    def among(self, order_ids: Collection[str]) -> Condition:
+        return self.dialect.among(self.key, order_ids)
 
     def describe(self, field: str) -> str:
         return f"{self.sql.name}.{self.columns[field].name}"
@@ -52,75 +62,150 @@ class MappedSource:
     items: MappedTable | None
 
 
-def map_source(connection: sa.Connection, layout: SourceLayout) -> MappedSource:
-    return MappedSource(
-        map_table(connection, layout, "orders"),
-        map_table(connection, layout, "persons"),
-        map_table(connection, layout, "items") if has_items(connection, layout) else None,
-    )
+@attrs.frozen
+class Exchange:
+    """An exchange database and its layout. `setting` is their section in the settings."""
+
+    database: Database
+    layout: SourceLayout
+    setting: str
+
+    def at_one_instant(self, read: Callable[["Snapshot"], _Result]) -> _Result:
+        """Read in one transaction, and again if a table was locked or replaced meanwhile."""
+        layout, deadline = self.layout, monotonic() + self.database.timeout
+        has_queries = layout.orders.query or layout.persons.query or layout.items.query
+        while True:
+            try:
+                with self.database.reading() as connection:
+                    dialect = dialect_on(connection)
+                    dialect.begin(layout.schema if has_queries and layout.schema else None)
+                    result = read(Snapshot(self, dialect))
+                    if not dialect.saw_one_instant():
+                        raise locked(self.database.name)
+                    return result
+            except Locked:
+                if monotonic() > deadline:
+                    raise
 
 
-def has_items(connection: sa.Connection, layout: SourceLayout) -> bool:
-    if layout.items == ItemsTable():
-        return bool(columns_of(connection, _table(connection, layout, layout.items.table)))
-    return bool(layout.items.table)
+@attrs.frozen
+class Snapshot:
+    """The exchange database within one transaction."""
 
+    exchange: Exchange
+    dialect: Dialect
 
-def map_table(connection: sa.Connection, layout: SourceLayout, section: str) -> MappedTable:
-    """Raise `WrongLayout`, naming the setting to change, unless the table fits."""
-    settings: _Settings = getattr(layout, section)
-    setting = f"source.{section}"
-    table = _table(connection, layout, settings.table)
-    present = columns_of(connection, table) if settings.table else []
-    if not present:
-        raise WrongLayout(
-            f"The source database has no table or view {table.fullname}. "
-            f"Check its address, or set {setting}.table and source.schema."
+    def tables(self) -> MappedSource:
+        return MappedSource(
+            self.table("orders"),
+            self.table("persons"),
+            self.table("items") if self.has_items() else None,
         )
 
-    def require(name: str, key: str) -> Column:
-        if column := _find(name, present):
-            return column
-        nearest = get_close_matches(name, [column.name for column in present], 1)
-        hint = f" (perhaps {nearest[0]})" if nearest else ""
-        raise WrongLayout(
-            f"The source table {table.fullname} has no column {name or key}. "
-            f"Set {setting}.{key} to the right name{hint}."
-        )
+    def has_items(self) -> bool:
+        items = self.exchange.layout.items
+        if items == ItemsTable():
+            return bool(self.dialect.columns_of_table(self._named(items.table)))
+        return bool(items.table or items.query)
 
-    columns, absent = {}, []
-    for field in attrs.fields(type(settings)):
-        name = getattr(settings, field.name)
-        if field.name in _NOT_COLUMNS:
-            continue
-        if field.name in _OPTIONAL and name in ("", field.default) and not _find(name, present):
-            absent.append(field.name)
+    def table(self, section: str) -> MappedTable:
+        """Map a table, or raise `WrongLayout` with the setting to change."""
+        settings: _Settings = getattr(self.exchange.layout, section)
+        setting = f"{self.exchange.setting}.{section}"
+        if settings.query:
+            relation, declared = self._query(settings.query, section)
         else:
-            columns[field.name] = require(name, field.name)
-    copied: list[Column] = []
-    if not isinstance(settings, PersonsTable):
-        further = [column for column in present if column not in columns.values()]
-        wanted = further if settings.copy is None else [require(n, "copy") for n in settings.copy]
-        # A misspelt name here would send the very column that was meant to stay behind.
-        unwanted = [require(name, "leave_out") for name in settings.leave_out]
-        copied = [column for column in wanted if column not in unwanted]
-    for column in present:
-        table.append_column(sa.column(sa.quoted_name(column.name, quote=True)))
-    return MappedTable(setting, table, columns, absent, copied)
+            relation, declared = self._table(settings.table, section)
+        present = [Column(*column, relation.c[column.name]) for column in declared]
+
+        def require(name: str, key: str) -> Column:
+            return _find(name, present) or _missing(relation.name, name, f"{setting}.{key}", present)
+
+        columns, absent = {}, []
+        for field in attrs.fields(type(settings)):
+            name = getattr(settings, field.name)
+            if field.name in _NOT_COLUMNS:
+                continue
+            if field.name in _OPTIONAL and name in ("", field.default) and not _find(name, present):
+                absent.append(field.name)
+            else:
+                columns[field.name] = require(name, field.name)
+        copied: list[Column] = []
+        if not isinstance(settings, PersonsTable):
+            wanted = [column for column in present if column not in columns.values()]
+            if settings.copy is not None:
+                wanted = [require(name, "copy") for name in settings.copy]
+            # A misspelt name here would send the very column that was meant to stay behind.
+            unwanted = [require(name, "leave_out") for name in settings.leave_out]
+            copied = [column for column in wanted if column not in unwanted]
+        return MappedTable(self.dialect, setting, relation, columns, absent, copied)
+
+    def _named(self, name: str) -> sa.TableClause:
+        return self.dialect.table(name, self.exchange.layout.schema or None)
+
+    def _table(self, name: str, section: str) -> tuple[sa.TableClause | sa.Subquery, list[Declared]]:
+        table = self._named(name)
+        if not (declared := self.dialect.columns_of_table(table) if name else []):
+            raise WrongLayout(
+                phrase(
+                    "source_lacks_table",
+                    "The source database has no table or view {table}. "
+                    "Check its address, or set {source}.{section}.table and {source}.schema.",
+                    table=table.fullname,
+                    source=self.exchange.setting,
+                    section=section,
+                )
+            )
+        for column in _sql_columns(declared):
+            table.append_column(column)
+        return table, declared
+
+    def _query(self, text: str, section: str) -> tuple[sa.TableClause | sa.Subquery, list[Declared]]:
+        # A colon would start a parameter, and a last comment would swallow the closing bracket.
+        query = sa.text(text.strip().removesuffix(";").replace(":", r"\:") + "\n")
+        name = sa.quoted_name(section, quote=True)
+        try:
+            with explaining_failures(self.exchange.database.name):
+                declared = self.dialect.columns_of_query(query.columns().subquery(name))
+        except WrongLayout as error:
+            raise WrongLayout(
+                phrase(
+                    "source_query_fails",
+                    "The query in {setting} cannot be run: {reason}. "
+                    "Write one SELECT that this user may run.",
+                    setting=f"{self.exchange.setting}.{section}.query",
+                    reason=error.arguments["reason"],
+                )
+            ) from None
+        return query.columns(*_sql_columns(declared)).subquery(name), declared
 
 
-def is_native_time(connection: sa.Connection, column: Column) -> bool:
-    """Whether the database itself sorts this column by time."""
-    times = (Kind.DATE, Kind.LOCAL_TIME, Kind.INSTANT)
-    return connection.dialect.name == "postgresql" and column.kind in times
-
-
-def _table(connection: sa.Connection, layout: SourceLayout, name: str) -> sa.TableClause:
-    schema = layout.schema if connection.dialect.name == "postgresql" else None
-    return sa.table(sa.quoted_name(name, quote=True), schema=schema or None)
+def _sql_columns(declared: Sequence[Declared]) -> list[sa.ColumnClause[object]]:
+    return [sa.column(sa.quoted_name(column.name, quote=True)) for column in declared]
 
 
 def _find(name: str, columns: Sequence[Column]) -> Column | None:
     exact = [column for column in columns if column.name == name]
     loose = [column for column in columns if column.name.casefold() == name.casefold()]
     return next(iter(exact or loose), None)
+
+
+def _missing(table: str, name: str, setting: str, present: Sequence[Column]) -> NoReturn:
+    facts = {"table": table, "column": name or setting.rpartition(".")[2], "setting": setting}
+    for nearest in get_close_matches(name, [column.name for column in present], 1):
+        raise WrongLayout(
+            phrase(
+                "source_lacks_column_like",
+                "The source table {table} has no column {column}. "
+                "Set {setting} to the right name (perhaps {nearest}).",
+                nearest=nearest,
+                **facts,
+            )
+        )
+    raise WrongLayout(
+        phrase(
+            "source_lacks_column",
+            "The source table {table} has no column {column}. Set {setting} to the right name.",
+            **facts,
+        )
+    )

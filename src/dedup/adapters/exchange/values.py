@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from dedup.adapters.exchange.catalog import Column, Kind
+from dedup.adapters.exchange.columns import Column, Kind
 from dedup.adapters.sql import json_text
 
 _DOTTED_DATE = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")

@@ -43,6 +43,10 @@ _SQLSTATES = {
     "53100": _Fault.DISK_FULL,
 }
 _SQLITE_CODES = {sqlite3.SQLITE_BUSY: _Fault.LOCK, sqlite3.SQLITE_FULL: _Fault.DISK_FULL}
+_SQLITE_LAYOUT_FAULT = re.compile(
+    "^no such|has no column|syntax error$|^unrecognized token|^incomplete input|^ambiguous column"
+    "|^SELECTs to the left|^wrong number of arguments|one statement at a time"
+)
 # MariaDB gives most errors one general SQLSTATE, so these are its own numbers.
 _MARIADB_CODES = {
     # A subquery with several rows, a value out of range or malformed, a function's own exception.
@@ -97,7 +101,7 @@ def locked(database: Phrase) -> Locked:
 
 def _diagnose_sqlite(error: Any) -> tuple[_Fault, str]:
     reason = _first_line(error)
-    if reason.startswith("no such") or "has no column" in reason:
+    if _SQLITE_LAYOUT_FAULT.search(reason):
         return _Fault.LAYOUT, reason
     if reason.startswith("Could not decode"):
         return _Fault.OUTAGE, _QUOTED_VALUE.sub("", reason)

@@ -1,0 +1,153 @@
+"""A source on PostgreSQL."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+import sqlalchemy as sa
+
+from dedup.adapters.exchange.columns import Column, Declared, Kind
+from dedup.adapters.exchange.dialects.base import (
+    DECIMAL,
+    TEXT,
+    Condition,
+    Dialect,
+    Expression,
+    is_bigint,
+)
+from dedup.adapters.sql.bulk import array_literal, quoted_name, untyped
+
+# Under the server's usual deadlock_timeout of a second, so that a shop's transaction which takes
+# the tables in another order is never the one to be aborted.
+_BEGIN = sa.text("""
+    SELECT set_config('lock_timeout', '500', true), set_config('search_path', concat_ws(', ',
+        quote_ident(CAST(:schema AS text)), nullif(current_setting('search_path'), '')), true)
+""")
+# A snapshot older than a TRUNCATE or a swap of tables sees no rows in the new table: see "MVCC
+# Caveats" in PostgreSQL's manual. Our locks name every table that was read, behind views and
+# functions too. pg_class shows each as of the snapshot, and the functions show it as it is now.
+_REPLACED_TABLES = sa.text("""
+    SELECT count(*)
+    FROM pg_locks held
+    CROSS JOIN pg_identify_object(CAST('pg_class' AS regclass), held.relation, 0) present
+    LEFT JOIN pg_class seen ON seen.oid = held.relation
+    LEFT JOIN pg_namespace home ON home.oid = seen.relnamespace
+    WHERE held.pid = pg_backend_pid() AND held.locktype = 'relation'
+        AND present.schema <> 'pg_catalog'
+        AND (coalesce(pg_relation_filenode(held.relation), 0), present.schema, present.name)
+            IS DISTINCT FROM (seen.relfilenode, quote_ident(home.nspname), quote_ident(seen.relname))
+""")
+_TYPES_OF = """
+    SELECT a.attname, coalesce(base.typname, t.typname), t.typcategory::text
+    FROM ({attributes}) a
+    JOIN pg_type t ON t.oid = a.atttypid
+    LEFT JOIN pg_type base ON base.oid = t.typbasetype
+    ORDER BY a.attnum
+"""
+# One light query, where reflection takes several.
+_TABLE_COLUMNS = sa.text(
+    _TYPES_OF.format(
+        attributes="SELECT * FROM pg_attribute"
+        " WHERE attrelid = to_regclass(:name) AND attnum > 0 AND NOT attisdropped"
+    )
+)
+_QUERY_COLUMNS = sa.text(
+    _TYPES_OF.format(
+        attributes="SELECT * FROM unnest(CAST(:names AS text[]), CAST(:types AS oid[]))"
+        " WITH ORDINALITY AS given (attname, atttypid, attnum)"
+    )
+)
+_MAY_WRITE = sa.text(
+    "SELECT has_table_privilege(:name, 'INSERT, UPDATE, DELETE, TRUNCATE')"
+    " OR has_any_column_privilege(:name, 'INSERT, UPDATE')"
+)
+_KINDS = {
+    **dict.fromkeys(("int2", "int4", "int8"), Kind.INTEGER),
+    **dict.fromkeys(("float4", "float8"), Kind.FLOAT),
+    **dict.fromkeys(("numeric", "money"), Kind.AMOUNT),
+    **dict.fromkeys(("json", "jsonb"), Kind.JSON),
+    "bool": Kind.BOOLEAN,
+    "uuid": Kind.UUID,
+    "date": Kind.DATE,
+    "timestamp": Kind.LOCAL_TIME,
+    "timestamptz": Kind.INSTANT,
+}
+_KINDS_OF_CATEGORIES = {"S": Kind.TEXT, "A": Kind.JSON}
+_KEY_SHAPES = {
+    Kind.TEXT: TEXT,
+    Kind.AMOUNT: DECIMAL,
+    Kind.UUID: re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+}
+
+
+class PostgreSql(Dialect):
+    def begin(self, schema: str | None) -> None:
+        self.connection.execute(_BEGIN, {"schema": schema})
+
+    def saw_one_instant(self) -> bool:
+        return not self.connection.scalar(_REPLACED_TABLES)
+
+    def columns_of_table(self, table: sa.TableClause) -> list[Declared]:
+        name = quoted_name(self.connection, table)
+        return _declared(self.connection.execute(_TABLE_COLUMNS, {"name": name}))
+
+    def columns_of_query(self, query: sa.Subquery) -> list[Declared]:
+        with self.connection.execute(sa.select(sa.text("*")).select_from(query).limit(0)) as empty:
+            described = empty.cursor.description or ()
+        given = {"names": [c[0] for c in described], "types": [c[1] for c in described]}
+        return _declared(self.connection.execute(_QUERY_COLUMNS, given))
+
+    def amount(self, column: Column) -> Expression:
+        if column.kind is Kind.AMOUNT:
+            # As text, the money type carries a currency sign.
+            return sa.cast(sa.cast(column.sql, sa.Numeric), sa.Text)
+        return self.text(column)
+
+    def detail(self, column: Column) -> Expression:
+        if column.kind is Kind.JSON:
+            return sa.cast(sa.func.to_json(column.sql), sa.Text)
+        return super().detail(column)
+
+    def among(self, key: Column, order_ids: Collection[str]) -> Condition:
+        if key.kind is Kind.INTEGER:
+            numbers = array_literal(filter(is_bigint, order_ids))
+            return key.sql == sa.any_(sa.cast(numbers, sa.ARRAY(sa.BigInteger)))
+        possible = filter(_KEY_SHAPES.get(key.kind, TEXT).fullmatch, order_ids)
+        return self.sort_key(key) == sa.any_(array_literal(possible))
+
+    def after(self, key: Column, order_id: str) -> Condition:
+        if key.kind is Kind.INTEGER:
+            if is_bigint(order_id):
+                return key.sql > sa.literal(int(order_id), sa.BigInteger)
+        elif _KEY_SHAPES.get(key.kind, TEXT).fullmatch(order_id):
+            return self.sort_key(key) > untyped(order_id)
+        return key.sql.is_not(None)
+
+    def sort_key(self, key: Column) -> Expression:
+        return key.sql if key.kind in (Kind.INTEGER, *_KEY_SHAPES) else self.text(key)
+
+    def further_on(self, changed: Column, key: Column, time: str | None, order_id: str) -> Condition:
+        # Only this form starts in the index at the row itself, where many share one time.
+        row = sa.tuple_(changed.sql, self.sort_key(key))
+        return row > sa.tuple_(untyped(time), untyped(order_id))
+
+    def is_indexed(self, column: Column) -> bool:
+        # With sorting discouraged, a plan sorts only where no index gives the order.
+        self.connection.exec_driver_sql("SET LOCAL enable_sort = off")
+        query = sa.select(column.sql).order_by(column.sql).compile(self.connection)
+        plans = self.connection.exec_driver_sql(f"EXPLAIN (FORMAT JSON) {query}").scalar_one()
+        steps = [plans[0]["Plan"]]
+        for step in steps:
+            if step["Node Type"].startswith(("Gather", "Merge Append", "Result", "Subquery")):
+                steps += step.get("Plans", ())
+        return all(step["Node Type"] != "Sort" for step in steps)
+
+    def may_write(self, table: sa.TableClause) -> bool:
+        name = quoted_name(self.connection, table)
+        return bool(self.connection.scalar(_MAY_WRITE, {"name": name}))
+
+
+def _declared(rows: Iterable[Sequence[str]]) -> list[Declared]:
+    return [
+        Declared(name, _KINDS.get(base) or _KINDS_OF_CATEGORIES.get(category, Kind.OTHER))
+        for name, base, category in rows
+    ]
