@@ -9,6 +9,7 @@ from dedup import Deduplicator, Settings
 from dedup.adapters.memory.store import MemoryStore
 from dedup.adapters.store.store import SqlStore
 from dedup.entrypoints.library.container import Container
+from tests.mariadb import MariaDbServer, find_server
 from tests.matchers import matcher_for
 from tests.postgres import OwnServer, Server, find_binaries
 from tests.stores import STORE_KINDS, Clock, PostgresStores, copy_of_empty_store, migrated
@@ -61,6 +62,21 @@ def new_postgres_database(postgres):
     yield create
     for url in urls:
         postgres.drop_database(url)
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    program = find_server() or missing("MariaDB is not installed: install mariadb-server")
+    with MariaDbServer(program) as server:
+        yield server
+
+
+@pytest.fixture
+def mariadb_url(mariadb):
+    """An empty MariaDB database. `tests.exchanges` makes it an exchange database."""
+    url = mariadb.create_database()
+    yield url
+    mariadb.drop_database(url)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

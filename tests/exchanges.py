@@ -9,8 +9,9 @@ from tests.mariadb import Session
 
 _ID = "VARCHAR(100)"
 _MARIADB_TABLES = {
-    "orders": f"""order_id {_ID} PRIMARY KEY, status TEXT NOT NULL, modified_at DATETIME(6) NOT NULL,
-        ordered_at DATETIME(6), total_amount DECIMAL(12, 2), currency TEXT, destination TEXT,
+    "orders": f"""order_id {_ID} PRIMARY KEY, status TEXT NOT NULL,
+        modified_at DATETIME(6) NOT NULL, ordered_at DATETIME(6),
+        total_amount DECIMAL(12, 2), currency TEXT, destination TEXT,
         INDEX orders_by_change (modified_at, order_id)""",
     "order_persons": f"""order_id {_ID}, order_person_id {_ID}, role TEXT, first_name TEXT,
         last_name TEXT, gender TEXT, birth_date DATE, email TEXT, phone TEXT, street TEXT,

@@ -29,9 +29,10 @@ class Server:
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute(statement)
 
-    def create_database(self):
+    def create_database(self, encoding=None):
         name = f"dedup_test_{uuid.uuid4().hex[:12]}"
-        self.execute(f"CREATE DATABASE {name}")
+        options = f"ENCODING {encoding!r} LOCALE 'C' TEMPLATE template0" if encoding else ""
+        self.execute(f"CREATE DATABASE {name} {options}")
         return sa.make_url(self.url).set(database=name).render_as_string(hide_password=False)
 
     def drop_database(self, url):

@@ -1,10 +1,14 @@
 """Reaches a test's database the way another program would, past the adapters."""
 
+import re
 import sqlite3
 from contextlib import closing, contextmanager
 
 import psycopg
 import sqlalchemy as sa
+
+from tests.exchanges import is_mariadb
+from tests.mariadb import Session
 
 
 def is_sqlite(url):
@@ -14,7 +18,7 @@ def is_sqlite(url):
 def connect(url):
     if is_sqlite(url):
         return closing(sqlite3.connect(sa.make_url(url).database, isolation_level=None))
-    return psycopg.connect(url, autocommit=True)
+    return closing(Session(url)) if is_mariadb(url) else psycopg.connect(url, autocommit=True)
 
 
 def execute(url, *statements):
@@ -25,7 +29,7 @@ def execute(url, *statements):
 
 def query(url, statement):
     with connect(url) as connection:
-        return connection.execute(statement).fetchall()
+        return list(connection.execute(statement).fetchall())
 
 
 @contextmanager
@@ -52,5 +56,20 @@ def plan(url, statement, parameters):
     with connect(url) as connection:
         if is_sqlite(url):
             return str(connection.execute(f"EXPLAIN QUERY PLAN {statement}", parameters).fetchall())
-        connection.execute("SET enable_seqscan = off")
+        if is_mariadb(url):
+            statement = f"FORMAT=JSON {statement}"
+        else:
+            connection.execute("SET enable_seqscan = off")
         return str(connection.execute(f"EXPLAIN {statement}", parameters).fetchall())
+
+
+def selects_from_tables(statements):
+    """Those of a source's recorded statements that read its rows."""
+    reads = re.compile(r"SELECT (CAST|concat)\(")
+    return [statement for statement in statements if reads.match(statement[0])]
+
+
+def uses_an_index(url, statement, parameters):
+    """Whether the statement can look rows up by a condition on an index."""
+    look_up = r"SEARCH|Index Cond|possible_keys"
+    return bool(re.search(look_up, plan(url, statement, parameters)))

@@ -9,14 +9,14 @@ import pytest
 
 from dedup.adapters.memory.source import MemorySource
 from dedup.application.ports.source import Change
-from dedup.demo.exchange import create_exchange, delete_orders, write_orders
 from dedup.domain.model.orders import Order
+from tests.exchanges import create_exchange, delete_orders, write_orders
 from tests.integration.examples import ANNA, NOON, changed_ids, order, read_by_id, walk_ids
 
 MINUTE = timedelta(minutes=1)
 
 
-@pytest.fixture(params=["memory", "sqlite", "postgres"])
+@pytest.fixture(params=["memory", "sqlite", "postgres", "mariadb"])
 def shop(request, open_source):
     if request.param == "memory":
         source = MemorySource()

@@ -1,8 +1,10 @@
 """What `dedup doctor` says about the source."""
 
+import pytest
+
 from dedup.adapters.exchange.layout import OrdersTable, PersonsTable, SourceLayout
-from dedup.demo.exchange import create_exchange, write_orders
 from dedup.domain.model.orders import Person
+from tests.exchanges import is_mariadb, write_orders
 from tests.integration.databases import execute
 from tests.integration.examples import order
 
@@ -39,7 +41,7 @@ def test_a_column_of_names_mapped_as_codes_is_not_printed(exchange, open_source)
 
 
 def test_a_missing_index_on_the_change_column_is_pointed_out(exchange, open_source):
-    execute(exchange, "DROP INDEX orders_by_change")
+    execute(exchange, "DROP INDEX orders_by_change" + " ON orders" * is_mariadb(exchange))
     warnings = said(open_source(exchange), "warning")
     assert list(warnings) == ["source.orders.modified_at"]
     assert "(modified_at, order_id)" in warnings["source.orders.modified_at"]
@@ -56,7 +58,7 @@ def test_a_column_that_holds_no_times_shows_in_a_sample(exchange, open_source):
     assert "1 of 1 sampled orders" in said(open_source(exchange, layout), "error")["source"]
 
 
-def test_a_role_that_can_write_is_pointed_out(postgres_url, open_source):
-    create_exchange(postgres_url)
-    warnings = [f.message for f in open_source(postgres_url).examine() if f.level == "warning"]
+@pytest.mark.parametrize("url", ["postgres", "mariadb"], indirect=True)
+def test_a_role_that_can_write_is_pointed_out(exchange, open_source):
+    warnings = [f.message for f in open_source(exchange).examine() if f.level == "warning"]
     assert warnings[0].startswith("The role can write to orders.")

@@ -16,10 +16,16 @@ from dedup.adapters.exchange.layout import (
     SourceLayout,
     Statuses,
 )
-from dedup.demo.exchange import create_exchange, write_orders
 from dedup.domain.errors import BadInput, Unavailable, WrongLayout
 from dedup.domain.model.orders import Item, Order, Person
-from tests.integration.databases import execute, is_sqlite, plan, recorded_statements
+from tests.exchanges import create_exchange, is_mariadb, write_orders
+from tests.integration.databases import (
+    execute,
+    is_sqlite,
+    recorded_statements,
+    selects_from_tables,
+    uses_an_index,
+)
 from tests.integration.examples import changed_ids, order, walk_ids
 
 POLISH = SourceLayout(
@@ -47,12 +53,18 @@ KEYS = {
 
 def create_polish(url, key_type):
     schema = "" if is_sqlite(url) else '"Wymiana 100%".'
+    local_time = "DATETIME" if is_mariadb(url) else "TIMESTAMP"
     if schema:
-        execute(url, f"DROP SCHEMA IF EXISTS {schema[:-1]} CASCADE", f"CREATE SCHEMA {schema[:-1]}")
+        cascade, options = ("", "CHARSET utf8mb4") if is_mariadb(url) else ("CASCADE", "")
+        execute(
+            url,
+            f"DROP SCHEMA IF EXISTS {schema[:-1]} {cascade}",
+            f"CREATE SCHEMA {schema[:-1]} {options}",
+        )
     execute(
         url,
         f'CREATE TABLE {schema}"Zamówienia" ("Nr" {key_type} PRIMARY KEY, stan SMALLINT,'
-        ' "data zmiany" TIMESTAMP, kwota NUMERIC(9, 2), "rabat (%)" INTEGER, uwagi TEXT)',
+        f' "data zmiany" {local_time}, kwota NUMERIC(9, 2), "rabat (%)" INTEGER, uwagi TEXT)',
         f'CREATE INDEX zmiany ON {schema}"Zamówienia" ("data zmiany", "Nr")',
         f"CREATE TABLE {schema}osoby (zamówienie {key_type}, lp INTEGER, rola TEXT, imię TEXT,"
         " nazwisko TEXT, płeć TEXT, urodzony DATE, PRIMARY KEY (zamówienie, lp))",
@@ -93,8 +105,7 @@ def test_a_polish_source_is_read_through_its_own_keys_and_indexes(url, open_sour
             items=[Item("1", {"cena": "10.50"})],
         )
     ]
-    for statement in statements[-3:]:
-        assert ("SEARCH" if is_sqlite(url) else "Index Cond") in plan(url, *statement)
+    assert [uses_an_index(url, *read) for read in selects_from_tables(statements)] == [True] * 3
     problems = [finding.message for finding in source.examine() if finding.level != "ok"]
     assert [problem for problem in problems if "can write" not in problem] == []
 

@@ -1,19 +1,23 @@
 """What becomes of the values in the source's rows, good and bad."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
 import pytest
 
 from dedup.adapters.exchange.layout import SourceLayout
-from dedup.demo.exchange import create_exchange, write_orders
 from dedup.domain.model.orders import Person, UnreadableOrder
+from tests.exchanges import create_exchange, write_orders
 from tests.integration.databases import (
     before_each_statement,
     execute,
     recorded_statements,
 )
 from tests.integration.examples import NOON, order, read_by_id
+
+# MariaDB's columns can hold neither infinity nor NaN.
+WITH_INFINITY = pytest.mark.parametrize("url", ["sqlite", "postgres"], indirect=True)
 
 
 @pytest.fixture
@@ -28,15 +32,29 @@ def set_in_a(url, column, value):
 
 
 @pytest.mark.parametrize(
-    ("column", "value"),
+    ("url", "column", "value"),
     [
-        ("orders.status", "'refunded'"),
-        ("orders.ordered_at", "'infinity'"),
-        ("orders.ordered_at", "'20000-01-01'"),
-        ("orders.total_amount", "'NaN'"),
-        ("order_items.amount", "'NaN'"),
-        ("order_persons.role", "'pilot'"),
+        *(
+            (engine, *fault)
+            for engine in ("sqlite", "postgres", "mariadb")
+            for fault in [
+                ("orders.status", "'refunded'"),
+                ("orders.ordered_at", "'9999-12-31'"),
+                ("order_persons.role", "'pilot'"),
+            ]
+        ),
+        *(
+            (engine, *fault)
+            for engine in ("sqlite", "postgres")
+            for fault in [
+                ("orders.ordered_at", "'infinity'"),
+                ("orders.ordered_at", "'20000-01-01'"),
+                ("orders.total_amount", "'NaN'"),
+                ("order_items.amount", "'NaN'"),
+            ]
+        ),
     ],
+    indirect=["url"],
 )
 def test_a_bad_value_spoils_only_its_own_order(exchange, source, column, value):
     set_in_a(exchange, column, value)
@@ -66,12 +84,14 @@ def test_what_only_sqlite_can_hold_is_unreadable_too(sqlite_url, open_source, co
     assert "Kowalski" not in found.cause
 
 
+@WITH_INFINITY
 def test_a_bad_amount_does_not_stop_a_cancellation(exchange, source):
     set_in_a(exchange, "orders.total_amount", "'NaN'")
     set_in_a(exchange, "orders.status", "' Cancelled '")
     assert source.read(["A"])[0].status == "cancelled"
 
 
+@WITH_INFINITY
 def test_an_unreadable_birth_date_is_passed_on_as_text(exchange, source):
     set_in_a(exchange, "order_persons.birth_date", "'infinity'")
     assert source.read(["A"])[0].people[0].birth_date == "infinity"
@@ -84,13 +104,10 @@ def test_loosely_typed_values_in_sqlite_are_read_as_meant(sqlite_url, open_sourc
         sqlite_url, [order(people=[Person(f"P{n}", birth_date=day) for n, day in enumerate(days)])]
     )
     set_in_a(sqlite_url, "orders.total_amount", "'1 234,5'")
-    set_in_a(sqlite_url, "order_persons.first_name", "CAST(x'5061776fb3' AS TEXT)")
     set_in_a(sqlite_url, "order_persons.role", "NULL")
     [found] = open_source(sqlite_url, SourceLayout(time_zone="Europe/Warsaw")).read(["A"])
     assert str(found.total_amount) == "1234.50"
-    assert {(p.birth_date, p.first_name, p.role) for p in found.people} == {
-        (date(1985, 3, 15), "Pawo\ufffd", "passenger")
-    }
+    assert {(p.birth_date, p.role) for p in found.people} == {(date(1985, 3, 15), "passenger")}
 
 
 def test_amounts_keep_their_decimal_places(exchange, source):
@@ -101,6 +118,7 @@ def test_amounts_keep_their_decimal_places(exchange, source):
     assert found.items[0].details["amount"] == "100.00"
 
 
+@WITH_INFINITY
 def test_a_column_added_later_is_copied_as_a_json_value(exchange, source):
     source.read(["A"])
     columns = {
@@ -185,7 +203,7 @@ def test_a_row_on_which_a_view_fails_spoils_only_its_own_order(postgres_url, ope
 
 def test_an_order_and_its_people_are_read_at_one_instant(exchange, source):
     def edit_midway(statement, _):
-        if 'FROM "order_persons"' in statement:
+        if re.search("FROM .order_persons. \nWHERE", statement):
             execute(exchange, "DELETE FROM order_persons", "DELETE FROM order_items")
 
     with before_each_statement(edit_midway):

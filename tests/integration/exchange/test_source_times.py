@@ -5,8 +5,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from dedup.adapters.exchange.layout import SourceLayout
-from dedup.demo.exchange import create_exchange, write_orders
-from tests.integration.databases import execute, plan, query, recorded_statements
+from tests.exchanges import create_exchange, write_orders
+from tests.integration.databases import (
+    execute,
+    plan,
+    query,
+    recorded_statements,
+    selects_from_tables,
+    uses_an_index,
+)
 from tests.integration.examples import NOON, changed_ids, order, read_by_id
 
 WARSAW = SourceLayout(time_zone="Europe/Warsaw")
@@ -77,6 +84,7 @@ def test_times_kept_as_text_are_ordered_by_time_not_by_spelling(url, open_source
     )
 
 
+@pytest.mark.parametrize("url", ["sqlite", "postgres"], indirect=True)
 def test_orders_with_impossible_times_never_stop_the_paging(exchange, open_source):
     bad = {
         "a": "-infinity",
@@ -107,11 +115,12 @@ def test_a_full_pass_finds_an_order_with_no_time(exchange, open_source):
 
 
 def test_an_idle_poll_uses_the_index(exchange, open_source):
+    insert(exchange, {str(n): f"2025-03-01 12:{n}:00" for n in range(10, 60)})
     with recorded_statements() as statements:
         assert changed_ids(open_source(exchange), NOON) == []
-    steps = plan(exchange, *statements[-1])
-    assert "orders_by_change" in steps
-    assert "modified_at>" in steps or "Index Cond: ((modified_at >=" in steps
+    [poll] = selects_from_tables(statements)
+    assert "orders_by_change" in plan(exchange, *poll)
+    assert uses_an_index(exchange, *poll)
 
 
 def test_no_transaction_stays_open_between_pages(postgres_url, open_source):

@@ -30,7 +30,9 @@ def failure(database, statement="SELECT 1"):
         "user:sekret@db/name",
         "postgresql://user:sekret/name",
         "postgresql://user:top@sekret@db/name",
-        "mysql://user:sekret@db/name",
+        "mssql://user:sekret@db/name",
+        "postgresql://user:top@sekret@a:1,b:2/name",
+        "postgresql://user:sekret,x/name",
         "sqlite://user:sekret@db/name",
     ],
 )

@@ -41,3 +41,7 @@ class Column:
     kind: Kind
     scale: int
     sql: sa.ColumnElement[Any]
+
+
+def quoted_column(name: str) -> sa.ColumnClause[Any]:
+    return sa.column(sa.quoted_name(name, quote=True))

@@ -34,7 +34,9 @@ def examine(exchange: Exchange) -> list[Finding]:
     for section in ("orders", "persons", "items") if has_items else ("orders", "persons"):
         findings += _apart(exchange, f"{source}.{section}", partial(_examine_table, section))
     if not has_items:
-        findings.append(Finding("ok", f"{source}.items", "No table of items; orders go without them."))
+        findings.append(
+            Finding("ok", f"{source}.items", "No table of items; orders go without them.")
+        )
     if all(finding.level != "error" for finding in findings):
         findings += _apart(exchange, source, _try_reading)
     return findings

@@ -8,7 +8,7 @@ from typing import NoReturn, TypeAlias, TypeVar
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.columns import Column, Declared
+from dedup.adapters.exchange.columns import Column, Declared, quoted_column
 from dedup.adapters.exchange.dialects import Dialect, dialect_on
 from dedup.adapters.exchange.dialects.base import Condition, Expression
 from dedup.adapters.exchange.layout import ItemsTable, OrdersTable, PersonsTable, SourceLayout
@@ -18,6 +18,7 @@ from dedup.domain.errors import WrongLayout
 from dedup.domain.phrases import phrase
 
 _Settings: TypeAlias = OrdersTable | PersonsTable | ItemsTable
+_Relation: TypeAlias = sa.TableClause | sa.Subquery
 _Result = TypeVar("_Result")
 
 _NOT_COLUMNS = ("table", "query", "copy", "leave_out")
@@ -34,7 +35,7 @@ class MappedTable:
     dialect: Dialect
     # Its name in the settings: source.orders.
     setting: str
-    sql: sa.TableClause | sa.Subquery
+    sql: _Relation
     # An optional column that the source lacks is left out.
     columns: Mapping[str, Column]
     absent: Sequence[str]
@@ -46,7 +47,8 @@ class MappedTable:
 
     def as_text(self, field: str) -> Expression:
         column = self.columns.get(field)
-        return (sa.null() if column is None else self.dialect.text(column)).label(None)
+        select = self.dialect.amount if field == "total_amount" else self.dialect.text
+        return (sa.null() if column is None else select(column)).label(None)
 
     def among(self, order_ids: Collection[str]) -> Condition:
         return self.dialect.among(self.key, order_ids)
@@ -77,11 +79,10 @@ class Exchange:
         while True:
             try:
                 with self.database.reading() as connection:
-                    dialect = dialect_on(connection)
-                    dialect.begin(layout.schema if has_queries and layout.schema else None)
-                    result = read(Snapshot(self, dialect))
-                    if not dialect.saw_one_instant():
-                        raise locked(self.database.name)
+                    snapshot = Snapshot(self, dialect_on(connection))
+                    snapshot.dialect.begin((layout.schema or None) if has_queries else None)
+                    result = read(snapshot)
+                    snapshot.require_one_instant()
                     return result
             except Locked:
                 if monotonic() > deadline:
@@ -94,6 +95,11 @@ class Snapshot:
 
     exchange: Exchange
     dialect: Dialect
+
+    def require_one_instant(self) -> None:
+        """Raise `Locked` if a table was replaced after the snapshot, which then cannot see it."""
+        if not self.dialect.saw_one_instant():
+            raise locked(self.exchange.database.name)
 
     def tables(self) -> MappedSource:
         return MappedSource(
@@ -119,7 +125,9 @@ class Snapshot:
         present = [Column(*column, relation.c[column.name]) for column in declared]
 
         def require(name: str, key: str) -> Column:
-            return _find(name, present) or _missing(relation.name, name, f"{setting}.{key}", present)
+            return _find(name, present) or _missing(
+                relation.name, name, f"{setting}.{key}", present
+            )
 
         columns, absent = {}, []
         for field in attrs.fields(type(settings)):
@@ -143,9 +151,10 @@ class Snapshot:
     def _named(self, name: str) -> sa.TableClause:
         return self.dialect.table(name, self.exchange.layout.schema or None)
 
-    def _table(self, name: str, section: str) -> tuple[sa.TableClause | sa.Subquery, list[Declared]]:
+    def _table(self, name: str, section: str) -> tuple[_Relation, list[Declared]]:
         table = self._named(name)
         if not (declared := self.dialect.columns_of_table(table) if name else []):
+            self.require_one_instant()
             raise WrongLayout(
                 phrase(
                     "source_lacks_table",
@@ -156,11 +165,11 @@ class Snapshot:
                     section=section,
                 )
             )
-        for column in _sql_columns(declared):
-            table.append_column(column)
+        for column in declared:
+            table.append_column(quoted_column(column.name))
         return table, declared
 
-    def _query(self, text: str, section: str) -> tuple[sa.TableClause | sa.Subquery, list[Declared]]:
+    def _query(self, text: str, section: str) -> tuple[_Relation, list[Declared]]:
         # A colon would start a parameter, and a last comment would swallow the closing bracket.
         query = sa.text(text.strip().removesuffix(";").replace(":", r"\:") + "\n")
         name = sa.quoted_name(section, quote=True)
@@ -177,11 +186,8 @@ class Snapshot:
                     reason=error.arguments["reason"],
                 )
             ) from None
-        return query.columns(*_sql_columns(declared)).subquery(name), declared
-
-
-def _sql_columns(declared: Sequence[Declared]) -> list[sa.ColumnClause[object]]:
-    return [sa.column(sa.quoted_name(column.name, quote=True)) for column in declared]
+        columns = [quoted_column(column.name) for column in declared]
+        return query.columns(*columns).subquery(name), declared
 
 
 def _find(name: str, columns: Sequence[Column]) -> Column | None:

@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.exchange import keys, values
-from dedup.adapters.exchange.catalog import Column, Kind
-from dedup.adapters.exchange.layout import SourceLayout, folded, meanings
-from dedup.adapters.exchange.mapping import MappedTable, map_source
-from dedup.adapters.sql.bulk import fetch_rows
+from dedup.adapters.exchange import causes, values
+from dedup.adapters.exchange.columns import Kind
+from dedup.adapters.exchange.layout import folded, meanings
+from dedup.adapters.exchange.mapping import MappedTable, Snapshot
+from dedup.adapters.sql.undecodable import Undecodable
 from dedup.domain.model.orders import (
     PASSENGER,
     SOLD,
@@ -31,34 +31,26 @@ _Value = TypeVar("_Value")
 _PERSON_FIELDS = ["order_person_id", *(field.name for field in attrs.fields(Person)[1:-1])]
 _REPEATING_FIELDS = ("order_person_id", "first_name", "last_name", "postal_code", "city")
 _DIGITS = re.compile(r"([0-9]+)")
-_CODE = re.compile(r"[\w -]{1,24}")
 _birth_date = lru_cache(maxsize=50_000)(values.birth_date)
 
 
 class OrderReader:
     """Reads one batch, in three queries inside the caller's transaction."""
 
-    def __init__(
-        self, connection: sa.Connection, layout: SourceLayout, order_ids: Set[str]
-    ) -> None:
-        self._connection = connection
-        self._layout = layout
+    def __init__(self, snapshot: Snapshot, order_ids: Set[str]) -> None:
+        self._layout, self._setting = snapshot.exchange.layout, snapshot.exchange.setting
         self._order_ids = order_ids
-        self._zone = ZoneInfo(layout.time_zone)
+        self._zone = ZoneInfo(self._layout.time_zone)
         # Mapped anew each time, so that all runners notice a new column at the same moment.
-        self._source = map_source(connection, layout)
+        self._source = snapshot.tables()
+        # The first fault found in each order.
         self._faults: dict[str, str] = {}
         self._shared: dict[Any, Any] = {}
         self._natural_key = cache(_natural_key)
 
     def read(self) -> list[IncomingOrder]:
         table = self._source.orders
-        rows = self._rows(
-            table,
-            *map(table.as_text, ("status", "modified_at", "ordered_at", "currency")),
-            self._amount(table, table.columns.get("total_amount")),
-            *self._copied(table),
-        )
+        rows = self._rows(table, "status", "modified_at", "ordered_at", "currency", "total_amount")
         if not rows:
             return []
         people, items = self._people(), self._items()
@@ -84,16 +76,12 @@ class OrderReader:
                 details(order_id, further),
                 items.get(order_id, ()),
             )
-            cause = None
+            cause: str | None = None
             if order_id in orders:
-                cause = f"{table.describe('order_id')} holds this id twice. Keep one row."
-            elif not order.status:
-                shown = f" ({written})" if _CODE.fullmatch(written or "") else ""
-                cause = (
-                    f"{table.describe('status')} holds an unknown status{shown}. "
-                    "Add it to source.statuses, or correct the row."
-                )
-            elif order.status == SOLD:
+                cause = causes.repeated_order(table.describe("order_id"))
+            elif not order.status and not isinstance(written, Undecodable):
+                cause = causes.unknown_status(table.describe("status"), written, self._setting)
+            elif order.status in (SOLD, ""):
                 # Of the rest only the status matters: a bad amount must not stop a cancellation.
                 cause = self._faults.get(order_id)
             orders[order_id] = UnreadableOrder(order_id, cause, modified_at) if cause else order
@@ -101,7 +89,7 @@ class OrderReader:
 
     def _people(self) -> dict[str, list[Person]]:
         table = self._source.persons
-        rows = self._rows(table, *map(table.as_text, _PERSON_FIELDS))
+        rows = self._rows(table, *_PERSON_FIELDS)
         if not rows:
             return {}
         # Column by column, the loops run in C: a first load passes a million people through here.
@@ -117,17 +105,15 @@ class OrderReader:
             columns["birth_date"], lambda day: _birth_date(day, self._zone)
         )
         if None in columns["role"]:
-            cause = (
-                f"{table.describe('role')} holds an unknown role. "
-                "Add it to source.roles; `dedup doctor` lists such values."
-            )
-            pairs = zip(order_ids, columns["role"], strict=True)
-            self._faults.update((order_id, cause) for order_id, role in pairs if role is None)
+            cause = causes.unknown_role(table.describe("role"), self._setting)
+            for order_id, role in zip(order_ids, columns["role"], strict=True):
+                if role is None:
+                    self._faults.setdefault(order_id, cause)
         people = map(Person, *columns.values())
-        return self._by_order(table.describe("order_person_id"), order_ids, people)
+        return self._by_order(table, "order_person_id", order_ids, people)
 
     def _gender(self, written: str | None) -> str | None:
-        """A value that is not mapped passes as written; Stage1 may know it, or else says so."""
+        """Map a gender. One that is not mapped passes as written, since Stage1 may know it."""
         meaning = meanings(self._layout.genders).get(folded(written or ""))
         if meaning == "female":
             return "K" if written == "K" else "F"
@@ -137,13 +123,13 @@ class OrderReader:
         table = self._source.items
         if table is None:
             return {}
-        rows = self._rows(table, table.as_text("item_id"), *self._copied(table))
+        rows = self._rows(table, "item_id")
         details, share = self._details_reader(table), self._shared.setdefault
         items = (Item(share(row[1], row[1]), details(row[0], row[2:])) for row in rows)
-        return self._by_order(table.describe("item_id"), [row[0] for row in rows], items)
+        return self._by_order(table, "item_id", [row[0] for row in rows], items)
 
     def _by_order(
-        self, id_column: str, order_ids: Sequence[str], parts: Iterable[_Part]
+        self, table: MappedTable, id_field: str, order_ids: Sequence[str], parts: Iterable[_Part]
     ) -> dict[str, list[_Part]]:
         grouped: dict[str, list[_Part]] = defaultdict(list)
         for order_id, part in zip(order_ids, parts, strict=True):
@@ -155,12 +141,19 @@ class OrderReader:
                 continue
             positions = arrange(tuple([part.id for part in group]))
             if positions is None:
-                self._faults[order_id] = (
-                    f"{id_column} is empty or repeats within the order. Give each row its own id."
-                )
+                self._faults.setdefault(order_id, causes.repeated_id(table.describe(id_field)))
             else:
                 group[:] = [group[position] for position in positions]
+        self._fault_other_spellings(table, grouped.keys() - self._order_ids)
         return grouped
+
+    def _fault_other_spellings(self, table: MappedTable, strays: Set[str]) -> None:
+        """A collation may take 'ab1 ' for 'AB1'. That order must not arrive without these rows."""
+        if spellings := set(map(folded, strays)):
+            cause = causes.other_spelling(table.describe("order_id"))
+            for order_id in self._order_ids:
+                if folded(order_id) in spellings:
+                    self._faults.setdefault(order_id, cause)
 
     def _arrangement(self, ids: tuple[str, ...]) -> list[int] | None:
         if not all(ids) or len(set(ids)) < len(ids):
@@ -186,7 +179,8 @@ class OrderReader:
                     try:
                         found[name] = read(cell)
                     except ValueError:
-                        self._faults[order_id] = _unreadable(f"{table.sql.name}.{name}", "amount")
+                        cause = causes.unreadable_amount(f"{table.sql.name}.{name}")
+                        self._faults.setdefault(order_id, cause)
             return found
 
         return details
@@ -197,38 +191,21 @@ class OrderReader:
         try:
             return parse(text)
         except ValueError:
-            expected = "amount" if field == "total_amount" else "date and time"
-            self._faults[order_id] = _unreadable(self._source.orders.describe(field), expected)
+            cause = causes.unreadable_amount if field == "total_amount" else causes.unreadable_time
+            self._faults.setdefault(order_id, cause(self._source.orders.describe(field)))
             return None
 
-    def _rows(self, table: MappedTable, *columns: sa.ColumnElement[Any]) -> list[tuple[Any, ...]]:
-        wanted = keys.among(self._connection, table, self._order_ids)
-        query = sa.select(table.as_text("order_id"), *columns).where(wanted)
-        return fetch_rows(self._connection, query)
-
-    def _copied(self, table: MappedTable) -> Iterable[sa.ColumnElement[Any]]:
-        on_sqlite = self._connection.dialect.name == "sqlite"
-        for column in table.copied:
-            cell: sa.ColumnElement[Any] = table.sql.c[column.name]
-            if column.kind is Kind.AMOUNT:
-                yield self._amount(table, column)
-            elif column.kind is Kind.JSON and not on_sqlite:
-                yield sa.cast(sa.func.to_json(cell), sa.Text).label(None)
-            elif column.kind in (Kind.INTEGER, Kind.FLOAT, Kind.BOOLEAN) or (
-                on_sqlite and column.kind is Kind.OTHER
-            ):
-                yield cell.label(None)
-            else:
-                yield sa.cast(cell, sa.Text).label(None)
-
-    def _amount(self, table: MappedTable, column: Column | None) -> sa.ColumnElement[Any]:
-        if column is None:
-            return sa.null().label(None)
-        cell: sa.ColumnElement[Any] = table.sql.c[column.name]
-        if column.kind is Kind.AMOUNT and self._connection.dialect.name == "postgresql":
-            # As text, the money type carries a currency sign.
-            cell = sa.cast(cell, sa.Numeric)
-        return sa.cast(cell, sa.Text).label(None)
+    def _rows(self, table: MappedTable, *fields: str) -> list[tuple[Any, ...]]:
+        """Read each row's order id, these fields as text, and the copied columns."""
+        fields = ("order_id", *fields)
+        copied = (table.dialect.detail(column).label(None) for column in table.copied)
+        query = sa.select(*map(table.as_text, fields), *copied).where(table.among(self._order_ids))
+        rows, undecodable = table.dialect.fetch(query)
+        selected = [*map(table.columns.get, fields), *table.copied]
+        for row, position in undecodable:
+            if column := selected[position]:
+                self._faults.setdefault(row[0], causes.not_utf8(f"{table.sql.name}.{column.name}"))
+        return rows
 
 
 def _each(cells: Sequence[Any], read: Callable[[Any], _Value]) -> Iterable[_Value]:
@@ -237,11 +214,7 @@ def _each(cells: Sequence[Any], read: Callable[[Any], _Value]) -> Iterable[_Valu
 
 
 def _natural_key(text: str) -> tuple[list[str], str]:
-    """P2 comes before P10, whatever the column's type and the database's collation."""
+    """Sort P2 before P10, whatever the column's type and the database's collation."""
     parts = _DIGITS.split(text)
     parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
     return parts, text
-
-
-def _unreadable(column: str, expected: str) -> str:
-    return f"{column} is not a readable {expected}. Correct it in the source."

@@ -88,7 +88,9 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Iterable[Seque
             f"(r->>{n})::{column.type.compile(connection.dialect)}"
             for n, column in enumerate(columns)
         )
-        statement = f"INSERT INTO {target} SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS r"
+        statement = (
+            f"INSERT INTO {target} SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS r"
+        )
         while first:
             connection.exec_driver_sql(statement, (json_text.dumps(first),))
             first = list(islice(rows, _COPY_FROM_ROWS))

@@ -84,7 +84,7 @@ class Database:
     def writing(
         self, lock: str | None = None, *, long_running: bool = False
     ) -> Iterator[sa.Connection]:
-        """Open a transaction that commits unless the block raises. One at a time holds a named lock.
+        """Open a transaction that commits unless the block raises, holding the named lock.
 
         PostgreSQL ends a transaction whose client hangs; `long_running` allows for a first load.
         """

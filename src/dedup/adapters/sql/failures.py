@@ -109,7 +109,9 @@ def _diagnose_sqlite(error: Any) -> tuple[_Fault, str]:
     if reason in ("malformed JSON", "integer overflow"):
         return _Fault.ROWS, reason
     if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
-        return _SQLITE_CODES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _Fault.OUTAGE), reason
+        return _SQLITE_CODES.get(
+            getattr(error, "sqlite_errorcode", 0) & 0xFF, _Fault.OUTAGE
+        ), reason
     return _Fault.ROWS, reason
 
 
@@ -126,8 +128,8 @@ def _diagnose_postgresql(error: Any) -> tuple[_Fault, str]:
 
 
 def _diagnose_mariadb(error: Any) -> tuple[_Fault, str]:
-    number, text = (*error.args, "", "")[:2]
-    fault, reason = _MARIADB_CODES.get(number, _Fault.OUTAGE), _first_line(text or number)
+    number, text = error.args if len(error.args) == 2 else (0, error)
+    fault, reason = _MARIADB_CODES.get(number, _Fault.OUTAGE), _first_line(text)
     return fault, _QUOTED_VALUE.sub("", reason) if fault is _Fault.ROWS else reason
 
 

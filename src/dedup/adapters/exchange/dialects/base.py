@@ -98,7 +98,9 @@ class Dialect(ABC):
         """Turn a time that was read as text into a value to compare its column with."""
         return untyped(text)
 
-    def further_on(self, changed: Column, key: Column, time: str | None, order_id: str) -> Condition:
+    def further_on(
+        self, changed: Column, key: Column, time: str | None, order_id: str
+    ) -> Condition:
         """Match the rows that follow this one, in the order of time and key."""
         moment = self.time_value(time)
         return (changed.sql >= moment) & ((changed.sql > moment) | self.after(key, order_id))

@@ -6,7 +6,7 @@ from itertools import chain
 
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.columns import TIMES, Column, Declared, Kind
+from dedup.adapters.exchange.columns import TIMES, Column, Declared, Kind, quoted_column
 from dedup.adapters.exchange.dialects.base import (
     DECIMAL,
     INTEGER,
@@ -61,7 +61,7 @@ class MariaDb(Dialect):
         return examined([tuple(decoded(c) if type(c) is bytes else c for c in r) for r in rows])
 
     def columns_of_table(self, table: sa.TableClause) -> list[Declared]:
-        names = [sa.column(sa.quoted_name(name, quote=True)) for name in self._privileges(table)]
+        names = list(map(quoted_column, self._privileges(table)))
         return self._described(sa.select(*names).select_from(table)) if names else []
 
     def columns_of_query(self, query: sa.Subquery) -> list[Declared]:
@@ -94,7 +94,7 @@ class MariaDb(Dialect):
         return untyped((text or _ZERO_DATE).removesuffix(_UTC))
 
     def is_indexed(self, column: Column) -> bool:
-        some = sa.literal_column("'2000-01-01'" if column.kind in TIMES else "'1'")
+        some = sa.text("'2000-01-01'" if column.kind in TIMES else "'1'")
         query = sa.select(column.sql).where(column.sql == some).compile(self.connection)
         return not any(
             step.type in ("ALL", "index") and not step.possible_keys and step.table[0] != "<"

@@ -34,7 +34,8 @@ _REPLACED_TABLES = sa.text("""
     WHERE held.pid = pg_backend_pid() AND held.locktype = 'relation'
         AND present.schema <> 'pg_catalog'
         AND (coalesce(pg_relation_filenode(held.relation), 0), present.schema, present.name)
-            IS DISTINCT FROM (seen.relfilenode, quote_ident(home.nspname), quote_ident(seen.relname))
+            IS DISTINCT FROM
+            (seen.relfilenode, quote_ident(home.nspname), quote_ident(seen.relname))
 """)
 _TYPES_OF = """
     SELECT a.attname, coalesce(base.typname, t.typname), t.typcategory::text
@@ -80,15 +81,21 @@ _KEY_SHAPES = {
 
 
 class PostgreSql(Dialect):
+    _missed_a_table = False
+
     def begin(self, schema: str | None) -> None:
         self.connection.execute(_BEGIN, {"schema": schema})
 
     def saw_one_instant(self) -> bool:
-        return not self.connection.scalar(_REPLACED_TABLES)
+        return not (self._missed_a_table or self.connection.scalar(_REPLACED_TABLES))
 
     def columns_of_table(self, table: sa.TableClause) -> list[Declared]:
         name = quoted_name(self.connection, table)
-        return _declared(self.connection.execute(_TABLE_COLUMNS, {"name": name}))
+        columns = _declared(self.connection.execute(_TABLE_COLUMNS, {"name": name}))
+        # A table that is newer than the snapshot has a name, but no columns in it.
+        if not columns and self.connection.scalar(sa.select(sa.func.to_regclass(untyped(name)))):
+            self._missed_a_table = True
+        return columns
 
     def columns_of_query(self, query: sa.Subquery) -> list[Declared]:
         with self.connection.execute(sa.select(sa.text("*")).select_from(query).limit(0)) as empty:
@@ -125,7 +132,9 @@ class PostgreSql(Dialect):
     def sort_key(self, key: Column) -> Expression:
         return key.sql if key.kind in (Kind.INTEGER, *_KEY_SHAPES) else self.text(key)
 
-    def further_on(self, changed: Column, key: Column, time: str | None, order_id: str) -> Condition:
+    def further_on(
+        self, changed: Column, key: Column, time: str | None, order_id: str
+    ) -> Condition:
         # Only this form starts in the index at the row itself, where many share one time.
         row = sa.tuple_(changed.sql, self.sort_key(key))
         return row > sa.tuple_(untyped(time), untyped(order_id))
