@@ -31,7 +31,7 @@ def test_two_women_whose_names_are_in_cp1250_become_dead_letters_not_one_custome
     write_orders(exchange, map(lucja, "ABC"))
     write_cp1250(exchange, "order_persons.last_name", {"A": "Żak", "B": "Łak"})
     with Deduplicator(MemoryStore(), Settings(), exchange, None, None) as dedup:
-        dedup.process()
+        dedup.runner().run_once()
         letters = dedup.dead_letters.list()
         assert sorted(letter.order_id for letter in letters) == ["A", "B"]
         assert "order_persons.last_name holds bytes that are not UTF-8" in letters[0].error

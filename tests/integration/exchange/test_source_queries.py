@@ -168,14 +168,14 @@ def test_the_manuals_shop_is_read_as_it_says(shop, settings, open_source):
 @ON_A_SERVER
 def test_the_manuals_shop_gives_one_customer_and_a_soft_delete_cancels(shop, settings):
     with Deduplicator(MemoryStore(), settings, shop, None, None) as dedup:
-        dedup.process()
+        dedup.runner().run_once()
         assert dedup.customer_for("1", "P1") == dedup.customer_for("2", "U1") is not None
         execute(
             shop,
             "UPDATE sklep.rezerwacje SET usunieto = now(), data_modyfikacji = '2026-03-02'"
             " WHERE id = 1",
         )
-        dedup.process()
+        dedup.runner().run_once()
         assert dedup.customer_for("1", "P1") is None
         assert (dedup.status().customers, dedup.dead_letters.list()) == (1, [])
 

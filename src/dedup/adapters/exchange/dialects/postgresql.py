@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.columns import Column, Declared, Kind
+from dedup.adapters.exchange.columns import TIMES, Column, Declared, Kind
 from dedup.adapters.exchange.dialects.base import (
     DECIMAL,
     TEXT,
@@ -140,19 +141,28 @@ class PostgreSql(Dialect):
         return row > sa.tuple_(untyped(time), untyped(order_id))
 
     def is_indexed(self, column: Column) -> bool:
-        # With sorting discouraged, a plan sorts only where no index gives the order.
-        self.connection.exec_driver_sql("SET LOCAL enable_sort = off")
-        query = sa.select(column.sql).order_by(column.sql).compile(self.connection)
-        plans = self.connection.exec_driver_sql(f"EXPLAIN (FORMAT JSON) {query}").scalar_one()
-        steps = [plans[0]["Plan"]]
-        for step in steps:
-            if step["Node Type"].startswith(("Gather", "Merge Append", "Result", "Subquery")):
-                steps += step.get("Plans", ())
-        return all(step["Node Type"] != "Sort" for step in steps)
+        if not isinstance(column.sql.table, sa.Subquery):
+            steps = self._plan(sa.select(column.sql).order_by(column.sql))
+            return bool(steps[0]["Node Type"] != "Sort")
+        # An order is not always pushed down into a query, but the condition of a look-up is.
+        some = "2000-01-01" if column.kind in TIMES else "0" * 32
+        steps = self._plan(sa.select(column.sql).where(column.sql == sa.text(f"'{some}'")))
+        scans = [step for step in steps if "Relation Name" in step]
+        return all(scan.keys() & {"Index Cond", "Recheck Cond"} for scan in scans)
 
     def may_write(self, table: sa.TableClause) -> bool:
         name = quoted_name(self.connection, table)
         return bool(self.connection.scalar(_MAY_WRITE, {"name": name}))
+
+    def _plan(self, query: "sa.Select[Any]") -> list[dict[str, Any]]:
+        """List a plan's steps, outermost first. It scans or sorts only where it has no choice."""
+        for setting in ("enable_sort", "enable_seqscan", "enable_hashjoin", "enable_mergejoin"):
+            self.connection.exec_driver_sql(f"SET LOCAL {setting} = off")
+        explain = f"EXPLAIN (FORMAT JSON) {query.compile(self.connection)}"
+        steps = [self.connection.exec_driver_sql(explain).scalar_one()[0]["Plan"]]
+        for step in steps:
+            steps += step.get("Plans", ())
+        return [step for step in steps if not step["Node Type"].startswith("Gather")]
 
 
 def _declared(rows: Iterable[Sequence[str]]) -> list[Declared]:
