@@ -35,7 +35,7 @@ def test_a_wrong_url_is_named_without_its_password(site, role):
         (altered(right, username="nobody_at_all"), 1),
         (altered(right, host="127.0.0.1", port=free_port()), 1),
         (altered(right, query={"no_such_option": "1"}), 1),
-        (altered(right, drivername="mysql"), 2),
+        (altered(right, drivername="mssql"), 2),
         (f"dedup:{PASSWORD}@127.0.0.1/dedup", 2),
         (str(site.folder / "no such folder" / "file.db"), 1),
     ):
