@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import commands, live
+from benchmarks import commands, live, search
 from dedup.adapters.files.orders.reader import read_orders
 from dedup.demo.bookings import write_bookings
 from dedup.demo.exchange import create_exchange, write_orders
@@ -134,6 +134,12 @@ def _after_the_import(orders, tenth, folder, new_database, import_seconds):
     large, small = (live.Databases(*(new_database() for _ in range(3))) for _ in range(2))
     first_run(large, whole, "PostgreSQL")
     first_run(small, part)
+
+    for kind, store in (("SQLite", folder / "run0.db"), ("PostgreSQL", large.store)):
+        times = [ms for some in search.milliseconds_by_kind(store).values() for ms in some]
+        median, p95, slowest = search.summary(times)
+        measured = f"{p95:.0f} ms; median {median:.0f}, slowest {slowest:.0f}"
+        _row(f"a search, p95, {kind}", measured, "100 ms", p95 < 100)
 
     report = commands.dedup("report", "--analytics", large.analytics)
     _row("the report, PostgreSQL", f"{report.seconds:.0f} s")

@@ -68,3 +68,8 @@ def test_the_change_feed_begins_with_the_customers_that_were_there(dedup):
     assert mirror.customers
     dedup.process()
     mirror.assert_equals_the_store()
+
+
+def test_its_people_can_be_searched_for_at_once(dedup):
+    assert dedup.search("Ewka Gajewcz") == [dedup.customer_for("D", "P1")]
+    assert [hit.skipped.key for hit in dedup.find("tba").hits] == [("A", "P3")]

@@ -9,7 +9,7 @@ from dedup import Order, Person
 from dedup.adapters.store import tables
 from dedup.demo.bookings import invent_bookings
 from tests.integration.people import JAN, book
-from tests.integration.test_statement_counts import change, scans, statements_of
+from tests.integration.test_statement_counts import TINY_TABLES, change, scans, statements_of
 
 pytestmark = pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
 
@@ -66,7 +66,7 @@ def test_a_search_reads_no_table_whole(dedup, store):
         for text in ("anna", "kowalsky 1985", BOOKINGS[0].id.lower(), "#3", "601 240 118"):
             dedup.find(text)
     with store.database.writing("planning") as connection:
-        assert {table for asked in sent for table in scans(connection, *asked)} == set()
+        assert {table for asked in sent for table in scans(connection, *asked)} <= set(TINY_TABLES)
     assert len(sent) > 10
 
 

@@ -30,7 +30,7 @@ def test_a_search_counts_explains_and_includes_the_skipped(dedup, console):
     page = console.get("/search", params={"q": "Wierzbikca"})
     text = text_of(page)
     assert "1 customer · 1 skipped person" in text
-    assert "name on another order: one slip from “Wierzbikca”" in text
+    assert "Wierzbikca : on another order, a typo" in text
     assert "Zofia Wierzbicka Skipped person Missing or unusable: birth date" in text
     anna = dedup.customer_for("A1", "P1").id
     assert on_record(dedup) == [("ola", "search", f"customer {anna}, link A1/P2")]

@@ -17,6 +17,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.identifiers import HIDDEN
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.model.sources import id_prefix
 from dedup.domain.normalisation.folding import words_of
 from dedup.domain.search import terms
 from dedup.domain.search.clues import Clue, Fit, Span, keys_near, name_clues
@@ -142,8 +143,12 @@ class Search:
 
 
 def _orders_named(uow: UnitOfWork, text: str) -> list[str]:
-    """Return the stored orders that go by this number, in any case and with or without a #."""
-    return uow.orders.ids_in_any_case({text, text.removeprefix("#"), text.upper()}) if text else []
+    """Return the stored orders that go by this number: in any case, and in any source."""
+    if not text:
+        return []
+    prefixes = {"", *map(id_prefix, uow.state.get().sources)}
+    numbers = {text, text.removeprefix("#"), text.upper()}
+    return uow.orders.ids_in_any_case({start + number for start in prefixes for number in numbers})
 
 
 def _known_orders(uow: UnitOfWork, text: str) -> tuple[str, ...]:
