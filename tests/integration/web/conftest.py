@@ -1,4 +1,6 @@
+import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -7,10 +9,12 @@ from contextlib import ExitStack
 import attrs
 import pytest
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect, sync_playwright
 
 from dedup import Deduplicator
 from dedup.entrypoints.settings import ConsoleSettings
 from dedup.entrypoints.web.app import create_app
+from tests.conftest import missing
 from tests.integration.web.examples import two_doubtful_merges
 
 BROWSER = {"Accept": "text/html", "Origin": "http://localhost"}
@@ -93,3 +97,18 @@ def eventually():
         return condition()
 
     return wait
+
+
+@pytest.fixture
+def page():
+    program = shutil.which("chromium") or missing("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program,
+            # Chromium refuses to sandbox itself as root; False passes --no-sandbox.
+            chromium_sandbox=os.geteuid() != 0,
+            args=["--disable-background-networking", "--no-proxy-server"],
+        )
+        expect.set_options(timeout=30_000)
+        yield browser.new_page(locale="en-GB")
+        browser.close()

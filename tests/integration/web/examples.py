@@ -34,6 +34,13 @@ def two_doubtful_merges():
     ]
 
 
+def twins():
+    """Four spellings of two girls' names, which the rules take for one customer."""
+    girl = Person("P1", "", "Melnyk", "K", date(2014, 4, 9), phone="601240118")
+    names = ("Sofia", "Sofiia", "Zofia", "Zosia")
+    return [order(f"T{n}", attrs.evolve(girl, first_name=name)) for n, name in enumerate(names, 1)]
+
+
 def unreadable(order_id):
     return order(order_id, ANNA, ANNA)
 

@@ -1,29 +1,10 @@
-import os
-import shutil
 import sqlite3
 from contextlib import closing
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from dedup import Deduplicator
-from tests.conftest import missing
 from tests.integration.web.examples import ANNA, order, two_doubtful_merges
-
-
-@pytest.fixture
-def page():
-    program = shutil.which("chromium") or missing("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program,
-            # Chromium refuses to sandbox itself as root; False passes --no-sandbox.
-            chromium_sandbox=os.geteuid() != 0,
-            args=["--disable-background-networking", "--no-proxy-server"],
-        )
-        expect.set_options(timeout=30_000)
-        yield browser.new_page(locale="en-GB")
-        browser.close()
 
 
 def test_an_operator_reviews_splits_undoes_retries_and_searches(

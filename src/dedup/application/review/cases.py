@@ -43,6 +43,12 @@ class CaseCustomer:
     def links(self) -> tuple[LinkKey, ...]:
         return tuple(key for group in self.record_groups for key in group.links)
 
+    @property
+    def joins_and_doubts(self) -> tuple[Join, ...]:
+        """The doubts, and then the joins of the other pairs."""
+        doubted = {(doubt.a, doubt.b) for doubt in self.doubts}
+        return (*self.doubts, *(join for join in self.joins if (join.a, join.b) not in doubted))
+
 
 @attrs.frozen
 class Case:

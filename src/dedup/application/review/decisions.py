@@ -45,7 +45,7 @@ class Review:
         if a == b:
             raise refusals.one_link_twice(a)
         with self._writer.transaction() as tx:
-            require_unchanged(tx.uow, [a, b], signed.seen)
+            require_unchanged(tx.uow, [a, b], signed.seen, same=action == "same")
             require_links(tx.uow, [a, b])
             return _commit(tx, {ordered(a, b): action}, signed)
 

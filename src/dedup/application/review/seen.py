@@ -27,15 +27,21 @@ def seen_of(uow: UnitOfWork, keys: Collection[LinkKey]) -> str:
     return f"{decisions[-1][0] if decisions else 0}-{digest[:24]}"
 
 
-def require_unchanged(uow: UnitOfWork, keys: Collection[LinkKey], seen: str | None) -> None:
-    """Raise `Refused` unless the links' customers are as they were when `seen` was taken."""
+def require_unchanged(
+    uow: UnitOfWork, keys: Collection[LinkKey], seen: str | None, *, same: bool | None = None
+) -> None:
+    """Raise `Refused` unless the links' customers are as they were when `seen` was taken.
+
+    With `same`, the verdict that is wanted, the error tells a colleague's opposite one apart.
+    """
     if seen is None or seen == seen_of(uow, keys):
         return
     newest_seen = seen.partition("-")[0][:20]
     for decision in standing_on(uow, keys):
         on_these = len(keys) == 1 or (decision.a in keys and decision.b in keys)
         if on_these and newest_seen.isdecimal() and decision.number > int(newest_seen):
-            raise refusals.already_decided(decision)
+            opposite = same is not None and same != decision.same
+            raise (refusals.contradicts if opposite else refusals.already_decided)(decision)
     raise refusals.changed()
 
 

@@ -1,5 +1,6 @@
 """Gives the operators who work one queue different cases."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Final, NamedTuple
 
@@ -16,6 +17,7 @@ from dedup.domain.model.orders import LinkKey
 
 # Long enough to ring a customer, and short enough not to strand a case over a break.
 KEPT_FOR: Final = timedelta(minutes=10)
+_MOST_OPERATORS = 10_000
 
 
 class Place(NamedTuple):
@@ -48,12 +50,12 @@ class Turns:
 
     _writer: Writer
 
-    def next(self, operator: str, after: Place | None) -> Turn | None:
+    def next(self, operator: str, after: Sequence[int]) -> Turn | None:
         """Open the first case after a place that no colleague has open, going round at the end."""
         require_operator(operator)
         with self._writer.bookkeeping() as uow:
             places, colleagues = _places(uow), self._colleagues(uow, operator)
-            later = [place for place in places if after is None or place > after]
+            later = [place for place in places if place > tuple(after)]
             for _, customer_id in (*later, *places):
                 # A writer may have settled the case since the places were read.
                 if customer_id not in colleagues and (customer := _flagged(uow, customer_id)):
@@ -87,7 +89,7 @@ class Turns:
 
     def _colleagues(self, uow: UnitOfWork, operator: str) -> dict[int, tuple[str, ...]]:
         """Say who else has each customer open, and forget the cases whose time is over."""
-        cases, now = list(uow.open_cases.all()), self._writer.clock()
+        cases, now = uow.open_cases.page(None, _MOST_OPERATORS), self._writer.clock()
         uow.open_cases.remove_many([case.operator for case in cases if case.until <= now])
         cases = [case for case in cases if case.until > now and case.operator != operator]
         links = uow.links.get_many({case.link for case in cases})

@@ -119,7 +119,7 @@ def case(keys: tuple[str, ...], as_json: bool, operator: str) -> None:
         return
     _print_customers(found.customers)
     for customer in found.customers:
-        for join in dict.fromkeys((*customer.joins, *customer.doubts)):
+        for join in customer.joins_and_doubts:
             say(f"{join.a} and {join.b}: {RULES[join.rule].sentence}")
     if found.rivals:
         say("A record fits these just as well:")

@@ -4,7 +4,7 @@
 through the runner.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import attrs
 
@@ -15,7 +15,7 @@ from dedup.application.review.cases import Case, CaseCustomer, read_case
 from dedup.application.review.decisions import Review, Signature
 from dedup.application.review.log import DecisionEntry
 from dedup.application.review.seen import seen_of
-from dedup.application.review.turns import Place, Turn, Turns
+from dedup.application.review.turns import Turn, Turns
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision, DecisionState
 from dedup.domain.model.orders import LinkKey
@@ -43,11 +43,9 @@ class ReviewDesk:
         with self._reader.reading() as uow:
             return len(uow.customers.flagged_ids())
 
-    def open_next(
-        self, after: tuple[int, int] | None = None, *, operator: str = LIBRARY
-    ) -> Turn | None:
+    def open_next(self, after: Sequence[int] = (), *, operator: str = LIBRARY) -> Turn | None:
         """Open the next flagged customer that no colleague has open, if there is one."""
-        return self._turns.next(operator, Place(*after) if after else None)
+        return self._turns.next(operator, after)
 
     def open(self, link: Link, *, operator: str = LIBRARY) -> Turn | None:
         """Open a link's customer, if it is flagged, so that colleagues are given other ones."""

@@ -20,7 +20,9 @@ from dedup.entrypoints.web.api.replies import Failure
 from dedup.entrypoints.web.gate import Gate
 from dedup.entrypoints.web.logins import Logins
 from dedup.entrypoints.web.pages import (
+    compare,
     customers,
+    decisions,
     orders,
     overview,
     privacy,
@@ -28,6 +30,7 @@ from dedup.entrypoints.web.pages import (
     review,
     search,
     sign_in,
+    sorting,
 )
 from dedup.entrypoints.web.recent_report import RecentReport
 
@@ -50,7 +53,19 @@ def create_app(
     )
     app.state.dedup, app.state.logins = dedup, Logins(console, local_user)
     app.state.report = RecentReport(dedup.report)
-    for pages in (overview, review, customers, search, orders, privacy, queues, sign_in):
+    for pages in (
+        overview,
+        review,
+        sorting,
+        compare,
+        decisions,
+        customers,
+        search,
+        orders,
+        privacy,
+        queues,
+        sign_in,
+    ):
         app.include_router(pages.router, include_in_schema=False)
     for api in (services, changes, operators, search_api, review_api):
         app.include_router(

@@ -55,14 +55,17 @@ class Page:
             language = request.app.state.dedup.settings.console.language
         self.t = Wording(language or preferred_language(request.headers.get("accept-language", "")))
 
-    def render(self, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    def render(
+        self, template: str, status: int = 200, /, *, here: str = "", **values: Any
+    ) -> HTMLResponse:
+        """Fill in a template. The answer to a form names in `here` the page that it stands for."""
         request = self._request
         caller = getattr(request.state, "caller", None)
         html = _templates.get_template(f"{template}.html").render(
             t=self.t,
             template=template,
             who=caller if caller and caller.role == "operator" else None,
-            here=address_of(request),
+            here=here or address_of(request),
             notice=self.t.get(f"notice.{request.query_params.get('notice')}"),
             **values,
         )

@@ -8,6 +8,7 @@ from typing import Any, Final
 import attrs
 
 from dedup.domain.matching.rules import RULES
+from dedup.domain.normalisation.normaliser import _read_gender as read_gender
 from dedup.domain.phrases import Phrase
 from dedup.entrypoints.web import catalogues
 
@@ -68,6 +69,10 @@ class Wording:
 
     def likeness(self, how: str) -> str:
         return self.get(f"likeness.{how}", how)
+
+    def gender(self, written: str | None) -> str:
+        """Give the word for a gender as an order has it, such as `K`. Other text stays as it is."""
+        return self.get(f"gender.{read_gender(written)}", written or "")
 
     def skip_reason(self, reason: str) -> str:
         """Word a stored reason: `missing a, b`, `too long: a over 9 characters` or a cause."""

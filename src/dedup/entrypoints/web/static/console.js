@@ -1,4 +1,4 @@
-// Keys and conveniences. Every page also works without this file.
+// Conveniences. Every page also works without this file.
 "use strict";
 
 // Set once a form is on its way, so that a second press cannot decide the case again.
@@ -11,27 +11,13 @@ addEventListener("submit", (event) => {
 });
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const typing = event.target.matches("input:not([type=checkbox])");
-  if (event.key === "Escape") {
-    document.querySelectorAll("details.ask").forEach((one) => { one.open = false; });
-    event.target.blur();
-  } else if (event.key === "Enter" && event.target.matches(".verdicts input")) {
-    // The note is written; the keys decide again.
-    event.preventDefault();
-    event.target.blur();
-  } else if (!typing && !leaving && event.key.length === 1) {
-    const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
-    if (!control) return;
-    event.preventDefault();
-    if (control.matches("input")) control.select();
-    else control.click();
-  }
+  if (event.key !== "Escape") return;
+  for (const question of document.querySelectorAll("details.ask")) question.open = false;
 });
 
 addEventListener("click", (event) => {
-  for (const one of document.querySelectorAll("details.ask[open]")) {
-    one.open = one.contains(event.target);
+  for (const question of document.querySelectorAll("details.ask[open]")) {
+    question.open = question.contains(event.target);
   }
 });
 
