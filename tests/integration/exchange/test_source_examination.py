@@ -17,11 +17,11 @@ def said(source, level):
 
 
 def test_copied_columns_are_listed_and_a_personal_one_is_pointed_out(exchange, open_source):
-    execute(exchange, "ALTER TABLE orders ADD pesel TEXT")
+    execute(exchange, "ALTER TABLE orders ADD uwagi TEXT")
     source = open_source(exchange)
-    assert "destination, pesel" in said(source, "ok")["source.orders"]
-    assert "orders.pesel looks personal" in said(source, "warning")["source.orders.leave_out"]
-    careful = SourceLayout(orders=OrdersTable(leave_out=("pesel",)))
+    assert "destination, uwagi" in said(source, "ok")["source.orders"]
+    assert "orders.uwagi looks personal" in said(source, "warning")["source.orders.leave_out"]
+    careful = SourceLayout(orders=OrdersTable(leave_out=("uwagi",)))
     assert said(open_source(exchange, careful), "warning") == {}
 
 

@@ -59,6 +59,9 @@ def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
     snapshot.dialect.fetch(sa.select(*used).limit(0))
     lacking = f" It has no {', '.join(table.absent)}." if table.absent else ""
     yield Finding("ok", table.setting, f"{name} fits the settings.{lacking}")
+    if read := [name for name in snapshot.exchange.identifiers.readable if name in table.columns]:
+        listed = ", ".join(map(table.describe, read))
+        yield Finding("ok", table.setting, f"Identifiers are read from {listed}.")
     if table.copied:
         listed = ", ".join(column.name for column in table.copied)
         yield Finding("ok", table.setting, f"Copied to analytics from {name}: {listed}.")

@@ -55,6 +55,10 @@ class PersonsTable:
     city: str = "city"
     lde_id: str = "lde_id"
     query: str | None = attrs.field(default=None, validator=_in_place_of_table)
+    # Optional, and read only with the identifier key.
+    pesel: str = "pesel"
+    passport: str = "passport"
+    loyalty_card: str = "loyalty_card"
 
 
 @attrs.frozen(field_transformer=checked)

@@ -15,6 +15,7 @@ from dedup.adapters.exchange.layout import ItemsTable, OrdersTable, PersonsTable
 from dedup.adapters.sql.database import Database
 from dedup.adapters.sql.failures import Locked, explaining_failures, locked
 from dedup.domain.errors import WrongLayout
+from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.phrases import phrase
 
 _Settings: TypeAlias = OrdersTable | PersonsTable | ItemsTable
@@ -71,6 +72,7 @@ class Exchange:
     database: Database
     layout: SourceLayout
     setting: str
+    identifiers: Identifiers
 
     def at_one_instant(self, read: Callable[["Snapshot"], _Result]) -> _Result:
         """Read in one transaction, and again if a table was locked or replaced meanwhile."""
@@ -129,23 +131,34 @@ class Snapshot:
                 relation.name, name, f"{setting}.{key}", present
             )
 
-        columns, absent = {}, []
+        columns, absent, identifiers = {}, [], self.exchange.identifiers
         for field in attrs.fields(type(settings)):
             name = getattr(settings, field.name)
-            if field.name in _NOT_COLUMNS:
+            if field.name in _NOT_COLUMNS or field.name in identifiers.further:
                 continue
             if field.name in _OPTIONAL and name in ("", field.default) and not _find(name, present):
                 absent.append(field.name)
             else:
                 columns[field.name] = require(name, field.name)
         copied: list[Column] = []
-        if not isinstance(settings, PersonsTable):
+        if isinstance(settings, PersonsTable):
+            for name in identifiers.readable:
+                # Unless a setting names its column, it is found as in a file.
+                if (given := attrs.asdict(settings).get(name, name)) not in ("", name):
+                    columns[name] = require(given, name)
+                elif given and (found := _holding(name, present, identifiers)):
+                    columns[name] = found
+        else:
             wanted = [column for column in present if column not in columns.values()]
             if settings.copy is not None:
                 wanted = [require(name, "copy") for name in settings.copy]
             # A misspelt name here would send the very column that was meant to stay behind.
             unwanted = [require(name, "leave_out") for name in settings.leave_out]
-            copied = [column for column in wanted if column not in unwanted]
+            copied = [
+                column
+                for column in wanted
+                if column not in unwanted and not identifiers.is_secret(column.name)
+            ]
         return MappedTable(self.dialect, setting, relation, columns, absent, copied)
 
     def _named(self, name: str) -> sa.TableClause:
@@ -194,6 +207,12 @@ def _find(name: str, columns: Sequence[Column]) -> Column | None:
     exact = [column for column in columns if column.name == name]
     loose = [column for column in columns if column.name.casefold() == name.casefold()]
     return next(iter(exact or loose), None)
+
+
+def _holding(name: str, columns: Sequence[Column], identifiers: Identifiers) -> Column | None:
+    """Find an identifier's column, such as `nr_paszportu` for the passport."""
+    alike = (column for column in columns if identifiers.in_column[column.name] == name)
+    return _find(name, columns) or next(alike, None)
 
 
 def _missing(table: str, name: str, setting: str, present: Sequence[Column]) -> NoReturn:

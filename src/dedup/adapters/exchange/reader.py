@@ -40,6 +40,7 @@ class OrderReader:
     def __init__(self, snapshot: Snapshot, order_ids: Set[str]) -> None:
         self._layout, self._setting = snapshot.exchange.layout, snapshot.exchange.setting
         self._order_ids = order_ids
+        self._identifier_names = snapshot.exchange.identifiers.readable
         self._zone = ZoneInfo(self._layout.time_zone)
         # Mapped anew each time, so that all runners notice a new column at the same moment.
         self._source = snapshot.tables()
@@ -89,13 +90,19 @@ class OrderReader:
 
     def _people(self) -> dict[str, list[Person]]:
         table = self._source.persons
-        rows = self._rows(table, *_PERSON_FIELDS)
+        names = [name for name in self._identifier_names if name in table.columns]
+        rows = self._rows(table, *_PERSON_FIELDS, *names)
         if not rows:
             return {}
         # Column by column, the loops run in C: a first load passes a million people through here.
         order_ids, *cells = zip(*rows, strict=True)
         del rows
-        columns: dict[str, Any] = dict(zip(_PERSON_FIELDS, cells, strict=True))
+        columns: dict[str, Any] = dict(zip(_PERSON_FIELDS, cells, strict=False))
+        if names:
+            columns["identifiers"] = (
+                {name: text for name, text in zip(names, numbers, strict=True) if text} or None
+                for numbers in zip(*cells[len(_PERSON_FIELDS) :], strict=True)
+            )
         for field in _REPEATING_FIELDS:
             columns[field] = map(self._shared.setdefault, columns[field], columns[field])
         roles = {"": PASSENGER, **meanings(self._layout.roles)}

@@ -14,6 +14,7 @@ from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.source import Change
 from dedup.domain.errors import Refused
 from dedup.domain.model.orders import IncomingOrder, UnreadableOrder
+from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.phrases import phrase
 
 _DEFAULT_LAYOUT = SourceLayout()
@@ -32,9 +33,10 @@ class SqlSource:
         *,
         page_size: int = 10_000,
         setting: str = "source",
+        identifiers: Identifiers | None = None,
     ) -> None:
         database = Database(location, "source", read_only=True, timeout=layout.timeout_seconds)
-        self._exchange = Exchange(database, layout, setting)
+        self._exchange = Exchange(database, layout, setting, identifiers or Identifiers())
         self._page_size = page_size
         self._layout_checked = False
 

@@ -48,6 +48,10 @@ class Identifiers:
         self.by_name: Mapping[str, Identifier] = {**BUILT_IN, **(added or {})}
         # Those in `Person.identifiers`: all but the LDE id.
         self.further = tuple(name for name in self.by_name if name != LDE_ID)
+        # Without the key, only accounts are read at all.
+        self.readable = tuple(
+            name for name in self.further if key or self.by_name[name].kind == "account"
+        )
         self._name_of_column = {
             squeeze(column): name
             for name in self.further
