@@ -83,7 +83,7 @@ def one_order_p95(databases, orders):
 def idle_poll(databases):
     """In milliseconds. It reads the newest orders again, in case one changed within a tick."""
     with Deduplicator.connect(databases.store, source=databases.source) as dedup:
-        scanner = dedup._parts.pipeline().scanner
+        scanner = dedup._parts.pipeline().scanners[""]
         return 1000 * statistics.median(_seconds(list, scanner.poll()) for _ in range(21))
 
 

@@ -24,6 +24,8 @@ from .application.privacy.erasure_scope import ErasureReport as ErasureReport
 from .application.privacy.journal import Journal as Journal
 from .application.privacy.retention import Expiry as Expiry
 from .application.queries.changes import CustomerChange as CustomerChange
+from .application.queries.health import Alert as Alert
+from .application.queries.health import JobStatus as JobStatus
 from .application.queries.listing import ExportRow as ExportRow
 from .application.queries.look_up import Lookup as Lookup
 from .application.queries.orders import PersonOnOrder as PersonOnOrder
@@ -32,6 +34,7 @@ from .application.queries.search import SearchHit as SearchHit
 from .application.queries.search import SearchResults as SearchResults
 from .application.queries.search import WordMatch as WordMatch
 from .application.queries.status import Status as Status
+from .application.queries.status import VanishedOrder as VanishedOrder
 from .application.review.cases import Case as Case
 from .application.review.cases import CaseCustomer as CaseCustomer
 from .application.review.cases import RecordGroup as RecordGroup
@@ -60,4 +63,5 @@ from .domain.vocabulary import ExtraWords as ExtraWords
 from .entrypoints.library.deduplicator import Deduplicator as Deduplicator
 from .entrypoints.runner.runner import Runner as Runner
 from .entrypoints.settings import ConsoleSettings as ConsoleSettings
+from .entrypoints.settings import NamedSource as NamedSource
 from .entrypoints.settings import Settings as Settings

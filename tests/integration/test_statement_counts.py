@@ -60,7 +60,7 @@ def test_a_batch_takes_a_few_statements_whatever_its_size(dedup, store, orders):
 
 def test_unchanged_orders_write_nothing(dedup, store):
     with statements_of(store) as sent:
-        summary = dedup._parts.intake().load(BOOKINGS)
+        summary = dedup._parts.intake().load(BOOKINGS).summary
     assert summary.orders_unchanged == len(BOOKINGS)
     assert {statement.split()[0] for statement, _ in sent} == {"SELECT"}
 

@@ -1,25 +1,30 @@
 """The order's whole journey, step after step, for callers that wait for the end."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
-from threading import Lock
 from typing import Literal
 
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.reconciliation import adopt, repair
 from dedup.application.analytics.sync import AnalyticsSync
 from dedup.application.intake.intake import Intake
+from dedup.application.intake.journey import Outcome
+from dedup.application.job_log import JobLog
 from dedup.application.maintenance.rebuild import rebuild
 from dedup.application.policy import RetryPolicy, ScanPolicy
+from dedup.application.ports.health import ANALYTICS, INBOX, job_of
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Store
+from dedup.application.queries.health import job_for
+from dedup.application.retries import describe
 from dedup.application.scanner.reconciliation import SourceReconciliation
 from dedup.application.scanner.scanner import Scanner
+from dedup.application.scanner.setbacks import Setbacks
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer
-from dedup.domain.errors import OutOfDate, Unavailable, WrongAddress, WrongLayout
+from dedup.domain.errors import OutOfDate, Refused, Unavailable, WrongAddress, WrongLayout
 from dedup.domain.model.orders import IncomingOrder
 
 # A retry that is further off is left to a later run.
@@ -32,17 +37,21 @@ class Pipeline:
         writer: Writer,
         outbox: Store,
         intake: Intake,
-        source: OrderSource | None,
+        job_log: JobLog,
+        sources: Mapping[str, OrderSource],
         sink: AnalyticsSink | None,
         scan: ScanPolicy,
         retries: RetryPolicy,
         upgrades: Literal["auto", "manual"],
     ) -> None:
-        self.scan, self._writer, self._intake, self._sink = scan, writer, intake, sink
-        self.scanner = None if source is None else Scanner(source, writer, intake, scan)
+        self.scan, self.job_log = scan, job_log
+        self._writer, self._intake, self._sink = writer, intake, sink
+        self.scanners = {
+            name: Scanner(name, source, writer, intake, job_log, scan)
+            for name, source in sources.items()
+        }
         self.sync = None if sink is None else AnalyticsSync(sink, writer, outbox, retries)
         self._may_rebuild, self._prepared = upgrades == "auto", False
-        self._polling = Lock()
 
     def prepare(self) -> None:
         """Rebuild if that is due and allowed. Only once, or two releases would take turns."""
@@ -55,30 +64,47 @@ class Pipeline:
                 self._writer.require_rules(uow)
         if due:
             rebuild(self._writer, dry_run=False)
+        # Before any order, so that no bare id takes a name. Its own job reports a refusal.
+        for name in self.scanners:
+            with suppress(Refused):
+                self._intake.register(name)
         # From here on, each write checks the rules for itself.
         self._prepared = True
 
-    def load(self, orders: Sequence[IncomingOrder], progress: Progress = silently) -> Summary:
+    def load(
+        self, orders: Sequence[IncomingOrder], source: str, progress: Progress = silently
+    ) -> Outcome:
         """Process orders at once, and leave them in the outbox."""
         self.prepare()
-        return self._intake.load(orders, progress)
+        return self._intake.load(orders, source, progress)
 
     def require_pairing(self) -> None:
         """Refuse an analytics database that holds what this store never sent."""
         if self._sink is not None:
-            require_pairing(self._writer, self._sink)
+            with self._recording_failure(ANALYTICS):
+                require_pairing(self._writer, self._sink)
 
     def take_submitted(self) -> Iterator[Summary]:
-        self.prepare()
-        yield from self._intake.work_off_inbox()
-
-    def poll(self, *, reconciling: bool) -> Iterator[Summary]:
-        if self.scanner is not None:
+        def work() -> Iterator[Summary]:
             self.prepare()
-            with self._polling:
-                yield from self.scanner.poll()
+            yield from self._intake.work_off_inbox()
+
+        return self.job_log.watching(INBOX, work())
+
+    def poll(
+        self, source: str, *, reconciling: bool, progress: Progress = silently
+    ) -> Iterator[Summary]:
+        """Poll one source. `progress` hears only of a first load."""
+        scanner = self.scanners[source]
+
+        def work() -> Iterator[Summary]:
+            self.prepare()
+            with scanner.in_use:
+                yield from scanner.poll(progress)
                 if reconciling:
-                    yield SourceReconciliation(self.scanner, self._writer).step()
+                    yield SourceReconciliation(scanner, self._writer).step()
+
+        return self.job_log.watching(job_of(source), work())
 
     def deliver(self, progress: Progress = silently) -> Iterator[Summary]:
         if self.sync is None:
@@ -87,7 +113,7 @@ class Pipeline:
         if progress is not silently:
             with self._writer.reading() as uow:
                 waiting = uow.queues.counts().get(("outbox", "waiting"), 0)
-        for summary in self.sync.deliver_due():
+        for summary in self.job_log.watching(ANALYTICS, self.sync.deliver_due()):
             done += summary.delivered
             progress("Sending to analytics", done / max(waiting, done, 1))
             yield summary
@@ -99,76 +125,101 @@ class Pipeline:
         wait: Callable[[float], bool] | None,
         progress: Progress = silently,
     ) -> Iterator[Summary]:
-        """Work until nothing is due. With `wait`, which says whether to stop, also the retries."""
-        first = True
-        while True:
-            yield from self.take_submitted()
-            if polling:
-                yield from self.poll(reconciling=first)
-            yield from self.deliver(progress)
-            first, due = False, self._next_due(polling) if wait else None
-            seconds = (due - self._writer.clock()).total_seconds() if due else None
-            if not wait or seconds is None or seconds > _LONGEST_WAIT_SECONDS:
-                return
-            # Even with work due, pause: it may be claimed by another process.
-            if wait(max(seconds, 0.05)):
-                return
+        """Work until nothing is due. With `wait`, which says whether to stop, also the retries.
 
-    def require_source(self) -> None:
-        """First of all, so that a wrong source leaves no new, empty store behind."""
-        if self.scanner is not None:
-            source = self.scanner.source
-            # Between them, these touch every table and privilege, even in an empty source.
-            next(source.changes_since(self._writer.clock()), None)
-            source.read(source.ids_after(None, 1))
+        A source's failure is raised at the end, when the other sources have had their turn.
+        """
+        first = True
+        with Setbacks(self.scanners if polling else ()) as setbacks:
+            if polling:
+                self._require_a_source(setbacks)
+                self.require_fit_sink()
+            while True:
+                yield from self.take_submitted()
+                for source in setbacks.working:
+                    with setbacks.of(source):
+                        yield from self.poll(source, reconciling=first, progress=progress)
+                yield from self.deliver(progress)
+                first, due = False, self._next_due(setbacks.working) if wait else None
+                seconds = (due - self._writer.clock()).total_seconds() if due else None
+                if not wait or seconds is None or seconds > _LONGEST_WAIT_SECONDS:
+                    return
+                # Even with work due, pause: it may be claimed by another process.
+                if wait(max(seconds, 0.05)):
+                    return
 
     def require_fit_sink(self) -> None:
         """Before a restored store gives out ids. A sink that is merely down stops nothing."""
         if self._sink is None:
             return
         self._require_store()
-        with _ignore_outage(WrongLayout, OutOfDate):
+        with _ignore_outage(WrongLayout, OutOfDate), self._recording_failure(ANALYTICS):
             # A missing column shows before any order is taken.
             self._sink.read(["-"])
-            self.require_pairing()
+            require_pairing(self._writer, self._sink)
 
     def require_fit_start(self) -> None:
-        """Raise what only a person can mend. An outage is left to be waited out."""
-        for check in (self.require_source, self.require_fit_sink, self.prepare):
+        """Raise what only a person can mend. An outage is left to be waited out.
+
+        Of several sources none is tested, since a fault in one must not hold up the others.
+        """
+        checks = [self.require_fit_sink, self.prepare, self._require_free_names]
+        if len(self.scanners) == 1:
+            checks.insert(0, lambda: self._require_a_source(Setbacks(self.scanners)))
+        for check in checks:
             with _ignore_outage(WrongAddress, WrongLayout, OutOfDate):
                 check()
 
-    def reconcile(self, *, allow_loss: bool) -> Summary:
-        """Ids are moved first, so that the source's news get none that analytics knows."""
+    def reconcile(self, sources: Iterable[str], *, allow_loss: bool) -> Summary:
+        """Ids are moved first, so that the sources' news get none that analytics knows."""
         summary = Summary()
-        self.require_source()
-        self._require_store()
-        if self._sink is not None:
-            summary.repaired = adopt(self._writer, self._sink)
-        summary += total_of(self.take_submitted())
-        if self.scanner is not None:
-            summary += SourceReconciliation(self.scanner, self._writer).full_pass(
-                allow_loss=allow_loss
-            )
-        if self._sink is not None:
-            summary += total_of(self.deliver())
-            summary.repaired += repair(self._writer, self._sink)
-            summary += total_of(self.deliver())
+        with Setbacks(sources) as setbacks:
+            self._require_a_source(setbacks)
+            self._require_store()
+            if self._sink is not None:
+                summary.repaired = adopt(self._writer, self._sink)
+            summary += total_of(self.take_submitted())
+            for source in setbacks.working:
+                reconciliation = SourceReconciliation(self.scanners[source], self._writer)
+                with setbacks.of(source):
+                    passing = reconciliation.full_pass(allow_loss=allow_loss)
+                    summary += total_of(self.job_log.watching(job_of(source), passing))
+            if self._sink is not None:
+                summary += total_of(self.deliver())
+                summary.repaired += repair(self._writer, self._sink)
+                summary += total_of(self.deliver())
         return summary
+
+    def _require_a_source(self, setbacks: Setbacks) -> None:
+        """First of all, so that a wrong source leaves no new, empty store behind."""
+        for source in setbacks.working:
+            with setbacks.of(source), self._recording_failure(job_of(source)):
+                self.scanners[source].require_readable()
+        if not setbacks.working:
+            setbacks.raise_any()
+
+    def _require_free_names(self) -> None:
+        for source in self.scanners:
+            self._intake.register(source)
 
     def _require_store(self) -> None:
         """Before the sink, so that a wrong store leaves no new analytics tables behind."""
         with self._writer.reading() as uow:
             uow.state.get()
 
-    def _next_due(self, polling: bool) -> datetime | None:
+    def _next_due(self, sources: Collection[str]) -> datetime | None:
+        jobs = {INBOX, *map(job_of, sources), *([ANALYTICS] if self.sync else [])}
         with self._writer.reading() as uow:
-            times = [uow.queues.next_due("inbox")]
-            if polling and self.scanner is not None:
-                times.append(uow.queues.next_due("inbox", from_source=True))
-            if self.sync is not None:
-                times.append(uow.queues.next_due("outbox"))
-        return min(filter(None, times), default=None)
+            waiting = [tally for tally in uow.queues.tallies() if tally.state == "waiting"]
+        return min((kind.earliest_due for kind in waiting if job_for(kind) in jobs), default=None)
+
+    @contextmanager
+    def _recording_failure(self, job: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.job_log.failed(job, describe(error))
+            raise
 
 
 @contextmanager

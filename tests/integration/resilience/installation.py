@@ -29,9 +29,9 @@ def sql(database, statement, *values):
         return connection.execute(statement.replace("%s", "?"), values).fetchall()
 
 
-def poll(dedup):
+def poll(dedup, source=""):
     """Polling alone. `run_once` also reconciles, which would hide a row that polling lost."""
-    return total_of(dedup._parts.pipeline().poll(reconciling=False))
+    return total_of(dedup._parts.pipeline().poll(source, reconciling=False))
 
 
 class Installation(ExitStack):

@@ -28,7 +28,7 @@ def test_2500_orders_with_one_time_all_arrive_across_pages_and_a_restart(any_sit
     any_site.callback(source.close)
 
     with Deduplicator.connect(any_site.store, source=source) as interrupted:
-        for summary in interrupted._parts.pipeline().poll(reconciling=False):
+        for summary in interrupted._parts.pipeline().poll("", reconciling=False):
             if summary.orders_added:
                 break
         taken = interrupted.status().orders

@@ -160,8 +160,11 @@ def test_every_field_of_the_state_is_kept(store):
         assert first == StoreState(store_id=first.store_id)
         numbers = ("version", "last_customer_id", "last_decision", "offered_version")
         numbers += ("offered_customer_id", "capped_blocks", "cleaned_orders")
-        texts = ("rules", "source_checked_to", "store_checked_to", "sink_id")
-        state = evolve(first, cursor=NOW, **dict.fromkeys(numbers, 2**40))
+        texts = ("rules", "sink_id")
+        state = evolve(
+            first.with_source("żółty", cursor=NOW, store_checked_to="A"),
+            **dict.fromkeys(numbers, 2**40),
+        )
         uow.state.save(state := evolve(state, **dict.fromkeys(texts, "🌈'\\")))
     with store.reading() as uow:
         assert uow.state.get() == state

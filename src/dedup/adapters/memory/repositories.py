@@ -234,9 +234,6 @@ class Queues:
         found = self._table.where("state", [("inbox", state), ("outbox", state)])
         return _by_id(sent for sent in found if sent.error is not None)[offset : offset + limit]
 
-    def next_due(self, queue: QueueName, *, from_source: bool = False) -> datetime | None:
-        return min((message.due_at for message in self._waiting(queue, from_source)), default=None)
-
     def tallies(self) -> list[Tally]:
         kinds = defaultdict(list)
         for sent in self._table.rows.values():

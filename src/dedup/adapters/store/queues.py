@@ -89,11 +89,6 @@ class Queues:
         )
         return self._select(dead.offset(offset).limit(limit))
 
-    def next_due(self, queue: QueueName, *, from_source: bool = False) -> datetime | None:
-        soonest = sa.select(sa.func.min(messages.c.due_at)).where(_waiting(queue, from_source))
-        moment: datetime | None = self._connection.scalar(soonest)
-        return moment
-
     def tallies(self) -> list[Tally]:
         columns = messages.c
         kind = columns.queue, columns.state, columns.from_source, columns.source

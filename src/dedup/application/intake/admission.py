@@ -2,21 +2,28 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence, Set
+from datetime import datetime
 
 import attrs
 
 from dedup.application.intake.arrivals import Arrival, Origin
-from dedup.application.intake.failed_orders import FailedOrders, inbox_message, reject
+from dedup.application.intake.failed_orders import (
+    FailedOrders,
+    inbox_message,
+    note_ignored,
+    record_failure,
+)
 from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.losses import emptied_orders, tolerable_loss
 from dedup.application.intake.redaction import erased_people
 from dedup.application.intake.screening import Screened, is_id, screen
-from dedup.application.ports.records import OrderRecord
+from dedup.application.intake.source_names import in_own_name
+from dedup.application.ports.records import Message, OrderRecord
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.stage1 import OrderVersion
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder, is_older
+from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
 from dedup.domain.privacy.recognition import ErasedPeople
 
 log = logging.getLogger(__name__)
@@ -44,10 +51,13 @@ class Admission:
     store_is_empty: bool = False
     # Changed by another runner since the source was read, so to be read again.
     stale_reads: set[str] = attrs.field(factory=set)
+    # The id and time of each version that the stored one outranks.
+    outdated: set[tuple[str, datetime | None]] = attrs.field(factory=set)
     # Neither applied nor already the stored state.
     _ignored: set[str] = attrs.field(factory=set)
     _taken: list[Arrival] = attrs.field(factory=list)
     _cleaned: list[str] = attrs.field(factory=list)
+    _outdated_messages: list[Message] = attrs.field(factory=list)
 
     def readable(self, arrivals: Sequence[Arrival]) -> list[OrderVersion]:
         """Return the screened versions, each with the record that the store has of its order."""
@@ -56,15 +66,18 @@ class Admission:
         ids = [] if self.store_is_empty else [arrival.order.id for arrival in arrivals]
         stored = uow.orders.get_many(list(filter(is_id, ids)))
         erased = erased_on(uow, [arrival.order for arrival in arrivals], self._tx.matcher)
-        versions = []
+        versions, sources = [], uow.state.get().sources
         for arrival in arrivals:
-            screened = screen_to_store(self._tx, arrival.order, erased)
+            own = in_own_name(arrival.order, arrival.source, sources)
+            screened = screen_to_store(self._tx, own, erased)
             order, digest, forced_skips, cleaned, dropped = screened
             # A poll reads the same orders over and over.
             self._tx.summary.identifiers_ignored += 0 if self._origin.from_source else dropped
             if isinstance(order, UnreadableOrder):
-                self._reject(arrival, screened, order.cause, stored.get(order.id))
-            elif not self._failed.must_wait(screened):
+                # What is stored under another source's id is no version of this order.
+                old = stored.get(order.id) if own is arrival.order else None
+                self._reject(arrival, screened, order.cause, old)
+            elif not self._failed.must_wait(screened, arrival.source):
                 versions.append(OrderVersion(order, digest, forced_skips, stored.get(order.id)))
                 self._taken.append(arrival)
                 if cleaned:
@@ -79,11 +92,15 @@ class Admission:
     def settle(self, changed_orders: Set[str]) -> None:
         """Clear the inbox of the messages that were taken, and of the failures that they end."""
         unapplied = self.stale_reads | self._ignored
-        finished = [message.id for _, message in self._taken if message]
-        for order, message in self._taken:
-            if order.id in self._failed and order.id not in unapplied:
-                finished += self._failed.superseded_by(order, message, order.id in changed_orders)
+        finished = [message.id for _, message, _ in self._taken if message]
+        for arrival in self._taken:
+            order, message, _ = arrival
+            if message and (order.id, order.modified_at) in self.outdated:
+                self._outdated_messages.append(message)
+            elif order.id in self._failed and order.id not in unapplied:
+                finished += self._failed.superseded_by(arrival, order.id in changed_orders)
         self._tx.uow.queues.remove_many(finished)
+        note_ignored(self._tx, self._outdated_messages)
         report_cleaned(self._tx, [order for order in self._cleaned if order in changed_orders])
 
     def _reject(
@@ -92,8 +109,18 @@ class Admission:
         if stored and self._is_stale_read(stored):
             self.stale_reads.add(stored.id)
             return
-        letter = arrival.message or inbox_message(screened, self._origin.from_source, self._tx.now)
-        reject(self._tx, letter, cause, stored)
+        order, from_source, now = screened.order, self._origin.from_source, self._tx.now
+        if stored and not from_source and stored.stamp.outranks(order.modified_at, now):
+            self._ignore_as_outdated(order)
+            self._outdated_messages += filter(None, [arrival.message])
+        else:
+            letter = arrival.message or inbox_message(screened, from_source, arrival.source, now)
+            record_failure(self._tx, letter, cause, None)
+
+    def _ignore_as_outdated(self, order: IncomingOrder) -> None:
+        self._tx.summary.orders_outdated += 1
+        self._ignored.add(order.id)
+        self.outdated.add((order.id, order.modified_at))
 
     def _hold_back_mass_loss(self, versions: Sequence[OrderVersion]) -> None:
         """Ignore emptied orders when there are many: a restore brings orders before people."""
@@ -103,6 +130,10 @@ class Admission:
         if len(emptied) > max(1, tolerable_loss(len(versions))):
             self._tx.summary.orders_held_back += len(emptied)
             self._ignored |= emptied
+            state, source = self._tx.uow.state.get(), self._origin.source
+            since = state.source(source).emptied_since or self._tx.now
+            alerted = state.with_source(source, emptied_since=since, emptied_in_round=True)
+            self._tx.uow.state.save(alerted)
         elif not self._origin.sample:
             self._ignored |= emptied
 
@@ -115,9 +146,8 @@ class Admission:
             return False
         # The source's own times can run backwards, as when its clock is put back.
         trusted = origin.from_source and old.from_source
-        if not trusted and is_older(order.modified_at, old.modified_at):
-            summary.orders_outdated += 1
-            self._ignored.add(order.id)
+        if not trusted and old.stamp.outranks(order.modified_at, self._tx.now):
+            self._ignore_as_outdated(order)
             return False
         if not origin.thorough and self._is_repeat(order, version.digest, old):
             # Polls read the same orders over and over, which is not worth counting.

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from dedup.application.ports.records import Message
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.model.orders import IncomingOrder, Order
+from dedup.domain.model.sources import UNNAMED
 
 
 class Arrival(NamedTuple):
     order: IncomingOrder
     # The inbox message that brought it.
     message: Message | None = None
+    source: str = UNNAMED
 
 
 class Origin(NamedTuple):
@@ -27,6 +29,8 @@ class Origin(NamedTuple):
     allow_loss: bool = False
     # The batch is a fair sample of the source, so a few losses in it are no accident.
     sample: bool = False
+    # The system whose orders these are. Inbox messages each name their own.
+    source: str = UNNAMED
 
 
 def still_queued(uow: UnitOfWork, arrivals: Sequence[Arrival]) -> Sequence[Arrival]:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import attrs
 
-from dedup.application.ports.records import Message
+from dedup.application.ports.records import Message, MessageState
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.transaction import Writer
 from dedup.domain.errors import NotFound
@@ -30,36 +30,35 @@ class DeadLetter:
 class DeadLetters:
     _writer: Writer
 
-    def list(self, offset: int, limit: int) -> list[DeadLetter]:
+    def list(self, state: MessageState, offset: int, limit: int) -> list[DeadLetter]:
         with self._writer.reading() as uow:
-            return [_letter(one) for one in uow.queues.dead(offset, limit)]
+            return [_letter(message) for message in uow.queues.dead(offset, limit, state)]
 
     def retry(self, ids: Collection[int] | None) -> int:
         """Queue them again; None means all. One from the source is read anew by the runner."""
         with self._writer.transaction(skip_rules_check=True) as tx:
             letters = tx.uow.queues.dead(0, _ALL) if ids is None else _dead(tx.uow, ids)
-            for one in letters:
-                tx.uow.queues.update(attrs.evolve(one, state="waiting", attempts=0, due_at=tx.now))
+            for letter in letters:
+                tx.uow.queues.update(
+                    attrs.evolve(letter, state="waiting", attempts=0, due_at=tx.now)
+                )
             tx.commit()
         return len(letters)
 
     def discard(self, ids: Collection[int]) -> int:
-        """The data goes. Where a poll or a check would meet the order again, a marker stays."""
+        """Give versions up. Their data goes, and a marker stays until a later one is taken."""
         with self._writer.transaction(skip_rules_check=True) as tx:
             letters = _dead(tx.uow, ids)
-            for one in letters:
-                if one.from_source or one.queue == "outbox":
-                    tx.uow.queues.update(attrs.evolve(one, state="discarded"))
-                else:
-                    tx.uow.queues.remove_many([one.id])
+            for letter in letters:
+                tx.uow.queues.update(attrs.evolve(letter, state="discarded", order=None))
             tx.commit()
         return len(letters)
 
 
 def _dead(uow: UnitOfWork, ids: Collection[int]) -> list[Message]:
-    found = uow.queues.get_many([one for one in ids if 0 < one < 2**63])
-    letters = [one for one in found if one.state == "dead"]
-    if unknown := sorted(set(ids).difference(one.id for one in letters)):
+    found = uow.queues.get_many([number for number in ids if 0 < number < 2**63])
+    letters = [message for message in found if message.state == "dead"]
+    if unknown := sorted(set(ids).difference(letter.id for letter in letters)):
         raise NotFound(
             phrase(
                 "no_dead_letter",
@@ -79,5 +78,5 @@ def _letter(message: Message) -> DeadLetter:
         "intake" if message.queue == "inbox" else "analytics",
         message.from_source,
         message.attempts,
-        message.due_at,
+        message.failed_at or message.due_at,
     )

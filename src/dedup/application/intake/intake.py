@@ -8,15 +8,19 @@ import attrs
 
 from dedup.application.intake.admission import erased_on, report_cleaned, screen_to_store
 from dedup.application.intake.arrivals import Arrival, Origin, next_batch, still_queued
-from dedup.application.intake.failed_orders import inbox_message, record_failure, reject
+from dedup.application.intake.failed_orders import inbox_message, note_ignored, record_failure
 from dedup.application.intake.journey import Outcome, move_cursor, process_batch
+from dedup.application.intake.replacements import refuse_replacing
 from dedup.application.intake.screening import require_types
+from dedup.application.intake.source_names import in_own_name, is_known, qualified
+from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
 from dedup.application.retries import bisect_failures
 from dedup.application.summary import Progress, Summary, silently, total_of
-from dedup.application.transaction import Writer
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.model.orders import IncomingOrder, Order, UnreadableOrder
+from dedup.domain.model.sources import UNNAMED
 
 # An empty store takes this many people in one transaction, at about 1.4 kB of memory each.
 FIRST_LOAD_PEOPLE: Final = 1_300_000
@@ -36,22 +40,47 @@ class Intake:
         for order in orders:
             require_types(order, self._writer.matcher.identifiers)
 
-    def submit(self, orders: Sequence[Order]) -> None:
-        """Put orders into the inbox, to be processed later."""
-        self.require_types(orders)
+    def register(self, source: str) -> None:
+        """Reserve a source's name, so that no bare id may begin with it from now on."""
+        if not source:
+            return
+        with self._writer.reading() as uow:
+            if is_known(uow, source):
+                return
         with self._writer.transaction(skip_rules_check=True) as tx:
-            erased = erased_on(tx.uow, orders, tx.matcher)
+            _register(tx, source)
+            tx.commit()
+
+    def refuse_replacing(self, orders: Sequence[IncomingOrder], source: str) -> None:
+        """Raise `BadInput` if these orders look like another system's under the same numbers."""
+        with self._writer.reading(long_running=True) as uow:
+            if is_known(uow, source) and not uow.orders.is_empty():
+                sources = uow.state.get().sources
+                own = [in_own_name(order, source, sources) for order in qualified(orders, source)]
+                refuse_replacing(uow, own, self._writer.matcher, self._writer.clock())
+
+    def submit(self, submitted: Sequence[Order], source: str = UNNAMED) -> None:
+        """Put orders into the inbox, to be processed later."""
+        self.require_types(submitted)
+        orders = qualified(submitted, source)
+        with self._writer.transaction(skip_rules_check=True) as tx:
+            _register(tx, source)
+            erased, sources = erased_on(tx.uow, orders, tx.matcher), tx.uow.state.get().sources
             messages, cleaned = list[Message](), list[str]()
             for order in orders:
-                screened = screen_to_store(tx, order, erased)
-                message = inbox_message(screened, False, tx.now)
+                own = in_own_name(order, source, sources)
+                screened = screen_to_store(tx, own, erased)
+                message = inbox_message(screened, False, source, tx.now)
                 cleaned += [order.id] if screened.cleaned else []
                 if isinstance(screened.order, UnreadableOrder):
                     # Ids tell which of two versions came later.
                     tx.uow.queues.add_many(messages)
                     messages.clear()
                     stored = tx.uow.orders.get_many([message.order_id]).get(message.order_id)
-                    reject(tx, message, screened.order.cause, stored)
+                    if own is order and stored and stored.stamp.outranks(order.modified_at, tx.now):
+                        note_ignored(tx, [message])
+                    else:
+                        record_failure(tx, message, screened.order.cause, None)
                 else:
                     messages.append(message)
             tx.uow.queues.add_many(messages)
@@ -62,11 +91,18 @@ class Intake:
         """Process the submitted orders that are due, yielding after each batch."""
         while True:
             with self._writer.reading() as uow:
-                due = uow.queues.due(self._writer.clock(), _INBOX_BATCH, from_source=False)
+                now, next_birth = self._writer.clock(), uow.state.get().next_birth
+                due = uow.queues.due(now, _INBOX_BATCH, from_source=False)
+            if next_birth and next_birth <= now.date():
+                yield identify_the_born(self._writer)
             if not due:
                 return
             arrivals = [
-                Arrival(sent.order or UnreadableOrder(sent.order_id, sent.error or ""), sent)
+                Arrival(
+                    sent.order or UnreadableOrder(sent.order_id, sent.error or ""),
+                    sent,
+                    sent.source,
+                )
                 for sent in due
             ]
             summary = self._isolating_failures(arrivals, Origin(), None, silently).summary
@@ -74,21 +110,26 @@ class Intake:
             if len(due) < _INBOX_BATCH and not summary.retries:
                 return
 
-    def load(self, orders: Sequence[IncomingOrder], progress: Progress = silently) -> Summary:
+    def load(
+        self, orders: Sequence[IncomingOrder], source: str = UNNAMED, progress: Progress = silently
+    ) -> Outcome:
         """Process any number of orders, as a file brings them, after those in the inbox."""
-        summary, done = total_of(self.work_off_inbox()), 0
+        outcome, done = Outcome(total_of(self.work_off_inbox())), 0
+        self.register(source)
         while done < len(orders):
             limit = self._batch_people() if len(orders) > _INBOX_BATCH else BATCH_PEOPLE
-            batch = list(next_batch(orders, done, limit))
+            batch = qualified(next_batch(orders, done, limit), source)
             steps = progress if limit == FIRST_LOAD_PEOPLE else silently
-            summary += self.take(batch, Origin(), progress=steps).summary
+            outcome.add(self.take(batch, Origin(source=source), progress=steps))
             done += len(batch)
             progress("Processing", done / len(orders))
-        return summary
+        return outcome
 
-    def dry_run(self, orders: Sequence[IncomingOrder]) -> Summary:
+    def dry_run(self, orders: Sequence[IncomingOrder], source: str) -> Summary:
         """Count what `load` would do, and roll it all back."""
-        arrivals = [Arrival(order) for order in orders]
+        with self._writer.reading() as uow:
+            is_known(uow, source)
+        arrivals = [Arrival(order, None, source) for order in qualified(orders, source)]
         return process_batch(self._writer, arrivals, Origin(), dry_run=True).summary
 
     def take(
@@ -98,8 +139,8 @@ class Intake:
         cursor: datetime | None = None,
         progress: Progress = silently,
     ) -> Outcome:
-        """Process one batch. The cursor is saved with the last of the work."""
-        arrivals = [Arrival(order) for order in orders]
+        """Process one batch, whose ids are full. The cursor is saved with the last work."""
+        arrivals = [Arrival(order, None, origin.source) for order in orders]
         return self._isolating_failures(arrivals, origin, cursor, progress)
 
     def _batch_people(self) -> int:
@@ -110,24 +151,23 @@ class Intake:
         self, arrivals: list[Arrival], origin: Origin, cursor: datetime | None, progress: Progress
     ) -> Outcome:
         """Process a batch. If that fails, process its halves, and queue a retry of a bad order."""
-        summaries, stale_reads = list[Summary](), set[str]()
+        outcome = Outcome()
 
         def cursor_after(part: Sequence[Arrival]) -> datetime | None:
             is_last = not part or part[-1] is arrivals[-1]
-            return cursor if is_last and not stale_reads else None
+            return cursor if is_last and not outcome.stale_reads else None
 
         def attempt(part: Sequence[Arrival]) -> None:
-            outcome = process_batch(
-                self._writer, part, origin, cursor=cursor_after(part), progress=progress
+            reached = cursor_after(part)
+            outcome.add(
+                process_batch(self._writer, part, origin, cursor=reached, progress=progress)
             )
-            summaries.append(outcome.summary)
-            stale_reads.update(outcome.stale_reads)
 
         def failed(arrival: Arrival, cause: str) -> None:
-            summaries.append(self._queue_retry(arrival, origin, cause, cursor_after([arrival])))
+            outcome.summary += self._queue_retry(arrival, origin, cause, cursor_after([arrival]))
 
         bisect_failures(arrivals, attempt, failed)
-        return Outcome(total_of(summaries), stale_reads)
+        return outcome
 
     def _queue_retry(
         self, arrival: Arrival, origin: Origin, cause: str, cursor: datetime | None
@@ -135,10 +175,17 @@ class Intake:
         with self._writer.transaction() as tx:
             erased = erased_on(tx.uow, [arrival.order], tx.matcher)
             screened = screen_to_store(tx, arrival.order, erased)
-            message = arrival.message or inbox_message(screened, origin.from_source, tx.now)
+            message = arrival.message or inbox_message(
+                screened, origin.from_source, arrival.source, tx.now
+            )
             if still_queued(tx.uow, [arrival]):
                 record_failure(tx, message, cause, self._retries)
             if cursor:
-                move_cursor(tx.uow, cursor)
+                move_cursor(tx.uow, origin.source, cursor)
             tx.commit()
         return tx.summary
+
+
+def _register(tx: WriteTransaction, source: str) -> None:
+    if not is_known(tx.uow, source):
+        tx.uow.state.save(tx.uow.state.get().with_source(source))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import accumulate
-from typing import NamedTuple
 
 import attrs
 
@@ -18,10 +17,18 @@ from dedup.application.transaction import Writer
 _LONG_RUNNING_PEOPLE = 20_000
 
 
-class Outcome(NamedTuple):
-    summary: Summary
+@attrs.define
+class Outcome:
+    summary: Summary = attrs.field(factory=Summary)
     # Orders that another runner changed since the source was read. They must be read again.
-    stale_reads: set[str]
+    stale_reads: set[str] = attrs.field(factory=set)
+    # The id and time of each version that was ignored as out of date.
+    outdated: set[tuple[str, datetime | None]] = attrs.field(factory=set)
+
+    def add(self, other: "Outcome") -> None:
+        self.summary += other.summary
+        self.stale_reads |= other.stale_reads
+        self.outdated |= other.outdated
 
 
 def process_batch(
@@ -34,26 +41,28 @@ def process_batch(
     progress: Progress = silently,
 ) -> Outcome:
     """Take a batch of orders, all or nothing. `cursor` is how far it brings the Scanner."""
-    stale_reads: set[str] = set()
     with writer.transaction(long_running=_is_large(arrivals), progress=progress) as tx:
+        outcome = Outcome(tx.summary)
         for wave in waves(still_queued(tx.uow, arrivals)):
             admitted = admit(tx, wave, origin)
             identified = stage1.identify(tx, admitted.versions, from_source=origin.from_source)
             regrouped = stage2.regroup(tx, identified.links, first_load=admitted.store_is_empty)
             tx.enqueue_for_analytics(identified.orders | regrouped.orders)
             admitted.settle(identified.orders)
-            stale_reads |= admitted.stale_reads
-        if cursor and not stale_reads:
-            move_cursor(tx.uow, cursor)
+            outcome.stale_reads |= admitted.stale_reads
+            outcome.outdated |= admitted.outdated
+        if cursor and not outcome.stale_reads:
+            move_cursor(tx.uow, origin.source, cursor)
         if not dry_run:
             tx.commit()
-    return Outcome(tx.summary, stale_reads)
+    return outcome
 
 
-def move_cursor(uow: UnitOfWork, cursor: datetime) -> None:
-    """Record how far the source has been read, unless another runner is further on."""
+def move_cursor(uow: UnitOfWork, source: str, cursor: datetime) -> None:
+    """Record how far a source has been read, unless another runner is further on."""
     state = uow.state.get()
-    uow.state.save(attrs.evolve(state, cursor=max(cursor, state.cursor or cursor)))
+    furthest = max(cursor, state.source(source).cursor or cursor)
+    uow.state.save(state.with_source(source, cursor=furthest))
 
 
 def _is_large(arrivals: Sequence[Arrival]) -> bool:

@@ -1,7 +1,8 @@
 """`dedup check`: the store's invariants, and its agreement with the source and analytics."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
 
 import attrs
 
@@ -9,16 +10,21 @@ from dedup.application.analytics.pairing import pairing_conflict
 from dedup.application.analytics.reconciliation import differing_orders
 from dedup.application.intake.admission import erased_on
 from dedup.application.intake.screening import screen
+from dedup.application.intake.source_names import in_own_name
+from dedup.application.ports.health import job_of
 from dedup.application.ports.records import OrderRecord, QueueName
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
+from dedup.application.scanner.named_source import under_name
 from dedup.application.stages.sales import sale_of
 from dedup.application.stages.stage2 import match_keys
+from dedup.domain.errors import Unavailable
 from dedup.domain.matching.grouping import group_links
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person, is_older
+from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person
+from dedup.domain.model.sources import UNNAMED
 
 _PAGE = 2_000
 _EXAMPLES = 5
@@ -36,11 +42,18 @@ class Problem:
     message: str
 
 
-def check(reader: Reader, source: OrderSource | None, sink: AnalyticsSink | None) -> list[Problem]:
+def check(
+    reader: Reader, sources: Mapping[str, OrderSource], sink: AnalyticsSink | None
+) -> list[Problem]:
     with reader.reading(long_running=True) as uow:
         problems = _check_store(uow, reader)
-    if source is not None:
-        problems += _check_source(reader, source)
+    for name, source in sources.items():
+        try:
+            problems += _check_source(reader, name, under_name(name, source))
+        except Unavailable as error:
+            if len(sources) == 1:
+                raise
+            problems.append(Problem("source_unavailable", 1, (job_of(name),), str(error)))
     if sink is not None:
         problems += _check_analytics(reader, sink)
     return problems
@@ -108,7 +121,7 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
     ]
 
 
-def _check_source(reader: Reader, source: OrderSource) -> list[Problem]:
+def _check_source(reader: Reader, name: str, source: OrderSource) -> list[Problem]:
     with reader.reading() as uow:
         # Without the key, every order with an identifier would seem to differ.
         reader.require_the_key(uow)
@@ -117,7 +130,9 @@ def _check_source(reader: Reader, source: OrderSource) -> list[Problem]:
     while ids := source.ids_after(after, _PAGE):
         orders = source.read(ids)
         with reader.reading() as uow:
-            wrong += _without_dead(uow, "inbox", _disagreeing(reader, uow, orders))
+            known = uow.state.get().sources
+            own = [in_own_name(order, name, known) for order in orders]
+            wrong += _without_dead(uow, "inbox", _disagreeing(reader, uow, own), name)
         after = ids[-1]
     return _found("source_differs", wrong, f"Orders that differ from the source. {_RECONCILE}")
 
@@ -134,13 +149,20 @@ def _disagreeing(reader: Reader, uow: UnitOfWork, incoming: Collection[IncomingO
         people[link.key.order_id].add(link.snapshot.person)
     for skipped in uow.skipped.of_orders(ids):
         people[skipped.key.order_id].add(skipped.person)
-    return [one.id for one in orders if not _agrees(one, records.get(one.id), people[one.id])]
+    now = reader.clock()
+    return [
+        order.id
+        for order in orders
+        if not _agrees(order, records.get(order.id), people[order.id], now)
+    ]
 
 
-def _agrees(order: IncomingOrder, record: OrderRecord | None, people: set[Person]) -> bool:
+def _agrees(
+    order: IncomingOrder, record: OrderRecord | None, people: set[Person], now: datetime
+) -> bool:
     if not isinstance(order, Order):
         return False
-    if record and not record.from_source and is_older(order.modified_at, record.modified_at):
+    if record and not record.from_source and record.stamp.outranks(order.modified_at, now):
         return True
     sale = record.sale if record else None
     if order.status in (IN_PROGRESS, CANCELLED):
@@ -170,12 +192,16 @@ def _check_analytics(reader: Reader, sink: AnalyticsSink) -> list[Problem]:
     ]
 
 
-def _without_dead(uow: UnitOfWork, queue: QueueName, order_ids: list[str]) -> list[str]:
+def _without_dead(
+    uow: UnitOfWork, queue: QueueName, order_ids: list[str], source: str = UNNAMED
+) -> list[str]:
     """A dead letter is accounted for, and `status` counts it."""
     dead = {
-        one.order_id
-        for one in uow.queues.of_orders(queue, order_ids)
+        letter.order_id
+        for letter in uow.queues.of_orders(queue, order_ids)
         # A bad row in a file explains no difference from the source.
-        if one.state != "waiting" and (one.from_source or queue == "outbox")
+        if letter.state != "waiting"
+        and letter.source == source
+        and (letter.from_source or queue == "outbox")
     }
-    return [one for one in order_ids if one not in dead]
+    return [order_id for order_id in order_ids if order_id not in dead]

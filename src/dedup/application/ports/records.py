@@ -123,10 +123,6 @@ class StoreState:
     version: int = 0
     last_customer_id: int = 0
     last_decision: int = 0
-    cursor: datetime | None = None
-    # How far the rolling reconciliation has come, in the source and in the store.
-    source_checked_to: str | None = None
-    store_checked_to: str | None = None
     sink_id: str | None = None
     # Written before each delivery, so a sink that is past them has seen a later store.
     offered_version: int = 0

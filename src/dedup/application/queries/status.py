@@ -1,12 +1,16 @@
-"""What the store holds, and what work is waiting."""
+"""What the store holds, what work is waiting, and which part is down."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 import attrs
 
+from dedup.application.ports.records import MessageState, QueueName
 from dedup.application.ports.store import UnitOfWork
+from dedup.application.queries.health import Alert, Health, JobStatus, assess
 from dedup.application.reader import Reader
-from dedup.domain.model.links import BECAME_ANOTHER_PERSON
+from dedup.domain.model.links import BECAME_ANOTHER_PERSON, ERASED
+from dedup.domain.model.sources import UNNAMED, source_of
 
 
 @attrs.frozen
@@ -18,8 +22,13 @@ class Backlog:
     dead_letters: int
     # How long the oldest message that is due has waited.
     lag_seconds: float
-    # The newest change read from the source.
+    # The newest change read from the unnamed source.
     cursor: datetime | None
+    vanished_orders: int
+    retrying_orders: int
+    discarded_orders: int
+    jobs: tuple[JobStatus, ...]
+    alerts: tuple[Alert, ...]
 
 
 @attrs.frozen
@@ -41,11 +50,33 @@ class Status:
     # Those whose link turned into another person.
     lapsed_decisions: int
     rebuild_due: bool
+    # Those that have failed, and wait for another attempt.
+    retrying_orders: int = 0
+    discarded_orders: int = 0
+    jobs: tuple[JobStatus, ...] = ()
+    # Empty when every part is working and up to date.
+    alerts: tuple[Alert, ...] = ()
+
+
+@attrs.frozen
+class VanishedOrder:
+    """A sold order that its source no longer has."""
+
+    order_id: str
+    source: str | None
+    modified_at: datetime | None
 
 
 @attrs.frozen
 class StatusQueries:
     _reader: Reader
+    # The jobs that this process has a database for.
+    _configured: Collection[str] = ()
+
+    def health(self) -> Health:
+        with self._reader.reading() as uow:
+            now = self._reader.clock()
+            return assess(uow.state.get(), uow.queues.tallies(), self._configured, now)
 
     def backlog(self) -> Backlog:
         with self._reader.reading() as uow:
@@ -54,28 +85,52 @@ class StatusQueries:
     def status(self) -> Status:
         with self._reader.reading() as uow:
             backlog, state = self._backlog(uow), uow.state.get()
+            reasons = uow.skipped.count_by_reason()
             return Status(
                 orders=uow.orders.count_live(),
                 links=uow.links.count(),
-                skipped=uow.skipped.count(),
+                skipped=sum(count for reason, count in reasons.items() if reason != ERASED),
                 customers=uow.customers.count(),
                 needs_review=len(uow.customers.flagged_ids()),
                 pending=backlog.inbox + backlog.outbox,
-                **attrs.asdict(backlog),
-                vanished_orders=len(uow.orders.vanished_ids()),
+                **attrs.asdict(backlog, recurse=False),
                 cleaned_orders=state.cleaned_orders,
                 capped_blocks=state.capped_blocks,
                 lapsed_decisions=uow.decisions.count_lapsed(BECAME_ANOTHER_PERSON),
                 rebuild_due=self._reader.rebuild_due(uow),
             )
 
+    def vanished(self, offset: int, limit: int) -> list[VanishedOrder]:
+        with self._reader.reading() as uow:
+            order_ids, known = uow.orders.vanished_ids()[offset:][:limit], uow.state.get().sources
+            records = uow.orders.get_many(order_ids)
+        return [
+            VanishedOrder(key, source_of(key, known) or None, records[key].modified_at)
+            for key in order_ids
+        ]
+
     def _backlog(self, uow: UnitOfWork) -> Backlog:
-        counts, now = uow.queues.counts(), self._reader.clock()
-        times = (uow.queues.next_due("inbox"), uow.queues.next_due("outbox"), now)
+        state, tallies, now = uow.state.get(), uow.queues.tallies(), self._reader.clock()
+
+        def count(wanted: MessageState, queue: QueueName | None = None) -> int:
+            return sum(
+                tally.messages
+                for tally in tallies
+                if tally.state == wanted and queue in (None, tally.queue)
+            )
+
+        waiting = [tally for tally in tallies if tally.state == "waiting"]
+        oldest = min([now, *(tally.earliest_due for tally in waiting)])
+        health = assess(state, tallies, self._configured, now)
         return Backlog(
-            inbox=counts.get(("inbox", "waiting"), 0),
-            outbox=counts.get(("outbox", "waiting"), 0),
-            dead_letters=sum(count for (_, state), count in counts.items() if state == "dead"),
-            lag_seconds=round((now - min(filter(None, times))).total_seconds(), 3),
-            cursor=uow.state.get().cursor,
+            inbox=count("waiting", "inbox"),
+            outbox=count("waiting", "outbox"),
+            dead_letters=count("dead"),
+            lag_seconds=round((now - oldest).total_seconds(), 3),
+            cursor=state.source(UNNAMED).cursor,
+            vanished_orders=uow.orders.count_vanished(),
+            retrying_orders=sum(tally.failed for tally in waiting),
+            discarded_orders=count("discarded"),
+            jobs=health.jobs,
+            alerts=health.alerts,
         )

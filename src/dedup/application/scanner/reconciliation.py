@@ -1,63 +1,70 @@
-"""Compares the source with the store by primary key, to find what polling cannot see."""
+"""Compares a source with the store by primary key, to find what polling cannot see."""
 
 import logging
-from collections.abc import Collection, Set
+from collections.abc import Callable, Collection, Iterator, Set
 
 import attrs
 
 from dedup.application.intake.arrivals import Arrival, Origin
 from dedup.application.intake.journey import process_batch
 from dedup.application.intake.losses import tolerable_loss
+from dedup.application.ports.health import SourceState
+from dedup.application.ports.store import UnitOfWork
 from dedup.application.scanner.scanner import Scanner
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer
 from dedup.domain.model.orders import CANCELLED, Order
+from dedup.domain.model.sources import id_prefix, source_of
 
 log = logging.getLogger(__name__)
 
 _SWEEP_PAGE = 10_000
-_SAMPLE = Origin(from_source=True, sample=True)
 
 
 class SourceReconciliation:
+    """It reads and changes only the orders of its scanner's source."""
+
     def __init__(self, scanner: Scanner, writer: Writer) -> None:
-        self._scanner, self._source = scanner, scanner.source
+        self._scanner, self._source, self._name = scanner, scanner.source, scanner.name
         self._writer = writer
         self._size = scanner.policy.batch_orders
         self._cancelling = scanner.policy.vanished_orders == "cancel"
+        self._sample = Origin(from_source=True, sample=True, source=scanner.name)
 
     def step(self) -> Summary:
-        """One batch each way. The place is stored, so restarts and runners share the round."""
+        """Compare one batch each way. The place is stored, so runners share the round."""
         with self._writer.reading() as uow:
-            state = uow.state.get()
-        summary, source_to = self._changed_after(state.source_checked_to, _SAMPLE)
-        store_to = self._flag_vanished(state.store_checked_to, self._size, frozenset(), summary)
-        if store_to is None and self._cancelling and self._vanished_ids():
-            # A source emptied just now has shown only the round's last orders as missing.
-            self._sweep(summary)
+            place = uow.state.get().source(self._name)
+        summary, source_to = self._changed_after(place.source_checked_to, self._sample)
+        store_to = self._flag_vanished(place.store_checked_to, self._size, frozenset(), summary)
+        if store_to is None:
+            if self._cancelling and self._vanished_ids():
+                # A source emptied just now has shown only the round's last orders as missing.
+                self._sweep(summary)
             summary += self._cancel_vanished(allow_loss=False)
-        if (source_to, store_to) != (state.source_checked_to, state.store_checked_to):
-            with self._writer.transaction(skip_rules_check=True) as tx:
-                state = tx.uow.state.get()
-                tx.uow.state.save(
-                    attrs.evolve(state, source_checked_to=source_to, store_checked_to=store_to)
-                )
-                tx.commit()
+
+        def moved_on(state: SourceState) -> SourceState:
+            state = attrs.evolve(state, source_checked_to=source_to, store_checked_to=store_to)
+            return state if source_to else _after_round(state, met_emptied=state.emptied_in_round)
+
+        self._update(moved_on)
         return summary
 
-    def full_pass(self, *, allow_loss: bool = False) -> Summary:
-        summary, after = Summary(), None
-        origin = _SAMPLE._replace(thorough=True, allow_loss=allow_loss)
+    def full_pass(self, *, allow_loss: bool = False) -> Iterator[Summary]:
+        """Compare everything, yielding after each batch."""
+        self._scanner.register()
+        origin = self._sample._replace(thorough=True, allow_loss=allow_loss)
+        after, held_back = None, 0
         while True:
-            done, after = self._changed_after(after, origin)
-            summary += done
+            summary, after = self._changed_after(after, origin)
+            held_back += summary.orders_held_back
+            yield summary
             if after is None:
                 break
-        self._sweep(summary)
-        summary.orders_vanished = len(self._vanished_ids())
-        if self._cancelling:
-            summary += self._cancel_vanished(allow_loss=allow_loss)
-        return summary
+        self._update(lambda state: _after_round(state, met_emptied=held_back > 0))
+        self._sweep(Summary())
+        yield Summary(orders_vanished=len(self._vanished_ids()))
+        yield self._cancel_vanished(allow_loss=allow_loss)
 
     def _changed_after(self, after: str | None, origin: Origin) -> tuple[Summary, str | None]:
         ids = self._source.ids_after(after, 2 * self._size)
@@ -81,42 +88,78 @@ class SourceReconciliation:
         self, after: str | None, limit: int, present: Set[str], summary: Summary
     ) -> str | None:
         """Go through the store's next orders, and return the last one's id unless they ran out."""
+        prefix = id_prefix(self._name)
         with self._writer.reading() as uow:
-            page = uow.orders.page(after, limit)
+            page, known = uow.orders.page(after or prefix, limit), uow.state.get().sources
         expected = {
-            one.id: one
-            for one in page
-            if one.from_source and one.sale and not one.vanished and one.id not in present
+            record.id: record
+            for record in page
+            if record.from_source and record.sale and not record.vanished
+            if record.id not in present and source_of(record.id, known) == self._name
         }
         if missing := self._missing(expected):
             with self._writer.transaction() as tx:
                 records = tx.uow.orders.get_many(missing).values()
-                gone = [one._replace(vanished=True) for one in records if one == expected[one.id]]
+                gone = [now._replace(vanished=True) for now in records if now == expected[now.id]]
                 tx.uow.orders.save_many(gone)
                 tx.commit()
             summary.orders_vanished += len(gone)
-            log.warning("orders vanished from the source", extra={"orders": len(missing)})
-        return page[-1].id if len(page) == limit else None
+            facts = {"orders": len(missing), "source": self._name or None}
+            log.warning("orders vanished from the source", extra=facts)
+        return page[-1].id if len(page) == limit and page[-1].id.startswith(prefix) else None
 
     def _cancel_vanished(self, *, allow_loss: bool) -> Summary:
+        """Cancel the vanished orders if the settings say so, unless they are too many."""
+        vanished = self._vanished_ids() if self._cancelling else []
         with self._writer.reading() as uow:
-            vanished, version = uow.orders.vanished_ids(), uow.state.get().version
-            live = uow.orders.count_live()
-        if len(vanished) > tolerable_loss(live) and not allow_loss:
+            version = uow.state.get().version
+            too_many = bool(vanished) and len(vanished) > tolerable_loss(self._count_live(uow))
+        if too_many and not allow_loss:
+            now = self._writer.clock()
+            self._update(
+                lambda state: attrs.evolve(state, missing_since=state.missing_since or now)
+            )
             return Summary(orders_held_back=len(vanished))
-        summary = Summary()
+        summary, origin = Summary(), Origin(True, version, source=self._name)
         for start in range(0, len(vanished), self._size):
             gone = sorted(self._missing(vanished[start : start + self._size]))
-            cancellations = [Arrival(Order(order_id, status=CANCELLED)) for order_id in gone]
-            done = process_batch(self._writer, cancellations, Origin(True, version)).summary
+            cancellations = [
+                Arrival(Order(order_id, status=CANCELLED), source=self._name) for order_id in gone
+            ]
+            done = process_batch(self._writer, cancellations, origin).summary
             # They were not read from the source.
             summary += attrs.evolve(done, orders=0)
+        self._update(lambda state: attrs.evolve(state, missing_since=None))
         return summary
+
+    def _count_live(self, uow: UnitOfWork) -> int:
+        """Count this source's orders. Among all sources', losing a small one would pass."""
+        others = () if self._name else filter(None, uow.state.get().sources)
+        own = uow.orders.count_live(id_prefix(self._name))
+        return own - sum(uow.orders.count_live(id_prefix(other)) for other in others)
 
     def _vanished_ids(self) -> list[str]:
         with self._writer.reading() as uow:
-            return uow.orders.vanished_ids()
+            vanished, known = uow.orders.vanished_ids(), uow.state.get().sources
+        return [order_id for order_id in vanished if source_of(order_id, known) == self._name]
 
     def _missing(self, order_ids: Collection[str]) -> set[str]:
         found = self._source.read(list(order_ids)) if order_ids else ()
         return set(order_ids).difference(order.id for order in found)
+
+    def _update(self, change: Callable[[SourceState], SourceState]) -> None:
+        """Change what the store remembers of the source. No change means no wait for the writer."""
+        with self._writer.reading() as uow:
+            stored = uow.state.get().source(self._name)
+        if change(stored) != stored:
+            with self._writer.transaction(skip_rules_check=True) as tx:
+                state = tx.uow.state.get()
+                sources = {**state.sources, self._name: change(state.source(self._name))}
+                tx.uow.state.save(attrs.evolve(state, sources=sources))
+                tx.commit()
+
+
+def _after_round(state: SourceState, *, met_emptied: bool) -> SourceState:
+    """A whole round that met no emptied orders shows that the source is sound again."""
+    since = state.emptied_since if met_emptied else None
+    return attrs.evolve(state, emptied_since=since, emptied_in_round=False)

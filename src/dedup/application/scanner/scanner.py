@@ -1,20 +1,22 @@
-"""The Scanner: polls the exchange database, and hands what changed to the intake."""
+"""The Scanner: polls one exchange database, and hands what changed to the intake."""
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timedelta
 from heapq import nlargest
 from itertools import chain, islice
-
-import attrs
+from threading import Lock
 
 from dedup.application.intake.arrivals import Origin, people_on
 from dedup.application.intake.intake import FIRST_LOAD_PEOPLE, Intake
+from dedup.application.job_log import JobLog
 from dedup.application.policy import ScanPolicy
+from dedup.application.ports.health import job_of
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.source import Change, OrderSource
-from dedup.application.summary import Summary
+from dedup.application.scanner.named_source import under_name
+from dedup.application.summary import Progress, Summary, silently
 from dedup.application.transaction import Writer
-from dedup.domain.model.orders import IncomingOrder
+from dedup.domain.model.orders import SOLD, IncomingOrder, Order
 
 # A second edit within one tick of the source's clock leaves its time as it was.
 _NEWEST_REREAD = 100
@@ -23,14 +25,22 @@ _SMALL_OVERLAP = 1_000
 _FIRST_LOAD_READ = 20_000
 # The source also returns the hour that its clock may have repeated.
 _CLOCK_CHANGE = timedelta(hours=2)
-_POLL = Origin(from_source=True)
 
 
 class Scanner:
     def __init__(
-        self, source: OrderSource, writer: Writer, intake: Intake, policy: ScanPolicy
+        self,
+        name: str,
+        source: OrderSource,
+        writer: Writer,
+        intake: Intake,
+        job_log: JobLog,
+        policy: ScanPolicy,
     ) -> None:
-        self.source, self.policy = source, policy
+        self.name, self.source, self.policy = name, under_name(name, source), policy
+        # It remembers what it has read, so threads take turns.
+        self.in_use = Lock()
+        self._origin, self._job_log = Origin(from_source=True, source=name), job_log
         self._writer, self._intake, self._clock = writer, intake, writer.clock
         self._overlap = timedelta(seconds=policy.overlap_seconds)
         # The times at which the overlap's orders were read. A restart reads them all again.
@@ -41,55 +51,71 @@ class Scanner:
         # When the cursor last moved, and when the last poll that ran to its end began.
         self._moved_at = self._polled_at = self._clock()
 
-    def poll(self) -> Iterator[Summary]:
+    def require_readable(self) -> None:
+        """Touch every table and privilege, even in an empty source."""
+        next(self.source.changes_since(self._clock()), None)
+        self.source.read(self.source.ids_after(None, 1))
+
+    def register(self) -> None:
+        """Make the source's name known to the store, which a restore may have undone."""
+        self._intake.register(self.name)
+
+    def poll(self, progress: Progress = silently) -> Iterator[Summary]:
         """Yield after each batch. The caller may stop there, and loses nothing."""
         started = self._clock()
-        yield self._retry_failed()
+        self.register()
+        yield from self._retry_failed()
         self._look_at_store()
-        if self._state.cursor and self._state.cursor > self._clock() + self._overlap:
+        if self._cursor and self._cursor > self._clock() + self._overlap:
             self._start_over()
-        reached = self._state.cursor
+        reached = self._cursor
         since, again = self._window()
 
         def unread() -> Iterator[Change]:
             nonlocal reached
             for page in self.source.changes_since(since):
-                reached = _latest([reached, *(one.modified_at for one in page)], started)
-                for one in page:
-                    if self._seen.get(one.order_id) != one.modified_at or one.order_id in again:
-                        yield one
+                reached = _latest([reached, *(change.modified_at for change in page)], started)
+                for change in page:
+                    order_id, modified_at = change
+                    if self._seen.get(order_id) != modified_at or order_id in again:
+                        yield change
 
         changes = unread()
         for first in changes:
-            summary = self._take_batch(chain([first], changes), started)
+            summary = self._take_batch(chain([first], changes), started, progress)
             if not self._look_at_store():
                 return
             yield summary
         # Rows that were read while still in the future move the cursor once their time has come.
-        if reached and not (self._state.cursor and reached <= self._state.cursor):
-            self._intake.take([], _POLL, reached)
+        if reached and not (self._cursor and reached <= self._cursor):
+            self._intake.take([], self._origin, reached)
         self._polled_at = started
 
-    def read_and_take(self, order_ids: Collection[str], origin: Origin = _POLL) -> Summary:
-        """Read again those that another runner changes meanwhile."""
+    def read_and_take(self, order_ids: Collection[str], origin: Origin) -> Summary:
+        """Read orders and take them. Those that another runner changes meanwhile are reread."""
         summary = Summary()
         while order_ids:
             with self._writer.reading() as uow:
                 origin = origin._replace(read_at_version=uow.state.get().version)
-            taken, order_ids = self._intake.take(self.source.read(order_ids), origin)
-            summary += taken
+            outcome = self._intake.take(self.source.read(order_ids), origin)
+            summary += outcome.summary
+            order_ids = outcome.stale_reads
             origin = origin._replace(sample=False)
         return summary
 
+    @property
+    def _cursor(self) -> datetime | None:
+        return self._state.source(self.name).cursor
+
     def _look_at_store(self) -> bool:
         """False if it has gone back, as in a restore, so that what was read is no longer in it."""
-        before = self._state
+        before, cursor_before = self._state, self._cursor
         with self._writer.reading() as uow:
             state, self._store_is_empty = uow.state.get(), uow.orders.is_empty()
         self._state = state
-        if state.cursor != before.cursor:
+        if self._cursor != cursor_before:
             self._moved_at = self._clock()
-        rewound = before.cursor and (state.cursor is None or state.cursor < before.cursor)
+        rewound = cursor_before and (self._cursor is None or self._cursor < cursor_before)
         if rewound or state.version < before.version or state.store_id != before.store_id:
             self._seen.clear()
             self._moved_at = self._clock()
@@ -99,13 +125,13 @@ class Scanner:
     def _start_over(self) -> None:
         """A clock that ran fast has left the cursor ahead, and nothing tells since when."""
         with self._writer.transaction(skip_rules_check=True) as tx:
-            tx.uow.state.save(attrs.evolve(tx.uow.state.get(), cursor=None))
+            tx.uow.state.save(tx.uow.state.get().with_source(self.name, cursor=None))
             tx.commit()
         self._look_at_store()
 
     def _window(self) -> tuple[datetime | None, set[str]]:
         """From when to list changes, and which orders to read even if their time is the same."""
-        cursor = self._state.cursor
+        cursor = self._cursor
         # A migration can give every order one time, and no transaction is that late for ever.
         settled = self._polled_at - self._moved_at > self._overlap
         if cursor and settled and len(self._seen) > _SMALL_OVERLAP:
@@ -113,7 +139,7 @@ class Scanner:
         again = nlargest(_NEWEST_REREAD, self._seen, key=self._seen.__getitem__)
         return cursor - self._overlap if cursor else None, set(again)
 
-    def _take_batch(self, changes: Iterator[Change], now: datetime) -> Summary:
+    def _take_batch(self, changes: Iterator[Change], now: datetime, progress: Progress) -> Summary:
         """Read and take the next changes: a page of them, or for an empty store all that fit."""
         taken: list[Change] = []
         orders: list[IncomingOrder] = []
@@ -121,17 +147,24 @@ class Scanner:
         people = 0
         while page := list(islice(changes, size)):
             read = self.source.read({change.order_id: None for change in page}.keys())
+            if self._store_is_empty and not taken:
+                self._job_log.first_load(job_of(self.name))
+                progress("Reading", 0)
             taken += page
             orders += read
             people += sum(map(people_on, read))
             if not self._store_is_empty or people >= FIRST_LOAD_PEOPLE:
                 break
         cursor = _latest((change.modified_at for change in taken), now)
-        summary, stale_reads = self._intake.take(orders, Origin(True, self._state.version), cursor)
-        if stale_reads:
-            summary += self.read_and_take(stale_reads)
-            self._intake.take([], _POLL, cursor)
-        self._remember(taken, now)
+        origin = self._origin._replace(read_at_version=self._state.version)
+        outcome = self._intake.take(orders, origin, cursor)
+        summary = outcome.summary
+        if outcome.stale_reads:
+            summary += self.read_and_take(outcome.stale_reads, self._origin)
+            self._intake.take([], self._origin, cursor)
+        # A table that is being refilled gives the others their rows later, under the same time.
+        whole = {order.id for order in orders if not _lacks_people(order)}
+        self._remember([change for change in taken if change.order_id in whole], now)
         return summary
 
     def _remember(self, changes: list[Change], now: datetime) -> None:
@@ -144,18 +177,23 @@ class Scanner:
             self._seen = {order_id: at for order_id, at in self._seen.items() if at >= oldest}
         self._seen_after_pruning = len(self._seen)
 
-    def _retry_failed(self) -> Summary:
+    def _retry_failed(self) -> Iterator[Summary]:
         with self._writer.reading() as uow:
-            due = uow.queues.due(self._clock(), self.policy.batch_orders, from_source=True)
-        summary = self.read_and_take({message.order_id for message in due})
+            now, limit = self._clock(), self.policy.batch_orders
+            due = uow.queues.due(now, limit, from_source=True, source=self.name)
         if due:
+            summary = self.read_and_take({message.order_id for message in due}, self._origin)
             # Those that are still due were not tried: the source no longer has them.
             with self._writer.transaction(skip_rules_check=True) as tx:
                 untried = {message.attempt for message in due}
                 queued = tx.uow.queues.get_many([message.id for message in due])
                 tx.uow.queues.remove_many([old.id for old in queued if old.attempt in untried])
                 tx.commit()
-        return summary
+            yield summary
+
+
+def _lacks_people(order: IncomingOrder) -> bool:
+    return isinstance(order, Order) and order.status == SOLD and not order.people
 
 
 def _latest(times: Iterable[datetime | None], now: datetime) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 import attrs
@@ -12,6 +12,7 @@ from dedup.application.stages.misreadings import count_skipped
 from dedup.application.stages.sales import sale_of
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.link_changes import Edit, LinkChanges
+from dedup.domain.lifecycle.versions import Stamp, written_at
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.links import (
     ERASED,
@@ -22,6 +23,7 @@ from dedup.domain.model.links import (
     SkippedPerson,
 )
 from dedup.domain.model.orders import CANCELLED, SOLD, LinkKey, Order, Person
+from dedup.domain.normalisation.normaliser import Normaliser
 
 _PROGRESS_EVERY = 5_000
 
@@ -63,6 +65,14 @@ def identify(
     return stage1.finish()
 
 
+def doubted_birth_date(skipped: SkippedPerson, normaliser: Normaliser) -> date | None:
+    """Return a skipped person's birth date, if it was set aside for lying in the future."""
+    if not skipped.reason.startswith("missing") or "birth date" not in skipped.reason:
+        return None
+    born = normaliser.key_fields(skipped.person)[3]
+    return date.fromisoformat(born) if born else None
+
+
 class Stage1:
     """Lives for one batch. It stores the skipped people, and leaves the links to Stage2."""
 
@@ -90,7 +100,8 @@ class Stage1:
         sale = was
         if order.status == SOLD:
             sale, digest = sale_of(order), version.digest
-            self.replace_people(order.id, order.people, version.forced_skips, order.modified_at)
+            at = written_at(order, self._tx.now, first_seen=old is None)
+            self.replace_people(order.id, order.people, version.forced_skips, at)
         elif order.status == CANCELLED:
             sale, digest = None, 0
             self.replace_people(order.id, (), {}, None)
@@ -103,9 +114,18 @@ class Stage1:
             summary.orders_unchanged += 1
         else:
             summary.orders_not_sold += 1
-        modified_at = order.modified_at or (old.modified_at if old else None)
+        stamp = (old.stamp if old else Stamp()).followed_by(order.modified_at, self._tx.now)
         return OrderRecord(
-            order.id, order.status, modified_at, digest, self._tx.version, from_source, False, sale
+            order.id,
+            order.status,
+            stamp.modified_at,
+            digest,
+            self._tx.version,
+            from_source,
+            False,
+            sale,
+            stamp.last_believed,
+            stamp.overruled,
         )
 
     def replace_people(
@@ -165,8 +185,17 @@ class Stage1:
         """Store the skipped people, and return the work for Stage2."""
         self._tx.uow.skipped.remove_many(self._no_longer_skipped)
         self._tx.uow.skipped.save_many(self._newly_skipped)
+        self._note_births_to_come()
         self._tx.summary.removed += len(self._changes.departed)
         return Identified(self._changes, self._changed_orders)
+
+    def _note_births_to_come(self) -> None:
+        normaliser, today = self._tx.matcher.normaliser, self._tx.now.date()
+        births = [doubted_birth_date(skipped, normaliser) for skipped in self._newly_skipped]
+        if to_come := [born for born in births if born and born > today]:
+            state = self._tx.uow.state.get()
+            next_birth = min(*to_come, state.next_birth or date.max)
+            self._tx.uow.state.save(attrs.evolve(state, next_birth=next_birth))
 
     def _count_changes(self) -> int:
         links = len(self._changes.arrived) + len(self._changes.departed)

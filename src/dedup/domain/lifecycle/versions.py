@@ -7,6 +7,8 @@ from dedup.domain.model.orders import Order, is_older
 
 # Clocks that are kept in time agree far better than this.
 CLOCK_TOLERANCE: Final = timedelta(minutes=1)
+# A wrong time zone, or an export that is made once a day, explains less than this.
+_MARGIN = timedelta(days=1)
 
 
 def is_ahead(moment: datetime | None, now: datetime) -> bool:
@@ -34,7 +36,8 @@ class Stamp(NamedTuple):
     """
 
     modified_at: datetime | None = None
-    # Where `modified_at` lay in the future, the last time before it that did not.
+    # Where `modified_at` lay in the future, the last time before it that did not; for an
+    # order that had none, a day before that version arrived.
     last_believed: datetime | None = None
     # A time in the future whose version has been replaced, and must not come back.
     overruled: datetime | None = None
@@ -57,4 +60,4 @@ class Stamp(NamedTuple):
         if not is_ahead(incoming, now):
             return Stamp(incoming, None, self.modified_at if was_ahead else self.overruled)
         last_believed = self.last_believed if was_ahead else self.modified_at
-        return Stamp(incoming, last_believed, self.overruled)
+        return Stamp(incoming, last_believed or now - _MARGIN, self.overruled)

@@ -23,10 +23,14 @@ if TYPE_CHECKING:
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, type=Path)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and store nothing.")
+@click.option("--source-name", metavar="NAME", help="The system that the files come from.")
+@click.option("--allow-loss", is_flag=True, help="Let them replace the people of many orders.")
 @options.analytics_option
 @options.file_options
 @options.json_option
-def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+def import_files(
+    files: tuple[Path, ...], dry_run: bool, source_name: str | None, allow_loss: bool, as_json: bool
+) -> None:
     """Take orders from CSV, XLSX or JSON Lines files."""
     from dedup.domain.errors import NotFound
     from dedup.entrypoints.library.deduplicator import Deduplicator
@@ -44,7 +48,13 @@ def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
         # A dry run must not even create the store.
         dedup = Deduplicator.in_memory(settings=dedup.settings)
     with progress_bar() as progress:
-        summary = dedup.import_files(files, dry_run=dry_run, progress=progress)
+        summary = dedup.import_files(
+            files,
+            dry_run=dry_run,
+            progress=progress,
+            source_name=source_name,
+            allow_loss=allow_loss,
+        )
     print_summary(summary, as_json)
     if summary.identifiers_ignored:
         line = _ignored(summary.identifiers_ignored, dedup.settings.identifier_key is not None)
@@ -64,11 +74,11 @@ def import_files(files: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
 @click.option("--metrics-port", type=click.IntRange(1, 65535), help="Serve /healthz and /metrics.")
 @click.option("--metrics-host", default="127.0.0.1", show_default=True, help="Their address.")
 def run(once: bool, interval: float | None, metrics_port: int | None, metrics_host: str) -> None:
-    """Poll the exchange database, and keep analytics up to date."""
+    """Poll the exchange databases, and keep analytics up to date."""
     from dedup.entrypoints.runner.monitoring import monitoring
 
     settings = options.settings()
-    if settings.source_db is None and settings.analytics_db is None:
+    if not settings.has_sources and settings.analytics_db is None:
         raise click.UsageError("Give --source and --analytics, or set them in dedup.toml.")
     if interval is not None:
         if math.isnan(interval):

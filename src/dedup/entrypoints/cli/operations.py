@@ -76,19 +76,20 @@ def check(as_json: bool) -> None:
 @options.source_option
 @options.analytics_option
 @click.option("--allow-loss", is_flag=True, help="Follow a source that has lost many rows at once.")
+@click.option("--source-name", metavar="NAME", help='Only this source; "" is the unnamed one.')
 @options.json_option
-def reconcile(allow_loss: bool, as_json: bool) -> None:
+def reconcile(allow_loss: bool, source_name: str | None, as_json: bool) -> None:
     """Compare everything with the source and analytics now, and repair what differs."""
     configure_logs(logging.WARNING)
     settings = options.settings()
     # Or a mistyped --db would make an empty store, and analytics would be emptied to match it.
-    dedup = options.connect(settings, create=settings.source_db is not None)
-    summary = dedup.reconcile(allow_loss=allow_loss)
+    dedup = options.connect(settings, create=settings.has_sources)
+    summary = dedup.reconcile(allow_loss=allow_loss, source_name=source_name)
     print_summary(summary, as_json)
     if summary.orders_held_back:
+        alerts = [alert.message for alert in dedup.status().alerts if alert.kind == "held_back"]
         raise Refused(
-            f"The source looks emptied or half restored, so {summary.orders_held_back:,} orders "
-            "were left as they are. Restore it, or, if the loss is meant, give --allow-loss."
+            f"{summary.orders_held_back:,} orders were left as they are. {' '.join(alerts)}"
         )
 
 
@@ -127,10 +128,15 @@ def dead_letters() -> None:
 
 
 @dead_letters.command("list")
+@click.option("--retrying", is_flag=True, help="Those that wait for another attempt instead.")
+@click.option("--discarded", is_flag=True, help="Those that were given up instead.")
 @options.json_option
-def list_dead(as_json: bool) -> None:
+def list_dead(retrying: bool, discarded: bool, as_json: bool) -> None:
     """List them, with their causes."""
-    found = options.connect().dead_letters.list()
+    if retrying and discarded:
+        raise click.UsageError("Give either --retrying or --discarded.")
+    desk = options.connect().dead_letters
+    found = desk.retrying() if retrying else desk.discarded() if discarded else desk.list()
     if as_json:
         print_json(found)
     elif found:
@@ -138,7 +144,9 @@ def list_dead(as_json: bool) -> None:
             ((d.id, d.order_id, d.step, d.error) for d in found), ("id", "order", "step", "error")
         )
     else:
-        say("There are no dead letters.")
+        say("There are none." if retrying or discarded else "There are no dead letters.")
+    if not (as_json or retrying or discarded) and desk.retrying(limit=1):
+        say("Failed orders wait for another attempt. See `dedup dead-letters list --retrying`.")
 
 
 @dead_letters.command()
@@ -156,6 +164,8 @@ def retry(ids: tuple[int, ...], everything: bool) -> None:
     dedup.runner().run_once()
     left = dedup.status()
     say(f"Retried {count:,}. Now {left.dead_letters:,} dead letters, and {left.pending:,} pending.")
+    for alert in left.alerts if left.retrying_orders else ():
+        say(alert.message)
 
 
 @dead_letters.command()

@@ -1,12 +1,15 @@
 """Turns the databases that a caller names into adapters. SQLAlchemy is loaded only if needed."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias, cast
 
+from dedup.adapters.exchange.layout import SourceLayout
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.domain.errors import BadInput
+from dedup.domain.model.sources import UNNAMED, source_named
 from dedup.entrypoints.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,14 +32,44 @@ def open_store(db: "Location | None", settings: Settings, create: bool) -> "SqlS
     )
 
 
-def open_source(
-    given: "Location | OrderSource | None", settings: Settings, owned: ExitStack
-) -> OrderSource | None:
-    if given is None or hasattr(given, "changes_since"):
-        return cast("OrderSource | None", given)
+def open_sources(
+    unnamed: "Location | OrderSource | None",
+    named: "Mapping[str, Location | OrderSource]",
+    settings: Settings,
+    owned: ExitStack,
+) -> dict[str, OrderSource]:
+    """Open each source with its own layout. A name that the settings lack gets the default one."""
+    sources = (
+        {}
+        if unnamed is None
+        else {UNNAMED: _open_source(unnamed, settings.source, "source", owned)}
+    )
+    for name, given in named.items():
+        layout = settings.sources.get(name) or SourceLayout()
+        sources[source_named(name)] = _open_source(given, layout, f"sources.{name}", owned)
+    return sources
+
+
+def urls_of_sources(settings: Settings, given: Mapping[str, object]) -> dict[str, str]:
+    """Return the URL of each source in the settings that the caller has not supplied."""
+    urls = {name: source.url for name, source in settings.sources.items() if name not in given}
+    for name in urls:
+        if urls[name] is None:
+            raise BadInput(
+                f"The source {name} has no database. Give it a url under [sources.{name}], "
+                f"or set DEDUP_SOURCES__{name.upper().replace('-', '_')}__URL."
+            )
+    return cast("dict[str, str]", urls)
+
+
+def _open_source(
+    given: "Location | OrderSource", layout: SourceLayout, section: str, owned: ExitStack
+) -> OrderSource:
+    if hasattr(given, "changes_since"):
+        return cast("OrderSource", given)
     from dedup.adapters.exchange.source import SqlSource
 
-    source = SqlSource(_location(given), settings.source)
+    source = SqlSource(_location(given), layout, setting=section)
     owned.callback(source.close)
     return source
 

@@ -1,14 +1,24 @@
 """Wires the use cases to the adapters that a `Deduplicator` was given."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 from dependency_injector import containers
-from dependency_injector.providers import Dependency, Factory, Object, Provider, ThreadSafeSingleton
+from dependency_injector.providers import (
+    Callable,
+    Dependency,
+    Factory,
+    Object,
+    Provider,
+    ThreadSafeSingleton,
+)
 
 from dedup.application.intake.dead_letters import DeadLetters
 from dedup.application.intake.intake import Intake
+from dedup.application.job_log import JobLog
 from dedup.application.pipeline import Pipeline
+from dedup.application.ports.health import ANALYTICS, job_of
 from dedup.application.privacy.privacy import Privacy
 from dedup.application.queries.listing import Listing
 from dedup.application.queries.search import Search
@@ -29,11 +39,15 @@ def _now() -> datetime:
     return datetime.now(UTC)
 
 
+def _configured_jobs(sources: Iterable[str], sink: object) -> list[str]:
+    return [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
+
+
 class Container(containers.DeclarativeContainer):
     # A typed object, since a Configuration provider gives None for a misspelt key.
     settings = Dependency(instance_of=Settings)
     store: Provider[Any] = Dependency()
-    source: Provider[Any] = Object(None)
+    sources: Provider[Any] = Dependency()
     sink: Provider[Any] = Object(None)
     clock: Provider[Any] = Object(_now)
 
@@ -46,18 +60,20 @@ class Container(containers.DeclarativeContainer):
     reader = ThreadSafeSingleton(Reader, store, matcher, clock)
     writer = ThreadSafeSingleton(Writer, store, matcher, clock, settings.provided.merge_ids)
     intake = ThreadSafeSingleton(Intake, writer, settings.provided.retries)
+    job_log = ThreadSafeSingleton(JobLog, store, clock, settings.provided.scan)
     pipeline = ThreadSafeSingleton(
         Pipeline,
         writer,
         store,
         intake,
-        source,
+        job_log,
+        sources,
         sink,
         settings.provided.scan,
         settings.provided.retries,
         settings.provided.upgrades,
     )
-    status = ThreadSafeSingleton(StatusQueries, reader)
+    status = ThreadSafeSingleton(StatusQueries, reader, Callable(_configured_jobs, sources, sink))
     search = ThreadSafeSingleton(Search, reader)
     listing = ThreadSafeSingleton(Listing, reader)
 

@@ -1,6 +1,6 @@
 """`Deduplicator.dead_letters`: the orders that failed for good."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import attrs
 
@@ -13,7 +13,15 @@ class DeadLetterDesk:
     _letters: DeadLetters
 
     def list(self, offset: int = 0, limit: int = NO_LIMIT) -> list[DeadLetter]:
-        return self._letters.list(offset, limit)
+        return self._letters.list("dead", offset, limit)
+
+    def retrying(self, offset: int = 0, limit: int = NO_LIMIT) -> Sequence[DeadLetter]:
+        """The failed orders that wait for a runner to try them again."""
+        return self._letters.list("waiting", offset, limit)
+
+    def discarded(self, offset: int = 0, limit: int = NO_LIMIT) -> Sequence[DeadLetter]:
+        """The versions that were given up, and that no later version has replaced."""
+        return self._letters.list("discarded", offset, limit)
 
     def retry(self, ids: Collection[int] | None = None) -> int:
         """Queue them again, or all of them. One from the source is read anew by the runner."""

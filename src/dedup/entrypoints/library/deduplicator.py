@@ -12,7 +12,7 @@ from typing import Self
 from dependency_injector.providers import Object
 
 from dedup.adapters.memory.store import MemoryStore
-from dedup.application.intake.receipts import Receipt, receipts_for
+from dedup.application.intake.receipts import Receipt, receipts_for, receipts_of_taken
 from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.pruning import prune_changes
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
@@ -28,7 +28,7 @@ from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
 from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.search import SearchResults
-from dedup.application.queries.status import Status
+from dedup.application.queries.status import Status, VanishedOrder
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.matching.accuracy import Accuracy
@@ -36,14 +36,16 @@ from dedup.domain.matching.explanations import Explanation
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey, Order, Person
+from dedup.domain.model.sources import source_named
 from dedup.entrypoints.library import doctor
 from dedup.entrypoints.library.arguments import NO_LIMIT, Link
 from dedup.entrypoints.library.connections import (
     Location,
     open_sink,
-    open_source,
+    open_sources,
     open_store,
     require_own_files,
+    urls_of_sources,
 )
 from dedup.entrypoints.library.container import Container
 from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
@@ -63,11 +65,12 @@ class Deduplicator:
         source: "Location | OrderSource | None",
         analytics: "Location | AnalyticsSink | None",
         clock: Callable[[], datetime] | None,
+        sources: "Mapping[str, Location | OrderSource] | None" = None,
     ) -> None:
         self.settings = settings
         with ExitStack() as owned:
             owned.callback(store.close)
-            self._source = open_source(source, settings, owned)
+            self._sources = open_sources(source, sources or {}, settings, owned)
             self._sink = open_sink(analytics, settings, owned)
             require_own_files(store, self._sink)
             self._owned = owned.pop_all()
@@ -75,7 +78,7 @@ class Deduplicator:
         self._parts = Container(
             settings=Object(settings),
             store=Object(store),
-            source=Object(self._source),
+            sources=Object(self._sources),
             sink=Object(self._sink),
         )
         if clock is not None:
@@ -104,9 +107,10 @@ class Deduplicator:
         source: "Location | OrderSource | None" = None,
         analytics: "Location | AnalyticsSink | None" = None,
         clock: Callable[[], datetime] | None = None,
+        sources: "Mapping[str, Location | OrderSource] | None" = None,
     ) -> Self:
         """For tests: the same behaviour, with nothing stored."""
-        return cls(MemoryStore(), settings or Settings(), source, analytics, clock)
+        return cls(MemoryStore(), settings or Settings(), source, analytics, clock, sources)
 
     @classmethod
     def connect(
@@ -118,16 +122,18 @@ class Deduplicator:
         analytics: "Location | AnalyticsSink | None" = None,
         create: bool = True,
         clock: Callable[[], datetime] | None = None,
+        sources: "Mapping[str, Location | OrderSource] | None" = None,
     ) -> Self:
         """Each database is a URL, a SQLite file or the host's Engine, else the one in `settings`.
 
         Nothing connects until it is needed. Without `create`, a store that is missing or has an
-        older schema is refused.
+        older schema is refused. `sources` gives further exchange databases, by name.
         """
         settings = settings or Settings()
         source = settings.source_db if source is None else source
         analytics = settings.analytics_db if analytics is None else analytics
-        return cls(open_store(db, settings, create), settings, source, analytics, clock)
+        sources = {**urls_of_sources(settings, sources or {}), **(sources or {})}
+        return cls(open_store(db, settings, create), settings, source, analytics, clock, sources)
 
     def close(self) -> None:
         """Release its connections. The host's Engine stays open."""
@@ -141,20 +147,21 @@ class Deduplicator:
 
     # Taking orders in
 
-    def submit(self, orders: Iterable[Order]) -> None:
+    def submit(self, orders: Iterable[Order], *, source_name: str | None = None) -> None:
         """Queue orders, each in its whole current state. Once this returns, none can be lost."""
-        self._parts.intake().submit(list(orders))
+        self._parts.intake().submit(list(orders), source_named(source_name))
 
     def process(self, *, wait_for_retries: bool = False, progress: Progress = silently) -> Summary:
         """Work off the submitted orders, and bring analytics up to date if it was given."""
         wait = Event().wait if wait_for_retries else None
         return total_of(self._parts.pipeline().finish(polling=False, wait=wait, progress=progress))
 
-    def take(self, orders: Iterable[Order]) -> list[Receipt]:
+    def take(self, orders: Iterable[Order], *, source_name: str | None = None) -> list[Receipt]:
         """Submit and process at once. Analytics is left to the runner, so it cannot delay this."""
         self._parts.intake().require_types(orders := list(orders))
-        self._parts.pipeline().load(orders)
-        return self.receipts(order.id for order in orders)
+        outcome = self._parts.pipeline().load(orders, source := source_named(source_name))
+        with self._store.reading() as uow:
+            return receipts_of_taken(uow, orders, source, outcome.outdated)
 
     def receipts(self, order_ids: Iterable[str]) -> list[Receipt]:
         """The customer id of each person on these orders."""
@@ -167,21 +174,26 @@ class Deduplicator:
         *,
         dry_run: bool = False,
         progress: Progress = silently,
+        source_name: str | None = None,
+        allow_loss: bool = False,
     ) -> Summary:
         """Take orders from files to the end. A refused file stores nothing.
 
+        Files that would replace everyone on many stored orders are refused, unless `allow_loss`.
         A file in which nobody could be identified is stored, and `misreadings` says why.
         """
         from dedup.entrypoints.library.order_files import read_files
 
-        files = [Path(path) for path in paths]
+        files, source = [Path(path) for path in paths], source_named(source_name)
         orders, summary = read_files(files, self.settings.files, self._parts.reader(), progress)
+        if not allow_loss:
+            self._parts.intake().refuse_replacing(orders, source)
         if dry_run:
-            summary += self._parts.intake().dry_run(orders)
+            summary += self._parts.intake().dry_run(orders, source)
             return summary
         pipeline = self._parts.pipeline()
         pipeline.require_pairing()
-        summary += pipeline.load(orders, progress)
+        summary += pipeline.load(orders, source, progress).summary
         summary += self.process(wait_for_retries=True, progress=progress)
         return summary
 
@@ -256,7 +268,16 @@ class Deduplicator:
             return uow.skipped.page(LinkKey(*after) if after else None, limit)
 
     def status(self) -> Status:
+        """What the store holds, what waits, and which part is down."""
         return self._parts.status().status()
+
+    def vanished_orders(self, offset: int = 0, limit: int = NO_LIMIT) -> list[VanishedOrder]:
+        """The sold orders that were deleted from their source, and still count."""
+        return self._parts.status().vanished(offset, limit)
+
+    def forget_job(self, job: str) -> None:
+        """Stop reporting on a job that is no longer meant to run, such as `source:old`."""
+        self._parts.job_log().forget(job)
 
     def report(self) -> ReturningReport:
         """Returning customers, from the analytics database."""
@@ -277,18 +298,23 @@ class Deduplicator:
 
     def check(self) -> list[Problem]:
         """Empty when the store is sound and agrees with the source and analytics, if given."""
-        return check(self._parts.reader(), self._source, self._sink)
+        return check(self._parts.reader(), self._sources, self._sink)
 
-    def reconcile(self, *, allow_loss: bool = False) -> Summary:
-        """One full pass over the source and analytics, repairing what differs.
+    def reconcile(self, *, allow_loss: bool = False, source_name: str | None = None) -> Summary:
+        """One full pass over the sources and analytics, repairing what differs.
 
         What looks like an emptied or half-restored source is held back, unless `allow_loss`.
+        `source_name` leaves the other sources out; "" is the unnamed one.
         """
-        if self._source is None and self._sink is None:
+        if source_name is not None and source_name not in self._sources:
+            names = ", ".join(f'"{name}"' for name in self._sources) or "none"
+            raise BadInput(f"No source of that name is set. Those that are: {names}.")
+        if not self._sources and self._sink is None:
             raise BadInput(
                 "There is nothing to reconcile with. Give --source, --analytics or both."
             )
-        return self._parts.pipeline().reconcile(allow_loss=allow_loss)
+        sources = self._sources if source_name is None else [source_name]
+        return self._parts.pipeline().reconcile(sources, allow_loss=allow_loss)
 
     def rebuild(self, *, dry_run: bool = False, forget_identifiers: bool = False) -> Rebuild:
         """Regroup everything under today's rules, keeping the ids of unchanged groups.
@@ -309,5 +335,6 @@ class Deduplicator:
 
     def doctor(self) -> list[Finding]:
         """Test every connection and the source's mapping."""
-        findings = doctor.examine(self._parts.status(), self._source, self._sink)
+        findings = doctor.examine(self._parts.status(), self._sources, self._sink)
+        findings += doctor.examine_names(self._parts.reader(), self._sources)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

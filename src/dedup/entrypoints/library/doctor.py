@@ -1,20 +1,28 @@
 """`dedup doctor`: tests each connection, and changes nothing."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
+from dedup.application.intake.source_names import is_known
 from dedup.application.ports.diagnostics import Examinable, Finding
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
-from dedup.domain.errors import DedupError, NotFound, OutOfDate
+from dedup.domain.errors import DedupError, NotFound, OutOfDate, Refused
+from dedup.domain.model.sources import UNNAMED
 
 NOT_READ = "PESEL, passport and loyalty card numbers are not read: DEDUP_IDENTIFIER_KEY is not set."
+_NO_SOURCE = "No exchange database is set, so orders come from files only."
 _SHORTEST_KEY = 16
 
 
-def examine(queries: StatusQueries, source: object, sink: object) -> list[Finding]:
+def examine(queries: StatusQueries, sources: Mapping[str, object], sink: object) -> list[Finding]:
     return [
         *_store(queries),
-        *_edge("source", source, "No exchange database is set, so orders come from files only."),
+        *(
+            finding
+            for name in sources or [UNNAMED]
+            for finding in _edge(_section(name), sources.get(name), _NO_SOURCE)
+        ),
         *_edge("analytics", sink, "No analytics database is set, so changes wait in the outbox."),
     ]
 
@@ -51,6 +59,22 @@ def examine_key(reader: Reader, key: str | None) -> Finding:
             "Whoever guesses it can recover every PESEL from the store.",
         )
     return Finding("ok", "identifiers", "They are read, and stored only as keyed hashes.")
+
+
+def examine_names(reader: Reader, sources: Mapping[str, object]) -> list[Finding]:
+    """Find the sources whose names the store would refuse."""
+    findings = []
+    with suppress(DedupError), reader.reading() as uow:
+        for name in sources:
+            try:
+                is_known(uow, name)
+            except Refused as error:
+                findings.append(Finding("error", _section(name), error.message))
+    return findings
+
+
+def _section(name: str) -> str:
+    return f"sources.{name}" if name else "source"
 
 
 def _edge(subject: str, adapter: object, absent: str) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Serves a runner's /healthz and /metrics, with no extra installed."""
 
+import socket
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from threading import Thread
@@ -20,6 +21,16 @@ class _Quiet(WSGIRequestHandler):
         """Probes come every few seconds."""
 
 
+def _server_for(host: str, port: int) -> type[ThreadingWSGIServer]:
+    """Choose IPv4 or IPv6 by the address. A name that has both gets IPv4."""
+    found = socket.getaddrinfo(host or None, port, flags=socket.AI_PASSIVE)
+
+    class Server(ThreadingWSGIServer):
+        address_family = min(family for family, *_ in found)
+
+    return Server
+
+
 @contextmanager
 def monitoring(runner: Runner, host: str, port: int) -> Iterator[None]:
     metrics = make_wsgi_app(runner.registry)
@@ -37,7 +48,7 @@ def monitoring(runner: Runner, host: str, port: int) -> Iterator[None]:
         return [f"{text}\n".encode()]
 
     try:
-        server = make_server(host, port, application, ThreadingWSGIServer, _Quiet)
+        server = make_server(host, port, application, _server_for(host, port), _Quiet)
     except OSError as error:
         raise BadInput(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another."

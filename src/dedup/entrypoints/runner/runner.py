@@ -4,16 +4,20 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from threading import Event, Thread
+from typing import NamedTuple
 
 from prometheus_client import CollectorRegistry
 
 from dedup.application.pipeline import Pipeline
+from dedup.application.ports.health import ANALYTICS, INBOX, job_of
 from dedup.application.queries.status import Backlog
 from dedup.application.retries import describe
-from dedup.application.stages.misreadings import misreadings_in_source
 from dedup.application.summary import Progress, Summary, silently
+from dedup.entrypoints.runner.liveness import Liveness
 from dedup.entrypoints.runner.metrics import Metrics
+from dedup.entrypoints.runner.threads import wait_for
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +30,13 @@ _NEWS = (
 )
 
 
+class _Job(NamedTuple):
+    # Does all that is due, yielding after each batch.
+    work: Callable[[], Iterator[Summary]]
+    # Cuts the pause between two turns short.
+    wake: Event
+
+
 class Runner:
     """Several may share one store, in one process or many."""
 
@@ -33,9 +44,10 @@ class Runner:
         self._pipeline, self._policy = pipeline, pipeline.scan
         self._metrics = Metrics(backlog)
         self._stopping, self._news = Event(), Event()
-        self._watched = "source" if pipeline.scanner else "inbox"
-        self._polled_at = self._reconciled_at = time.monotonic()
-        self._warned_at = -math.inf
+        self._watched = list(map(job_of, pipeline.scanners)) or [INBOX]
+        self._liveness = Liveness(self._watched, self._policy.unhealthy_after_seconds)
+        self._reconciled_at = dict.fromkeys(pipeline.scanners, time.monotonic())
+        self._warned_at: dict[str, float] = {}
 
     @property
     def registry(self) -> CollectorRegistry:
@@ -43,8 +55,8 @@ class Runner:
         return self._metrics.registry
 
     def healthy(self) -> bool:
-        """False when the last good poll is too old."""
-        return time.monotonic() - self._polled_at <= self._policy.unhealthy_after_seconds
+        """False when a source's last good poll is too old, unless a first load is under way."""
+        return self._liveness.healthy()
 
     def stop(self) -> None:
         """From any thread or a signal handler. The batches in hand are finished."""
@@ -53,28 +65,24 @@ class Runner:
 
     def run_once(self, progress: Progress = silently) -> Summary:
         """Stop when nothing is left to do. An outage is raised, after all that could be done."""
-        total, pipeline = Summary(), self._pipeline
-        pipeline.require_source()
-        pipeline.require_fit_sink()
-        for summary in pipeline.finish(polling=True, wait=self._stopping.wait, progress=progress):
-            self._report(self._watched, summary)
-            total += summary
-            if self._stopping.is_set():
-                break
-        total.misreadings = misreadings_in_source(total)
+        total, job = Summary(), self._watched[0]
+        with self._liveness.excusing() as long_work_begins:
+            long_work_begins()
+            work = self._pipeline.finish(polling=True, wait=self._stopping.wait, progress=progress)
+            for summary in work:
+                self._report(job, summary)
+                total += summary
+                if self._stopping.is_set():
+                    break
         return total
 
     def run(self) -> None:
         """Until `stop`. Only a fault that waiting cannot mend is raised, and only at the start."""
-        pipeline = self._pipeline
-        pipeline.require_fit_start()
-        jobs: dict[str, tuple[Callable[[], Iterator[Summary]], Event]] = {
-            "inbox": (pipeline.take_submitted, self._stopping)
-        }
-        if pipeline.scanner is not None:
-            jobs["source"] = (self._poll, self._stopping)
-        if pipeline.sync is not None:
-            jobs["analytics"] = (pipeline.deliver, self._news)
+        # This may include a rebuild.
+        with self._liveness.excusing() as long_work_begins:
+            long_work_begins()
+            self._pipeline.require_fit_start()
+        jobs = self._jobs()
         threads = [
             Thread(target=self._repeat, args=(name, *job), name=f"dedup-{name}")
             for name, job in jobs.items()
@@ -84,17 +92,28 @@ class Runner:
         for thread in threads:
             thread.start()
         try:
-            for thread in threads:
-                thread.join()
+            wait_for(*threads)
         finally:
             self.stop()
         log.info("runner stopped")
 
-    def _poll(self) -> Iterator[Summary]:
-        reconciling = time.monotonic() - self._reconciled_at >= self._policy.reconcile_seconds
-        if reconciling:
-            self._reconciled_at = time.monotonic()
-        return self._pipeline.poll(reconciling=reconciling)
+    def _jobs(self) -> dict[str, _Job]:
+        pipeline = self._pipeline
+        jobs = {INBOX: _Job(pipeline.take_submitted, self._stopping)}
+        for source in pipeline.scanners:
+            jobs[job_of(source)] = _Job(partial(self._poll, source), self._stopping)
+        if pipeline.sync is not None:
+            jobs[ANALYTICS] = _Job(pipeline.deliver, self._news)
+        return jobs
+
+    def _poll(self, source: str) -> Iterator[Summary]:
+        since_last = time.monotonic() - self._reconciled_at[source]
+        if reconciling := since_last >= self._policy.reconcile_seconds:
+            self._reconciled_at[source] = time.monotonic()
+        with self._liveness.excusing() as long_work_begins:
+            yield from self._pipeline.poll(
+                source, reconciling=reconciling, progress=long_work_begins
+            )
 
     def _repeat(self, job: str, work: Callable[[], Iterator[Summary]], wake: Event) -> None:
         backoff, logged = 0.0, None
@@ -102,7 +121,9 @@ class Runner:
             started = time.monotonic()
             try:
                 for summary in work():
-                    self._report(job, summary)
+                    # A batch with no news may come before the one that fails again.
+                    if self._report(job, summary) or not backoff:
+                        self._liveness.advanced(job)
                     if self._stopping.is_set():
                         return
             except Exception as error:
@@ -114,7 +135,8 @@ class Runner:
                 backoff = min(backoff * 2 or _FIRST_BACKOFF_SECONDS, _LONGEST_BACKOFF_SECONDS)
                 self._stopping.wait(backoff)
                 continue
-            self._worked(job)
+            self._metrics.worked(job)
+            self._liveness.advanced(job)
             if backoff:
                 log.info("job recovered", extra={"job": job})
                 backoff, logged = 0.0, None
@@ -122,24 +144,19 @@ class Runner:
             if wake is self._news:
                 wake.clear()
 
-    def _report(self, job: str, summary: Summary) -> None:
+    def _report(self, job: str, summary: Summary) -> bool:
+        """Count and log a batch, and say whether it brought news."""
         self._metrics.count(summary)
         if news := {name: count for name in _NEWS if (count := getattr(summary, name))}:
             log.info("batch done", extra={"job": job, **news})
-            # An empty step may come before the one that fails, and shows nothing.
-            self._worked(job)
-            if job != "analytics":
+            self._metrics.worked(job)
+            if job != ANALYTICS:
                 self._news.set()
-        for cause in misreadings_in_source(summary):
-            log.error("a batch identified nobody", extra={"job": job, "cause": cause})
-        if summary.orders_held_back and time.monotonic() - self._warned_at >= _WARN_AGAIN_SECONDS:
-            self._warned_at = time.monotonic()
+        since_warning = time.monotonic() - self._warned_at.get(job, -math.inf)
+        if summary.orders_held_back and since_warning >= _WARN_AGAIN_SECONDS:
+            self._warned_at[job] = time.monotonic()
             log.error(
                 "the source looks emptied or half restored, so nothing was removed",
-                extra={"orders": summary.orders_held_back},
+                extra={"job": job, "orders": summary.orders_held_back},
             )
-
-    def _worked(self, job: str) -> None:
-        self._metrics.last_success.labels(job).set_to_current_time()
-        if job == self._watched:
-            self._polled_at = time.monotonic()
+        return bool(news)

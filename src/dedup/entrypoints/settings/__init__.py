@@ -1,5 +1,10 @@
 """The settings, and how they are read from a file and the environment."""
 
-from dedup.entrypoints.settings.settings import ConsoleSettings, Settings, settings_template
+from dedup.entrypoints.settings.settings import (
+    ConsoleSettings,
+    NamedSource,
+    Settings,
+    settings_template,
+)
 
-__all__ = ["ConsoleSettings", "Settings", "settings_template"]
+__all__ = ["ConsoleSettings", "NamedSource", "Settings", "settings_template"]

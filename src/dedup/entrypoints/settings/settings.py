@@ -18,6 +18,7 @@ from dedup.application.policy import RetryPolicy, ScanPolicy
 from dedup.domain.errors import BadInput
 from dedup.domain.model.identifiers import Identifier
 from dedup.domain.model.orders import Person
+from dedup.domain.model.sources import is_source_name
 from dedup.domain.sections import WrongSetting, checked, section_from
 from dedup.domain.vocabulary import ExtraWords
 from dedup.entrypoints.settings.environment import overrides_in
@@ -76,6 +77,23 @@ def _networks(_: object, field: "attrs.Attribute[Any]", addresses: tuple[str, ..
         ) from None
 
 
+def _source_names(_: object, field: "attrs.Attribute[Any]", sources: Mapping[str, object]) -> None:
+    if not all(map(is_source_name, sources)):
+        raise WrongSetting(
+            field.name, "has a name that is not 1 to 40 letters, digits, hyphens or underscores."
+        )
+    if len(set(map(str.casefold, sources))) < len(sources):
+        raise WrongSetting(field.name, "has two names that differ only by capitals. Change one.")
+
+
+@attrs.frozen(field_transformer=checked)
+class NamedSource(SourceLayout):
+    """One more exchange database, `[sources.NAME]`. It takes nothing over from `[source]`."""
+
+    # None where a program hands the database to `Deduplicator.connect` itself.
+    url: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+
+
 @attrs.frozen(field_transformer=checked)
 class ConsoleSettings:
     token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
@@ -117,6 +135,14 @@ class Settings:
         repr=False,
         validator=_not_blank,
     )
+    sources: Mapping[str, NamedSource] = attrs.field(
+        factory=dict, validator=_source_names, hash=False
+    )
+
+    @property
+    def has_sources(self) -> bool:
+        """Whether any exchange database is set."""
+        return self.source_db is not None or bool(self.sources)
 
     @classmethod
     def load(

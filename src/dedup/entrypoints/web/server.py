@@ -9,6 +9,7 @@ from threading import Thread
 import uvicorn
 
 from dedup.entrypoints.library.deduplicator import Deduplicator
+from dedup.entrypoints.runner.threads import wait_for
 from dedup.entrypoints.web.app import create_app
 
 
@@ -58,6 +59,6 @@ def run_server(
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         runner.stop()
-        background.join()
+        wait_for(background)
     if faults:
         raise faults[0]

@@ -78,6 +78,9 @@ class NewOrder(Body):
 
 class Submission(Body):
     orders: list[NewOrder] = Field(max_length=1000)
+    source_name: str | None = Field(
+        None, description="The system that they come from. Order 17 of `old` becomes `old:17`."
+    )
 
 
 class Link(Body):

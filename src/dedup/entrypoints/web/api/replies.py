@@ -36,7 +36,7 @@ class Placement(BaseModel):
 
 class Receipt(BaseModel):
     order_id: str
-    state: Literal["processed", "waiting", "failed"] = Field(
+    state: Literal["processed", "waiting", "failed", "ignored"] = Field(
         description="Unless processed, the people are those of the order's last good version."
     )
     error: str | None
@@ -193,6 +193,20 @@ class Skipped(BaseModel):
     customer_id: int | None = Field(description="The customer that they are attached to.")
 
 
+class JobStatus(BaseModel):
+    job: str = Field(examples=["source", "source:old", "inbox", "analytics"])
+    state: Literal["ok", "idle", "loading", "down", "stopped", "held_back"]
+    worked_at: datetime | None
+    cursor: datetime | None
+
+
+class Alert(BaseModel):
+    job: str
+    kind: Literal["loading", "down", "stopped", "held_back"]
+    since: datetime | None
+    message: str
+
+
 class Status(BaseModel):
     orders: int
     links: int
@@ -210,3 +224,7 @@ class Status(BaseModel):
     capped_blocks: int
     lapsed_decisions: int
     rebuild_due: bool
+    retrying_orders: int
+    discarded_orders: int
+    jobs: list[JobStatus]
+    alerts: list[Alert]

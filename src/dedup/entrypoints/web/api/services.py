@@ -15,7 +15,7 @@ router = APIRouter(prefix="/api", tags=["services"])
 @router.post("/orders")
 def submit_orders(dedup: Dedup, body: bodies.Submission) -> replies.Receipts:
     """Take orders in, and give each person's customer id. Sending one twice changes nothing."""
-    receipts = dedup.take([one.order() for one in body.orders])
+    receipts = dedup.take([one.order() for one in body.orders], source_name=body.source_name)
     return replies.Receipts(orders=list(map(_reply_to, receipts)))
 
 

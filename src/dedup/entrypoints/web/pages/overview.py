@@ -1,13 +1,15 @@
-"""The figures: the overview, and the report on returning customers."""
+"""The overview with the lists that it leads to, and the report on returning customers."""
 
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
+from dedup.application.queries.health import part_of
 from dedup.domain.errors import BadInput
 from dedup.entrypoints.web.callers import Dedup
 from dedup.entrypoints.web.charts import year_columns
 from dedup.entrypoints.web.page import View
+from dedup.entrypoints.web.paging import Paged, PageNumber
 
 router = APIRouter()
 
@@ -23,17 +25,36 @@ def overview(view: View, dedup: Dedup) -> Response:
         ("rebuild", status.rebuild_due, None),
         ("late", status.pending if late else 0, None),
         ("dead_letters", status.dead_letters, "/dead-letters"),
+        ("retrying", status.retrying_orders, "/dead-letters/retrying"),
         ("review", status.needs_review, "/review"),
         ("lapsed", status.lapsed_decisions, "/decisions"),
-        ("vanished", status.vanished_orders, None),
+        ("vanished", status.vanished_orders, "/vanished"),
         ("skipped", status.skipped, "/skipped"),
     ]
     return view.render(
         "overview",
         status=status,
         has_analytics=has_analytics,
-        attention=[one for one in attention if one[1]],
+        attention=[(name, count, path) for name, count, path in attention if count],
+        parts_of={job.job: part_of(job.job) for job in status.jobs},
     )
+
+
+@router.get("/vanished")
+def vanished(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
+    return view.render("vanished", paged=Paged.read(dedup.vanished_orders, page))
+
+
+@router.get("/dead-letters/retrying")
+def retrying(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
+    paged = Paged.read(dedup.dead_letters.retrying, page)
+    return view.render("failed_orders", paged=paged, discarded=False)
+
+
+@router.get("/dead-letters/discarded")
+def discarded(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
+    paged = Paged.read(dedup.dead_letters.discarded, page)
+    return view.render("failed_orders", paged=paged, discarded=True)
 
 
 @router.get("/returning")

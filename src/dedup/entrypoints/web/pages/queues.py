@@ -11,7 +11,8 @@ router = APIRouter()
 
 @router.get("/dead-letters")
 def dead_letters(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
-    return view.render("dead_letters", paged=Paged.read(dedup.dead_letters.list, page))
+    paged, retrying = Paged.read(dedup.dead_letters.list, page), dedup.dead_letters.retrying(0, 1)
+    return view.render("dead_letters", paged=paged, retrying=retrying)
 
 
 @router.post("/dead-letters/retry")

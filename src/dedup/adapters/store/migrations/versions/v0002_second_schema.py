@@ -1,5 +1,6 @@
 """The second schema. Each step is a function, and none imports the product's own tables."""
 
+import json
 from secrets import randbits
 
 import sqlalchemy as sa
@@ -103,11 +104,27 @@ def _allow_for_wrong_clocks() -> None:
     op.add_column("dedup_orders", sa.Column("overruled", sa.Text))
     op.add_column("dedup_messages", sa.Column("failed_at", INSTANT))
     # Nobody noted who was skipped as unborn, so the skipped people are looked through once.
-    op.execute("""INSERT INTO dedup_state VALUES ('next_birth', '"0001-01-01"')""")
+    op.execute(
+        """INSERT INTO dedup_state SELECT 'next_birth', '"0001-01-01"'"""
+        " WHERE EXISTS (SELECT 1 FROM dedup_skipped)"
+    )
 
 
 def _name_the_sources() -> None:
+    """The one source so far becomes the unnamed one, with its cursor."""
     op.add_column("dedup_messages", sa.Column("source", KEY))
+    state, connection = (
+        sa.table("dedup_state", sa.column("name"), sa.column("value")),
+        op.get_bind(),
+    )
+    its_own = state.c.name.in_(["cursor", "source_checked_to", "store_checked_to"])
+    rows = connection.execute(state.select().where(its_own))
+    unnamed = {name: json.loads(value) for name, value in rows}
+    connection.execute(state.delete().where(its_own))
+    if unnamed.get("cursor"):
+        connection.execute(state.insert().values(name="sources", value=json.dumps({"": unnamed})))
+        # It has been polled, so any process is to say when nobody polls it.
+        connection.execute(state.insert().values(name="jobs", value=json.dumps({"source": {}})))
 
 
 def _recognise_erased_people() -> None:
