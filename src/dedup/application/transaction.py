@@ -7,6 +7,7 @@ from secrets import randbits
 
 import attrs
 
+from dedup.application.ports.notes import TakesNotes
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.summary import Progress, Summary, silently
@@ -97,6 +98,10 @@ class Writer(Reader):
     def bookkeeping(self) -> AbstractContextManager[UnitOfWork]:
         """Open a transaction for records that need not wait for the writer."""
         return self._store.bookkeeping()
+
+    def noting(self) -> AbstractContextManager[UnitOfWork]:
+        """Open a transaction for a reader's notes: the access log and the open cases."""
+        return self._store.noting() if isinstance(self._store, TakesNotes) else self.bookkeeping()
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""

@@ -13,7 +13,10 @@ from dedup.adapters.sql.database import Database, Location
 from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.reporting import ReturningReport
 from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
-from dedup.domain.errors import WrongLayout
+from dedup.domain.errors import Unavailable, WrongLayout
+
+# A batch that a slow database cannot finish in time would be sent again for ever.
+_SECONDS_PER_ORDER = 0.5
 
 
 class SqlSink:
@@ -40,6 +43,7 @@ class SqlSink:
     def deliver(self, deliveries: Sequence[Delivery]) -> None:
         if deliveries:
             with self._writing() as connection:
+                self.database.allow_longer(connection, _SECONDS_PER_ORDER * len(deliveries))
                 writer.apply(connection, self._tables, deliveries)
 
     def read(self, order_ids: Collection[str]) -> Mapping[str, AnalyticsOrder]:
@@ -53,6 +57,8 @@ class SqlSink:
     def report(self) -> ReturningReport:
         """The figures as of one instant. It needs only SELECT, and creates nothing."""
         tables = self._tables
+        if too_old := examination.sqlite_too_old(self.database):
+            raise Unavailable(too_old)
         with self._viewer.reading(long_running=True) as connection:
             existing = setup.present(connection, tables)
             if tables.state.name in existing:

@@ -31,6 +31,10 @@ _TAKE_TURN = sa.text(
     # A writer looks rows up by key, but statistics from before a load make a scan look cheap.
     " set_config('enable_seqscan', :scans, true)"
 )
+_ALLOW_LONGER = sa.text(
+    "SELECT set_config('lock_timeout', :usual, true),"
+    " set_config('statement_timeout', :longer, true)"
+)
 # In UTC, a TIMESTAMP has no repeated hour. Only MariaDB reads what stands in the comment.
 _MARIADB_SESSION = "SET time_zone = '+00:00' /*M!, max_statement_time = {seconds:f} */"
 
@@ -82,20 +86,22 @@ class Database:
 
     @contextmanager
     def writing(
-        self, lock: str | None = None, *, long_running: bool = False
+        self, lock: str | None = None, *, long_running: bool = False, wait: bool = True
     ) -> Iterator[sa.Connection]:
         """Open a transaction that commits unless the block raises, holding the named lock.
 
         PostgreSQL ends a transaction whose client hangs; `long_running` allows for a first load.
+        Without `wait`, SQLite raises `Locked` at once if another transaction is writing.
         """
         with (
-            nullcontext() if lock is None and self.is_postgresql else self._first_in_queue(lock),
+            self._first_in_queue(lock) if lock else nullcontext(),
             explaining_failures(self.name),
             self._connect() as connection,
         ):
             if self.is_postgresql:
                 connection.execution_options(isolation_level="READ COMMITTED")
-            self._begin(connection, "IMMEDIATE", long_running or lock is not None)
+            with nullcontext() if wait or self.is_postgresql else busy_timeout(connection, 0):
+                self._begin(connection, "IMMEDIATE", long_running or lock is not None)
             if lock is not None and self.is_postgresql:
                 key = xxhash.xxh3_64_intdigest(lock.encode()) >> 1
                 patience, scans = self._patience_ms(long_running), "on" if long_running else "off"
@@ -103,14 +109,21 @@ class Database:
             yield connection
             connection.commit()
 
+    def allow_longer(self, connection: sa.Connection, seconds: float) -> None:
+        """Let each statement of this transaction work longer, but not wait longer for a lock."""
+        if self.is_postgresql:
+            usual = self._patience_ms(long_running=False)
+            longer = str(round((self.timeout + seconds) * 1000))
+            connection.execute(_ALLOW_LONGER, {"usual": usual, "longer": longer})
+
     def close(self) -> None:
         if self._owns_engine:
             self.engine.dispose()
 
     @contextmanager
-    def _first_in_queue(self, lock: str | None) -> Iterator[None]:
+    def _first_in_queue(self, lock: str) -> Iterator[None]:
         """Wait behind this process's other writers with no connection, so that readers get one."""
-        queue = self._queues.setdefault(lock or "", RLock())
+        queue = self._queues.setdefault(lock, RLock())
         if not queue.acquire(timeout=LOCK_WAIT_SECONDS):
             raise locked(self.name)
         try:
@@ -156,3 +169,15 @@ class Database:
 
 def driver_connection(connection: sa.Connection) -> Any:
     return connection.connection.driver_connection
+
+
+@contextmanager
+def busy_timeout(connection: sa.Connection, milliseconds: int) -> Iterator[None]:
+    """Change, for a block, how long a SQLite connection waits for the lock."""
+    driver = driver_connection(connection)
+    (usual,) = driver.execute("PRAGMA busy_timeout").fetchone()
+    driver.execute(f"PRAGMA busy_timeout = {milliseconds:d}")
+    try:
+        yield
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {usual:d}")

@@ -20,11 +20,15 @@ def any_pair(
     second: sa.ColumnElement[Any],
     pairs: Collection[tuple[Any, str]],
 ) -> sa.ColumnElement[bool]:
-    """The first column picks rows by its index; its length keeps the joined text unambiguous."""
-    text = sa.cast(first, sa.Text)
-    joined = sa.cast(sa.func.length(text), sa.Text) + ":" + text + second
-    return any_of(connection, first, {one for one, _ in pairs}) & any_of(
-        connection, joined, [f"{len(str(one))}:{one}{other}" for one, other in pairs]
+    """Match rows by two columns. The first picks them by its index, and joined text does the rest.
+
+    Doubling the first's colons keeps that text unambiguous. Its length would not do, because a
+    SQL_ASCII database counts bytes.
+    """
+    joined = sa.func.replace(sa.cast(first, sa.Text), ":", "::", type_=sa.Text) + ":." + second
+    wanted = [f"{str(left).replace(':', '::')}:.{right}" for left, right in pairs]
+    return any_of(connection, first, {left for left, _ in pairs}) & any_of(
+        connection, joined, wanted
     )
 
 
@@ -76,6 +80,9 @@ class KeyedTable(Generic[K, V]):
     def of_orders(self, order_ids: Collection[str]) -> list[V]:
         return self._where_any(self._table.c.order_id, order_ids)
 
+    def ignoring_writes(self) -> "KeyedTable[K, V]":
+        return _Unchanging(self._connection, self._table, self._key, self._row_of, self._value_of)
+
     def _where_any(self, column: sa.Column[Any], values: Collection[Any]) -> list[V]:
         if not values:
             return []
@@ -88,3 +95,11 @@ class KeyedTable(Generic[K, V]):
 
     def _select(self, query: sa.Executable) -> list[V]:
         return list(map(self._value_of, self._connection.execute(query).all()))
+
+
+class _Unchanging(KeyedTable[K, V]):
+    def add_many(self, values: Iterable[V]) -> None:
+        """Drop them."""
+
+    def remove_many(self, keys: Collection[K]) -> None:
+        """Keep them."""

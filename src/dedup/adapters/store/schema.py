@@ -7,6 +7,7 @@ from typing import Final
 import sqlalchemy as sa
 
 from dedup.adapters.sql.database import Database
+from dedup.adapters.store.encoding import require_utf8
 from dedup.adapters.store.repositories import people_and_their_index
 from dedup.domain.errors import NotFound, OutOfDate
 
@@ -52,7 +53,9 @@ def migrate(database: Database) -> tuple[str | None, str]:
 
     with _ALEMBIC, database.writing(WRITER_LOCK, long_running=True) as connection:
         before = _revision(connection)
-        if before is not None and before not in REVISIONS:
+        if before is None:
+            require_utf8(database, connection)
+        elif before not in REVISIONS:
             require_current(before)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))

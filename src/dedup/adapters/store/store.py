@@ -1,7 +1,7 @@
 """The store on PostgreSQL or SQLite."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
 from operator import attrgetter
 
@@ -9,9 +9,11 @@ import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.sql.bulk import indexes_built_afterwards
-from dedup.adapters.sql.database import Database, Location, driver_connection
-from dedup.adapters.sql.failures import explaining_failures
+from dedup.adapters.sql.database import Database, Location, busy_timeout, driver_connection
+from dedup.adapters.sql.failures import Locked, explaining_failures
 from dedup.adapters.store import repositories, review, rows, schema, tables
+from dedup.adapters.store.access_spool import AccessSpool
+from dedup.adapters.store.encoding import examine_encoding
 from dedup.adapters.store.feed import Feed
 from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
@@ -20,7 +22,9 @@ from dedup.adapters.store.queues import Queues
 from dedup.adapters.store.repositories import people_and_their_index
 from dedup.adapters.store.state import State
 from dedup.adapters.store.watched_keys import WatchedKeys
+from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.records import Message
+from dedup.domain.errors import Unavailable
 from dedup.domain.lifecycle.customer_ids import RetiredId
 
 _KEY = attrgetter("key")
@@ -59,9 +63,11 @@ class SqlStore:
     ) -> None:
         self.database = Database(location, "store", timeout=timeout)
         self._create, self._upgrade, self._opened = create, upgrade, False
+        self._spool = AccessSpool(self.database.file) if self.database.file else None
 
     @contextmanager
     def reading(self, *, long_running: bool = False) -> Iterator[SqlUnitOfWork]:
+        self._take_in_spool()
         with self._open().reading(long_running=long_running) as connection:
             yield SqlUnitOfWork(connection)
 
@@ -71,6 +77,7 @@ class SqlStore:
             uow = SqlUnitOfWork(connection)
             yield uow
             uow.search_index.flush()
+        self._take_in_spool()
 
     @contextmanager
     def bookkeeping(self) -> Iterator[SqlUnitOfWork]:
@@ -78,16 +85,34 @@ class SqlStore:
             yield SqlUnitOfWork(connection)
 
     @contextmanager
+    def noting(self) -> Iterator[SqlUnitOfWork]:
+        self._take_in_spool()
+        database = self._open()
+        with ExitStack() as opened:
+            try:
+                transaction = database.writing("dedup notes", wait=self._spool is None)
+                uow = SqlUnitOfWork(opened.enter_context(transaction))
+            except Locked:
+                if self._spool is None:
+                    raise
+                connection = opened.enter_context(database.reading())
+                uow = SqlUnitOfWork(connection)
+                uow.access_log = self._spool.log(connection)
+                uow.open_cases = uow.open_cases.ignoring_writes()
+            yield uow
+
+    @contextmanager
     def claiming(self, now: datetime, limit: int) -> Iterator["_Claim"]:
         database = self._open()
-        if database.is_postgresql:
-            with database.writing() as connection:
-                yield _Claim(Queues(connection).claim(now, limit), lambda: nullcontext(connection))
-            return
-        # SQLite has one lock, which a slow sink must not hold. Sending twice does no harm.
-        with database.reading() as connection:
+        with ExitStack() as held:
+            # SQLite has one lock, which a slow sink must not hold. Sending twice does no harm.
+            connection = held.enter_context(
+                database.writing() if database.is_postgresql else database.reading()
+            )
             messages = Queues(connection).claim(now, limit)
-        yield _Claim(messages, database.writing)
+            if not database.is_postgresql:
+                held.close()
+            yield _Claim(messages, database, held, connection)
 
     def exists(self) -> bool:
         return self._opened or schema.exists(self.database)
@@ -97,17 +122,29 @@ class SqlStore:
 
     def scrub(self) -> None:
         """PostgreSQL's autovacuum does this by itself; SQLite's log keeps old pages."""
-        if not self.database.is_postgresql:
-            with explaining_failures(self.database.name), self.database.engine.connect() as open_:
-                driver = driver_connection(open_)
-                (patience,) = driver.execute("PRAGMA busy_timeout").fetchone()
+        if self.database.is_sqlite:
+            with (
+                explaining_failures(self.database.name),
+                self.database.engine.connect() as connection,
                 # A long export may be reading the log; then the next checkpoint does it.
-                driver.execute("PRAGMA busy_timeout = 2000")
-                driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-                driver.execute(f"PRAGMA busy_timeout = {patience:d}")
+                busy_timeout(connection, 2000),
+            ):
+                driver_connection(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    def examine(self) -> list[Finding]:
+        """Say whether the database is fit to hold a store."""
+        if not self.database.is_postgresql:
+            return []
+        return examine_encoding(self.database, holds_store=self.exists())
 
     def close(self) -> None:
         self.database.close()
+        if self._spool:
+            self._spool.close()
+
+    def _take_in_spool(self) -> None:
+        if self._spool:
+            self._spool.move_to(self._open())
 
     def _open(self) -> Database:
         if not self._opened:
@@ -119,11 +156,25 @@ class SqlStore:
 @attrs.frozen
 class _Claim:
     messages: Sequence[Message]
-    _transaction: Callable[[], AbstractContextManager[sa.Connection]]
+    _database: Database
+    # The transaction that keeps other runners off these messages, while it lasts.
+    _held: ExitStack
+    _connection: sa.Connection
 
     def finish(self, delivered: Collection[int], failed: Collection[Message]) -> None:
-        with self._transaction() as connection:
-            queues = Queues(connection)
-            queues.remove_many(delivered)
-            for message in failed:
-                queues.update(message)
+        if not self._connection.closed:
+            with suppress(Unavailable), self._held:
+                _settle(self._connection, delivered, failed)
+                return
+        # The claim timed out behind a slow sink. Unrecorded, the batch would be sent for ever.
+        with self._database.writing() as connection:
+            _settle(connection, delivered, failed)
+
+
+def _settle(
+    connection: sa.Connection, delivered: Collection[int], failed: Collection[Message]
+) -> None:
+    queues = Queues(connection)
+    queues.remove_many(delivered)
+    for message in failed:
+        queues.update(message)

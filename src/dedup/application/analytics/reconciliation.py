@@ -67,7 +67,7 @@ def differing_orders(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
     after = None
     while True:
         with reader.reading() as uow:
-            ids = [one.id for one in uow.orders.page(after, _PAGE)]
+            ids = [record.id for record in uow.orders.page(after, _PAGE)]
         if not ids:
             break
         yield from _differing(reader, sink, ids)
@@ -76,7 +76,7 @@ def differing_orders(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
     while held := sink.ids_after(after, _PAGE):
         with reader.reading() as uow:
             known = uow.orders.get_many(held)
-        yield from (one for one in held if one not in known)
+        yield from (order_id for order_id in held if order_id not in known)
         after = held[-1]
 
 
@@ -90,7 +90,7 @@ def _differing(reader: Reader, sink: AnalyticsSink, order_ids: Collection[str]) 
             for order_id in right.keys() & held.keys()
             if right[order_id].source and held[order_id].source is None
         }
-    return [one for one in order_ids if right.get(one) != held.get(one)]
+    return [order_id for order_id in order_ids if right.get(order_id) != held.get(order_id)]
 
 
 def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
@@ -103,7 +103,7 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
         links = {key: new_id[customer.id] for customer in customers for key in customer.links}
         uow.links.move(links)
         uow.customers.remove_many(new_id)
-        uow.customers.add_many(attrs.evolve(one, id=new_id[one.id]) for one in customers)
+        uow.customers.add_many(attrs.evolve(old, id=new_id[old.id]) for old in customers)
         tx.announce(Notice("created", new) for new in new_id.values())
         tx.announce(Notice("deleted", old) for old in new_id)
         uow.history.add_many(
@@ -111,7 +111,7 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
             for new in new_id.values()
         )
         tx.enqueue_for_analytics({key.order_id for key in links})
-    retired = [one for one in uow.retired_ids.all() if one.id in suspect]
-    uow.retired_ids.remove_many([one.id for one in retired])
-    tx.enqueue_for_analytics({one.link.order_id for one in retired})
+    retired = [redirect for redirect in uow.retired_ids.all() if redirect.id in suspect]
+    uow.retired_ids.remove_many([redirect.id for redirect in retired])
+    tx.enqueue_for_analytics({redirect.link.order_id for redirect in retired})
     return last

@@ -46,21 +46,28 @@ class AnalyticsSync:
             self._sink.deliver(deliveries)
             summary.delivered += len(deliveries)
 
-        deliveries = [Delivery(one, state.version, orders.get(one)) for one in order_ids]
+        deliveries = [Delivery(key, state.version, orders.get(key)) for key in order_ids]
         bisect_failures(
-            deliveries, attempt, lambda one, cause: causes.update({one.order_id: cause})
+            deliveries, attempt, lambda delivery, cause: causes.update({delivery.order_id: cause})
         )
         now = self._writer.clock()
-        failed = {one.order_id: one for one in claim.messages if one.order_id in causes}
+        failed = {
+            message.order_id: message for message in claim.messages if message.order_id in causes
+        }
         claim.finish(
-            [one.id for one in claim.messages if one is not failed.get(one.order_id)],
             [
-                after_failure(one, causes[one.order_id], self._retries, now, summary)
-                for one in failed.values()
+                message.id
+                for message in claim.messages
+                if message is not failed.get(message.order_id)
+            ],
+            [
+                after_failure(message, causes[message.order_id], self._retries, now, summary)
+                for message in failed.values()
             ],
         )
 
     def _offer(self, sent: StoreState) -> None:
+        """Record how far analytics may now be, so that a restored store can be told by it."""
         if sent.version <= sent.offered_version and (
             sent.last_customer_id <= sent.offered_customer_id
         ):

@@ -71,7 +71,7 @@ class Privacy:
     def record(self, operator: str, action: str, subject: str) -> None:
         """Add an entry to the access log."""
         require_operator(operator)
-        with self._writer.bookkeeping() as uow:
+        with self._writer.noting() as uow:
             uow.access_log.add(Access(self._writer.clock(), operator, action, subject))
 
     def preview(self, subject: Subject, choices: Choices) -> ErasureReport:

@@ -53,7 +53,7 @@ class Turns:
     def next(self, operator: str, after: Sequence[int]) -> Turn | None:
         """Open the first case after a place that no colleague has open, going round at the end."""
         require_operator(operator)
-        with self._writer.bookkeeping() as uow:
+        with self._writer.noting() as uow:
             places, colleagues = _places(uow), self._colleagues(uow, operator)
             later = [place for place in places if place > tuple(after)]
             for _, customer_id in (*later, *places):
@@ -66,7 +66,7 @@ class Turns:
     def of_link(self, operator: str, key: LinkKey) -> Turn | None:
         """Open the case of a link's customer, whoever else has it open."""
         require_operator(operator)
-        with self._writer.bookkeeping() as uow:
+        with self._writer.noting() as uow:
             customer = customer_at(uow, key)
             if customer is None or not customer.needs_review:
                 return None

@@ -18,6 +18,7 @@ from dedup.entrypoints.web.api import review as review_api
 from dedup.entrypoints.web.api import search as search_api
 from dedup.entrypoints.web.api.replies import Failure
 from dedup.entrypoints.web.gate import Gate
+from dedup.entrypoints.web.lanes import keep_to_lane
 from dedup.entrypoints.web.logins import Logins
 from dedup.entrypoints.web.pages import (
     compare,
@@ -49,6 +50,7 @@ def create_app(
         redoc_url=None,
         # It would hand query strings and refused values to any OpenTelemetry agent.
         telemetry={"tracing": False, "logs": False, "metrics": False},
+        dependencies=[Depends(keep_to_lane)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.dedup, app.state.logins = dedup, Logins(console, local_user)
