@@ -15,6 +15,7 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 
 
 def upgrade() -> None:
+    _allow_publications()
     _keep_causes_translatable()
     _start_the_change_feed()
     _attach_incomplete_people()
@@ -25,6 +26,12 @@ def upgrade() -> None:
     _recognise_erased_people()
     # Last, so that it covers every table.
     _keep_people_out_of_statistics()
+
+
+def _allow_publications() -> None:
+    """Give the one table without a primary key a replica identity, or no row could be deleted."""
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE dedup_match_keys REPLICA IDENTITY FULL")
 
 
 def _keep_causes_translatable() -> None:
