@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from dedup.adapters.exchange.layout import folded, meanings
 from dedup.adapters.exchange.mapping import Exchange, MappedTable, Snapshot
 from dedup.adapters.exchange.reader import OrderReader
-from dedup.adapters.values.personal_columns import looks_personal
 from dedup.application.ports.diagnostics import Finding
 from dedup.domain.errors import DedupError
 from dedup.domain.model.orders import UnreadableOrder
+from dedup.domain.privacy.columns import looks_personal
 
 # A column with more values than this holds no codes, and may hold names: they are not shown.
 _MOST_CODES = 20
