@@ -17,7 +17,7 @@ import splink.comparison_library as comparison
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
 from dedup.adapters.files.truth import read_truth
-from dedup.domain.matching.accuracy import measure
+from dedup.domain.matching.accuracy import Placed, measure
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.folding import squeeze
 from dedup.domain.vocabulary import ExtraWords, vocabulary_with
@@ -116,7 +116,8 @@ def main(orders, truth):
             print(json.dumps({"seconds": time.perf_counter() - started, "peak_mb": peak_mb}))
         keys = map(LinkKey, found["order_id"], found["order_person_id"])
         ids = dict(zip(keys, found["cluster_id"], strict=True))
-        wrong = measure(read_truth(Path(truth)), ids, set()).people_wrong_per_10k
+        placed = {key: Placed(number, number, False) for key, number in ids.items()}
+        wrong = measure(read_truth(Path(truth)), placed).people_wrong_per_10k
         print(threshold, json.dumps({"people_wrong_per_10k": wrong}))
 
 

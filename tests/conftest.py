@@ -30,7 +30,8 @@ def _no_settings_from_the_environment(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def _shared_matchers():
     settings = Container.settings.provided
-    with Container.matcher.override(Callable(matcher_for, settings.words, settings.phone_region)):
+    shared = Callable(matcher_for, settings.words, settings.phone_region, Container.identifiers)
+    with Container.matcher.override(shared):
         yield
 
 

@@ -24,6 +24,7 @@ from .application.privacy.erasure_scope import ErasureReport as ErasureReport
 from .application.privacy.journal import Journal as Journal
 from .application.privacy.retention import Expiry as Expiry
 from .application.queries.changes import CustomerChange as CustomerChange
+from .application.queries.evaluation import Evaluation as Evaluation
 from .application.queries.health import Alert as Alert
 from .application.queries.health import JobStatus as JobStatus
 from .application.queries.listing import ExportRow as ExportRow
@@ -48,8 +49,10 @@ from .domain.errors import NotFound as NotFound
 from .domain.errors import Refused as Refused
 from .domain.errors import Unavailable as Unavailable
 from .domain.matching.accuracy import Accuracy as Accuracy
+from .domain.matching.accuracy import WrongRow as WrongRow
 from .domain.matching.explanations import Evidence as Evidence
 from .domain.matching.explanations import Explanation as Explanation
+from .domain.model.contacts import Contacts as Contacts
 from .domain.model.customers import Customer as Customer
 from .domain.model.decisions import Decision as Decision
 from .domain.model.identifiers import Identifier as Identifier

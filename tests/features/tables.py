@@ -37,11 +37,17 @@ def as_cell(value):
     return "" if value is None else str(value)
 
 
+def _person(row):
+    numbers = {name: row[name] for name in ("pesel", "passport", "loyalty_card") if row.get(name)}
+    fields = {name: row[name] for name in _PERSONAL if row.get(name)}
+    return Person(row["person"], **fields, identifiers=numbers or None)
+
+
 def _order(order_id, rows):
     modified_at, amount = rows[0].get("modified_at"), rows[0].get("total_amount")
     return Order(
         order_id,
-        [Person(row["person"], **{k: row[k] for k in _PERSONAL if row.get(k)}) for row in rows],
+        map(_person, rows),
         status=rows[0].get("status", "sold"),
         modified_at=datetime.fromisoformat(modified_at) if modified_at else None,
         total_amount=Decimal(amount) if amount else None,

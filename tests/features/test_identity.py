@@ -1,13 +1,14 @@
 from itertools import combinations
 
 import pytest
-from pytest_bdd import parsers, scenarios, then, when
+from pytest_bdd import given, parsers, scenarios, then, when
 
 from tests.features.tables import key_of, orders_of, rows_of
+from tests.pesels import KEY
 
 pytestmark = pytest.mark.usefixtures("arrival")
 
-scenarios("identity.feature")
+scenarios("identity.feature", "identifiers.feature")
 
 ARRIVALS = {
     "together": lambda orders: [orders],
@@ -25,6 +26,11 @@ def arrival(request):
 @pytest.fixture
 def store_kind():
     return "memory"
+
+
+@given("the identifier key is set")
+def key_is_set(world):
+    world.start(identifier_key=KEY)
 
 
 @when("these people book:", target_fixture="rows")

@@ -14,6 +14,7 @@ from dedup.demo.bookings import invent_bookings
 from dedup.domain.matching import blocking, pair_search
 from dedup.testing import MemorySink
 from tests.mirror import Mirror
+from tests.pesels import KEY, pesel
 
 # Chosen to collide: twins, a slip that fits both, a marriage, near dates, swapped names.
 NAMES = [
@@ -24,6 +25,16 @@ NAMES = [
     ("TBA", "TBA"),
 ]
 DATES = [date(1990, 5, 3)] * 4 + [date(1990, 3, 5), date(1991, 5, 3), date(1960, 5, 3)]
+# Two for namesakes, a mother's, and an invalid one.
+PESELS = [pesel(DATES[0]), pesel(DATES[0], serial=456), pesel(DATES[-1]), "90050312340"]
+IDENTIFIERS = st.none() | st.fixed_dictionaries(
+    {},
+    optional={
+        "pesel": st.sampled_from(PESELS),
+        "passport": st.sampled_from(["EA1029384", "EK5647382"]),
+        "loyalty_card": st.just("RC77001"),
+    },
+)
 ORDER_IDS = st.sampled_from("ABCDEFG")
 LINKS = st.tuples(ORDER_IDS, st.sampled_from(["P0", "P1"]))
 
@@ -35,10 +46,11 @@ def orders(draw):
             f"P{n}",
             *draw(st.sampled_from(NAMES)),
             draw(st.sampled_from("KKKKKM")),
-            draw(st.sampled_from(DATES)),
+            draw(st.sampled_from([*DATES, None])),
             draw(st.sampled_from(["passenger", "orderer"])),
             email=draw(st.sampled_from([None, "dom@example.com", "biuro@example.com"])),
             lde_id=draw(st.sampled_from([None, None, None, "L1", "L2"])),
+            identifiers=draw(IDENTIFIERS),
         )
         for n in range(draw(st.sampled_from([0, 1, 1, 1, 2, 2, 3])))
     ]
@@ -61,6 +73,11 @@ def _low_limits(monkeypatch):
     monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 4)
     for module in (blocking, pair_search, neighbourhood):
         monkeypatch.setattr(module, "MOST_CANDIDATES", 3)
+
+
+@pytest.fixture(autouse=True)
+def _with_the_key(monkeypatch):
+    monkeypatch.setenv("DEDUP_IDENTIFIER_KEY", KEY)
 
 
 def seeded(store_kind):
@@ -137,7 +154,11 @@ def assert_decisions_hold(dedup):
     customer_of = {row[:2]: row.customer_id for row in dedup.export() if row.customer_id}
     for decision in dedup.review.decisions():
         if not decision.lapsed and decision.a in customer_of and decision.b in customer_of:
-            assert (customer_of[decision.a] == customer_of[decision.b]) == decision.same
+            together = customer_of[decision.a] == customer_of[decision.b]
+            if decision.same and not together:
+                assert dedup.why(*decision.pair).kept_apart_by.rule == "two_identifiers"
+            else:
+                assert together == decision.same
 
 
 def test_a_flag_goes_with_the_twin_who_caused_it(dedup):

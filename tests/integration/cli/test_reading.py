@@ -19,9 +19,9 @@ def test_export_gives_a_row_for_each_person_on_a_sold_order(loaded):
 def test_export_gives_a_row_for_each_customer(loaded):
     assert loaded.rows("export --customers") == [
         "customer_id,first_name,last_name,gender,birth_date,street,postal_code,city,emails,phones,"
-        "needs_review,links",
-        "1,Jan,Kovalsky,M,1990-05-15,,,,jan@example.com,+48500100200,true,2",
-        "2,Łucja,Żak,F,1992-02-11,,,,jan@example.com,,false,1",
+        "needs_review,links,best_email,best_phone",
+        "1,Jan,Kovalsky,M,1990-05-15,,,,jan@example.com,+48500100200,true,2,jan@example.com,+48500100200",
+        "2,Łucja,Żak,F,1992-02-11,,,,jan@example.com,,false,1,,",
     ]
 
 

@@ -1,10 +1,11 @@
 """Identifiers in the exchange database."""
 
 from contextlib import closing
+from datetime import date
 
 import pytest
 
-from dedup import Identifier, SourceLayout, Unavailable
+from dedup import Deduplicator, Identifier, Person, Settings, SourceLayout, Unavailable
 from dedup.adapters.exchange.source import SqlSource
 from dedup.domain.normalisation.identifiers import Identifiers
 from tests.exchanges import write_orders
@@ -43,3 +44,17 @@ def test_they_are_found_by_name_read_only_with_the_key_and_never_copied(exchange
     assert "passport" not in read(exchange, KEY, passport="")
     with pytest.raises(Unavailable, match=r"source\.persons\.pesel"):
         read(exchange, KEY, pesel="nr_ewidencyjny")
+
+
+def test_setting_the_key_later_and_reconciling_reads_them(exchange, tmp_path):
+    def connect(key):
+        settings = Settings(identifier_key=key, sources={"old": {"url": exchange}})
+        return Deduplicator.connect(tmp_path / "store.db", settings=settings)
+
+    people = [Person("1", "Oliwia", name, "K", date(2004, 5, 6)) for name in ("Stachura", "Kania")]
+    write_orders(exchange, [order("A", people=people[:1]), order("B", people=people[1:])])
+    execute(exchange, "ALTER TABLE order_persons ADD COLUMN pesel CHAR(11) DEFAULT '04250664201'")
+    for key, customers in ((None, 2), (KEY, 1)):
+        with connect(key) as dedup:
+            dedup.reconcile()
+            assert (dedup.status().customers, dedup.check()) == (customers, [])

@@ -127,15 +127,22 @@ def _owners(mentions: Iterable[_Mention]) -> set[int | None]:
     return {*known} or {first.customer_id for first in firsts}
 
 
-def _may_be_the_agents(contact: str, snapshot: Snapshot, agencies: Set[str]) -> bool:
-    """An e-mail beside an agency's phone may be the agent's own, or the agency's mistyped.
+def _may_be_anothers(
+    contact: str, snapshot: Snapshot, agencies: Set[str], borrowed: Set[str]
+) -> bool:
+    """An e-mail beside someone else's phone may be that person's too, perhaps mistyped.
 
-    It is taken for the client's only if it holds the beginning of one of their names.
+    It is taken for this person's only if it holds the beginning of their name. The orderer is often
+    a relative, so beside the orderer's phone the surname is not enough.
     """
-    if not contact.startswith(EMAIL) or agencies.isdisjoint(snapshot.contacts):
+    first_name, last_name, _, _ = snapshot.identity
+    phones = {other for other in snapshot.contacts if other.startswith(PHONE)}
+    if not contact.startswith(EMAIL) or not (
+        any(phone in agencies for phone in phones) or phones & borrowed
+    ):
         return False
-    names = f"{snapshot.identity.first_name} {snapshot.identity.last_name}".split()
-    return not any(name[:4] in contact.partition("@")[0] for name in names)
+    names = first_name if phones & borrowed else f"{first_name} {last_name}"
+    return not any(name[:4] in contact.partition("@")[0] for name in names.split())
 
 
 def _contacts(
@@ -144,13 +151,19 @@ def _contacts(
     owners: Mapping[str, Set[int | None]],
     agencies: Set[str],
 ) -> Contacts:
-    own, borrowed = list[str](), set[str]()
-    for link in sorted(links, key=attrgetter("stamped_at", "key"), reverse=True):
-        for contact in filter(owners.__contains__, link.snapshot.contacts):
-            if customer.id not in owners[contact]:
-                borrowed.add(contact)
-            elif not _may_be_the_agents(contact, link.snapshot, agencies):
-                own.append(contact)
+    newest_first = sorted(links, key=attrgetter("stamped_at", "key"), reverse=True)
+    given = [
+        (contact, link.snapshot)
+        for link in newest_first
+        for contact in link.snapshot.contacts
+        if contact in owners
+    ]
+    borrowed = {contact for contact, _ in given if customer.id not in owners[contact]}
+    own = [
+        contact
+        for contact, snapshot in given
+        if contact not in borrowed and not _may_be_anothers(contact, snapshot, agencies, borrowed)
+    ]
     on_profile = _on_profile(customer)
     return Contacts(
         best_email=next(iter(contacts_of_kind(EMAIL, own)), None),

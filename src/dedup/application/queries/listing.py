@@ -1,14 +1,12 @@
-"""Lists everyone in the store, and scores the list against labels."""
+"""Lists everyone in the store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import attrs
 
 from dedup.application.reader import Reader
-from dedup.domain.matching.accuracy import Accuracy, measure
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.orders import LinkKey
 
 _ORDERS_A_PAGE = 2_000
 
@@ -42,11 +40,3 @@ class Listing:
     def customers(self) -> Iterator[Customer]:
         with self._reader.reading(long_running=True) as uow:
             yield from uow.customers.all()
-
-    def evaluate(self, truth: Mapping[LinkKey, str]) -> Accuracy:
-        customer_ids, flagged = {}, set()
-        for order_id, person_id, customer_id, needs_review, _ in self.export():
-            if customer_id is not None and (key := LinkKey(order_id, person_id)) in truth:
-                customer_ids[key] = customer_id
-                flagged.update([customer_id] if needs_review else [])
-        return measure(truth, customer_ids, flagged)

@@ -4,6 +4,7 @@ import hmac
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from functools import cache
 from typing import Protocol, runtime_checkable
 
 import attrs
@@ -12,6 +13,7 @@ from dedup.domain.model.identifiers import (
     BUILT_IN,
     LDE_ID,
     PREFIX_OF,
+    Check,
     HashedNumber,
     Identifier,
     check_named,
@@ -39,6 +41,17 @@ class _TellsBirthDate(Protocol):
 @runtime_checkable
 class _TellsGender(Protocol):
     def get_gender(self, number: str) -> str | None: ...
+
+
+@cache
+def _readers_of(module: str) -> tuple[Check, _TellsBirthDate | None, _TellsGender | None]:
+    """Ask once what a check can read from a number: asking takes longer than checking."""
+    check = check_named(module)
+    return (
+        check,
+        check if isinstance(check, _TellsBirthDate) else None,
+        check if isinstance(check, _TellsGender) else None,
+    )
 
 
 class Identifiers:
@@ -121,13 +134,13 @@ class Identifiers:
             return None
         born = gender = None
         if module := self.by_name[name].check:
-            check = check_named(module)
+            check, birth_date_in, gender_in = _readers_of(module)
             whole = (zeros + number for zeros in _LOST_ZEROS if not zeros or number.isdigit())
             if not (valid := next(filter(check.is_valid, whole), None)):
                 return None
             number = check.compact(valid)
-            born = check.get_birth_date(number) if isinstance(check, _TellsBirthDate) else None
-            gender = check.get_gender(number) if isinstance(check, _TellsGender) else None
+            born = birth_date_in.get_birth_date(number) if birth_date_in else None
+            gender = gender_in.get_gender(number) if gender_in else None
         digest = self._hash(f"{name}:{number.lstrip('0')}")
         return HashedNumber(digest, born.isoformat() if born else "", gender or "")
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
@@ -25,30 +26,46 @@ _FORMATS: dict[str, Format] = {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl"}
 @options.operator_option
 def export(customers: bool, kind: str | None, output: Path | None, operator: str) -> None:
     """Print a row for each person on a sold order, with their customer id."""
+    if kind == "xlsx" and output is None and sys.stdout.isatty():
+        raise click.UsageError("A workbook is not for the terminal. Give --output.")
+    refuse_a_database(output, "--output")
+    dedup = options.connect()
+    if not customers:
+        write_rows(_LINK_COLUMNS, dedup.export(), output, kind)
+        return
+    dedup.privacy.record("export", "all customers", operator=operator)
+    profile = attrgetter("id", *PROFILE)
+    rows = (
+        (*profile(customer), len(customer.links), contacts.best_email, contacts.best_phone)
+        for customer, contacts in dedup.customers_with_contacts()
+    )
+    write_rows(("customer_id", *PROFILE, "links", "best_email", "best_phone"), rows, output, kind)
+
+
+def refuse_a_database(output: Path | None, flag: str) -> None:
+    """Keep a slip of the hand from replacing the store with a table."""
+    if output and output.is_file():
+        with output.open("rb") as existing:
+            if existing.read(len(_SQLITE)) == _SQLITE:
+                raise click.UsageError(f"{output} is a database. Give another {flag}.")
+
+
+def write_rows(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    output: Path | None,
+    kind: str | None = None,
+) -> None:
+    """Write a table to a file, whose suffix sets the format unless `kind` does, or print it."""
     from dedup.adapters.files.export.replacing import replacing
     from dedup.adapters.files.export.writer import write_table
 
     chosen = _FORMATS.get(kind or (output.suffix[1:].lower() if output else ""), "csv")
-    if chosen == "xlsx" and output is None and sys.stdout.isatty():
-        raise click.UsageError("A workbook is not for the terminal. Give --output.")
-    if output and output.is_file():
-        with output.open("rb") as existing:
-            if existing.read(len(_SQLITE)) == _SQLITE:
-                raise click.UsageError(f"{output} is a database. Give another --output.")
-    dedup = options.connect()
-    columns: Sequence[str] = _LINK_COLUMNS
-    rows: Iterable[Sequence[object]] = dedup.export()
-    if customers:
-        dedup.privacy.record("export", "all customers", operator=operator)
-        columns = ("customer_id", *PROFILE, "links")
-        rows = (
-            (one.id, *(getattr(one, name) for name in PROFILE), len(one.links))
-            for one in dedup.customers()
-        )
     # A store that cannot be read must not leave a header behind.
-    rows = chain(list(islice(rows, 1)), rows)
+    rest = iter(rows)
+    first = list(islice(rest, 1))
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as target:
-        write_table(columns, rows, target, chosen)
+        write_table(columns, chain(first, rest), target, chosen)
         target.flush()
 
 

@@ -10,6 +10,7 @@ from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.domain.errors import BadInput
 from dedup.domain.model.sources import UNNAMED, source_named
+from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.entrypoints.settings import Settings
 
 if TYPE_CHECKING:
@@ -42,11 +43,13 @@ def open_sources(
     sources = (
         {}
         if unnamed is None
-        else {UNNAMED: _open_source(unnamed, settings.source, "source", owned)}
+        else {UNNAMED: _open_source(unnamed, settings.source, "source", settings, owned)}
     )
     for name, given in named.items():
         layout = settings.sources.get(name) or SourceLayout()
-        sources[source_named(name)] = _open_source(given, layout, f"sources.{name}", owned)
+        sources[source_named(name)] = _open_source(
+            given, layout, f"sources.{name}", settings, owned
+        )
     return sources
 
 
@@ -63,13 +66,18 @@ def urls_of_sources(settings: Settings, given: Mapping[str, object]) -> dict[str
 
 
 def _open_source(
-    given: "Location | OrderSource", layout: SourceLayout, section: str, owned: ExitStack
+    given: "Location | OrderSource",
+    layout: SourceLayout,
+    section: str,
+    settings: Settings,
+    owned: ExitStack,
 ) -> OrderSource:
     if hasattr(given, "changes_since"):
         return cast("OrderSource", given)
     from dedup.adapters.exchange.source import SqlSource
 
-    source = SqlSource(_location(given), layout, setting=section)
+    identifiers = Identifiers(settings.identifiers, settings.identifier_key)
+    source = SqlSource(_location(given), layout, setting=section, identifiers=identifiers)
     owned.callback(source.close)
     return source
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from threading import Event
-from typing import Self
+from typing import Self, TypeAlias
 
 from dependency_injector.providers import Object
 
@@ -23,6 +23,8 @@ from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Migratable, Store
 from dedup.application.queries import by_id
 from dedup.application.queries.changes import CustomerChange, changes_after, latest_cursor
+from dedup.application.queries.contacts import contacts_of, everyones_contacts
+from dedup.application.queries.evaluation import Evaluation, against_identifier, against_labels
 from dedup.application.queries.explaining import why
 from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
@@ -33,6 +35,7 @@ from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.matching.accuracy import Accuracy
 from dedup.domain.matching.explanations import Explanation
+from dedup.domain.model.contacts import Contacts
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey, Order, Person
@@ -53,6 +56,8 @@ from dedup.entrypoints.library.privacy_desk import PrivacyDesk
 from dedup.entrypoints.library.review_desk import ReviewDesk
 from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.settings import Settings
+
+Labels: TypeAlias = str | PathLike[str] | Mapping[Link, str]
 
 
 class Deduplicator:
@@ -254,6 +259,14 @@ class Deduplicator:
     def customers(self) -> Iterator[Customer]:
         return self._parts.listing().customers()
 
+    def contacts(self, customer_id: int) -> Contacts:
+        """A customer's best e-mail and phone, and which of the rest are not their own."""
+        return contacts_of(self._parts.reader(), customer_id)
+
+    def customers_with_contacts(self) -> Iterator[tuple[Customer, Contacts]]:
+        """Every customer with their `contacts`, as of one instant."""
+        return everyones_contacts(self._parts.reader())
+
     def changes(self, after: str | None = None, limit: int = 1000) -> list[CustomerChange]:
         """The customer ids that changed, oldest first. `after` takes an entry's `cursor`."""
         return changes_after(self._parts.reader(), after, limit)
@@ -285,14 +298,29 @@ class Deduplicator:
             raise BadInput("The report is read from an analytics database. Name it (--analytics).")
         return self._sink.report()
 
-    def evaluate(self, truth: str | PathLike[str] | Mapping[Link, str]) -> Accuracy:
-        """Score the customers against labels: a file, or the true person for each link."""
+    def evaluate(self, truth: Labels | None = None, *, by: str | None = None) -> Accuracy:
+        """Score the matching against labels: a file, or the true person for each link.
+
+        With `by="pesel"` instead, that identifier is hidden from the rules and used as the label.
+        """
+        return self.evaluate_in_detail(truth, by=by).accuracy
+
+    def evaluate_in_detail(
+        self, truth: Labels | None = None, *, by: str | None = None
+    ) -> Evaluation:
+        """As `evaluate`, with who is split or mixed, and how many rows were left out."""
         from dedup.adapters.files.truth import read_truth
 
+        if truth is None and by is not None:
+            return against_identifier(self._parts.reader(), by)
+        if truth is None or by is not None:
+            raise BadInput("Give either labels, or `by` with an identifier's name.")
         labels = (
             truth if isinstance(truth, Mapping) else read_truth(Path(truth), self.settings.files)
         )
-        return self._parts.listing().evaluate({LinkKey(*key): one for key, one in labels.items()})
+        return against_labels(
+            self._parts.reader(), {LinkKey(*key): who for key, who in labels.items()}
+        )
 
     # Keeping it right
 

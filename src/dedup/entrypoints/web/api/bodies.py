@@ -1,10 +1,11 @@
 """What the API takes."""
 
+from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator
 
 from dedup.application.review.sorting import MOST_LINKS
 from dedup.domain.errors import BadInput
@@ -12,6 +13,14 @@ from dedup.domain.model.orders import Item, LinkKey, Order, Person
 from dedup.domain.phrases import phrase
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
+
+
+def _as_one_value(given: object, validate: Callable[[object], object]) -> object:
+    """Report a fault without its key, which could be a number that was put in the wrong place."""
+    try:
+        return validate(given)
+    except ValidationError:
+        raise ValueError('write them as {"pesel": "…"}') from None
 
 
 class Body(BaseModel):
@@ -32,7 +41,7 @@ class PersonDetails(Body):
     postal_code: str | None = None
     city: str | None = None
     lde_id: str | None = None
-    identifiers: dict[str, str | None] | None = Field(
+    identifiers: Annotated[dict[str, str | None] | None, WrapValidator(_as_one_value)] = Field(
         None, description="By name: pesel, passport, loyalty_card.", repr=False
     )
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from dedup.application.privacy.dossiers import Dossier
 from dedup.application.queries.by_id import no_such_customer
+from dedup.domain.model.identifiers import shown
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_people_on_orders
 from dedup.entrypoints.web.link_text import link_from
@@ -64,6 +65,12 @@ def confirm(
     return redirect(back, notice="decided")
 
 
+def _identifiers_on(dossier: Dossier) -> list[tuple[str, str]]:
+    """List the identifiers that are held on a person, each with what may be shown of it."""
+    held = (shown(booking.person.identifiers or {}) for booking in dossier.bookings)
+    return sorted({pair for identifiers in held for pair in identifiers.items()})
+
+
 def _person_page(
     view: Page,
     dedup: Dedup,
@@ -76,15 +83,17 @@ def _person_page(
     seen: str = "",
 ) -> Response:
     by_date = by_order(dossier.bookings)
-    shown = Paged.of(by_date, page)
-    orders = dedup.orders(bookings[0].key.order_id for bookings in shown.rows)
-    trips = [Trip.of(bookings, orders.get(bookings[0].key.order_id)) for bookings in shown.rows]
+    paged = Paged.of(by_date, page)
+    orders = dedup.orders(bookings[0].key.order_id for bookings in paged.rows)
+    trips = [Trip.of(bookings, orders.get(bookings[0].key.order_id)) for bookings in paged.rows]
     companions = [companion for trip in trips for companion in trip.companions]
     record_people_on_orders(dedup, who, "list", companions)
     return view.render(
         "customer",
         dossier=dossier,
-        trips=Paged(trips, shown.number, shown.has_more),
+        contacts=dedup.contacts(dossier.customer.id) if dossier.customer else None,
+        identifiers=_identifiers_on(dossier),
+        trips=Paged(trips, paged.number, paged.has_more),
         trip_count=len(by_date),
         history=Paged.of(dossier.history[::-1], history),
         decisions=Paged.of(dossier.decisions[::-1], decisions),
