@@ -5,6 +5,7 @@ import pytest
 
 from dedup.entrypoints.web import logins
 from dedup.entrypoints.web.api import operators, services
+from dedup.entrypoints.web.api import privacy as privacy_api
 from dedup.entrypoints.web.pages import customers, overview, privacy, queues, review
 from tests.integration.web.examples import ANNA, as_json, link, on_record, text_of
 
@@ -15,7 +16,16 @@ ROUTES = {
     ("GET", "/openapi.json"),
     *(
         (method, re.sub(r"{\w+}", "1", route.path))
-        for module in (operators, services, customers, overview, privacy, queues, review)
+        for module in (
+            operators,
+            services,
+            privacy_api,
+            customers,
+            overview,
+            privacy,
+            queues,
+            review,
+        )
         for route in module.router.routes
         for method in route.methods
     ),

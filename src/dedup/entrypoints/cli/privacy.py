@@ -1,7 +1,10 @@
 """Commands for the GDPR."""
 
 import json
+from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import attrs
 import click
@@ -9,11 +12,23 @@ import click
 from dedup.domain.errors import BadInput
 from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.customers import print_dossier
-from dedup.entrypoints.cli.output import print_json, print_table, say
+from dedup.entrypoints.cli.output import print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from dedup import ErasureReport, Expiry
 
 _id = click.argument("customer_id", metavar="[ID]", type=int, required=False)
 _link = click.option("--link", nargs=2, metavar="ORDER PERSON", help="For a skipped person.")
+_yes = click.option("--yes", is_flag=True, help="Do not ask.")
+_DAY = click.DateTime(["%Y-%m-%d"])
 _JOURNAL_FORMAT = 1
+_WHOSE = {
+    "own": "nobody else uses it without them",
+    "orderer": "it is another person's, as orderer",
+    "elsewhere": "someone has it on an order without them",
+    "agency": "it is an agency's",
+    "operator": "you chose so",
+}
 
 
 @click.command("export-person")
@@ -21,49 +36,157 @@ _JOURNAL_FORMAT = 1
 @_link
 @options.operator_option
 def export_person(customer_id: int | None, link: tuple[str, str] | None, operator: str) -> None:
-    """Print all that is held on a person, as JSON."""
+    """Print all of a person's records, and nobody else's data, as JSON."""
     print_json(options.connect().privacy.export(_subject(customer_id, link), operator=operator))
 
 
 @click.command()
 @_id
 @_link
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.option("--keep", multiple=True, metavar="CONTACT", help="Leave it on the others' rows.")
+@click.option("--remove", multiple=True, metavar="CONTACT", help="Take it off the others' rows.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and stop.")
+@_yes
 @options.operator_option
 @options.analytics_option
-def erase(customer_id: int | None, link: tuple[str, str] | None, yes: bool, operator: str) -> None:
+def erase(
+    customer_id: int | None,
+    link: tuple[str, str] | None,
+    keep: tuple[str, ...],
+    remove: tuple[str, ...],
+    dry_run: bool,
+    yes: bool,
+    operator: str,
+) -> None:
     """Remove a person's data for good. Their orders stay, with no customer id."""
     dedup, subject = options.connect(), _subject(customer_id, link)
     # Refuses a retired id before anything is shown.
-    planned = dedup.privacy.preview_erasure(subject)
+    planned = dedup.privacy.preview_erasure(subject, keep=keep, remove=remove)
     # With --yes the output may be a script's log, where the person must not live on.
-    if not yes:
+    if dry_run or not yes:
         print_dossier(dedup.privacy.view(subject, operator=operator))
-        say(f"To be erased, queued orders included: {', '.join(map(str, planned.erased))}")
+        _print_plan(planned)
+        if dry_run:
+            return
         click.confirm("Erase this person? It cannot be undone", abort=True, err=True)
-    report = dedup.privacy.erase(subject, operator=operator)
-    say(f"Erased: {', '.join(map(str, report.erased))}")
+    seen = None if yes else planned.fingerprint
+    report = dedup.privacy.erase(subject, operator=operator, keep=keep, remove=remove, seen=seen)
+    say(f"Erased: {_listed(report.erased)}")
     if report.related:
-        say(f"Still carrying the same contacts or name: {', '.join(map(str, report.related))}")
+        say(f"Still carrying the same contacts or name: {_listed(report.related)}")
     dedup.process()
 
 
+@click.command()
+@click.option("--years", type=int, metavar="N", help="How long to keep people.")
+@click.option("--column", metavar="NAME", help="Count from this date in the order's data.")
+@click.option("--dry-run", is_flag=True, help="Count them, and erase nobody.")
+@_yes
+@options.json_option
+@options.operator_option
+@options.analytics_option
+def expire(
+    years: int | None, column: str | None, dry_run: bool, yes: bool, as_json: bool, operator: str
+) -> None:
+    """Erase everyone whose latest order is over N years old. It can be stopped and run again."""
+    dedup = options.connect()
+    if years is None:
+        raise click.UsageError("Give --years N, or set retention.years.")
+    if dry_run or not yes:
+        result = dedup.privacy.expire(years, column=column, dry_run=True)
+    if not dry_run and (yes or result.customers or result.skipped):
+        if not yes:
+            question = f"Erase {_counted(result)}? It cannot be undone"
+            click.confirm(question, abort=True, err=True)
+        with progress_bar() as progress:
+            result = dedup.privacy.expire(
+                years, column=column, operator=operator, progress=progress
+            )
+            dedup.process(progress=progress)
+    if as_json:
+        print_json(result)
+        return
+    say(f"{'Would erase' if dry_run else 'Erased'} {_counted(result)}.")
+    if result.undated:
+        say(f"People who never expire, as an order of theirs has no date: {result.undated:,}.")
+
+
+@click.group("seat-blocks")
+def seat_blocks() -> None:
+    """The first release's erasures, which block whoever sits in the erased person's seat."""
+
+
+@seat_blocks.command("list")
+@options.json_option
+def list_seat_blocks(as_json: bool) -> None:
+    """List the blocked seats."""
+    blocks = options.connect().privacy.seat_blocks()
+    if as_json:
+        print_json(
+            [
+                {**block.key._asdict(), "at": block.at, "operator": block.operator}
+                for block in blocks
+            ]
+        )
+    else:
+        rows = ((*block.key, f"{block.at:%Y-%m-%d}", block.operator) for block in blocks)
+        print_table(rows, ("order", "person", "erased on", "by"))
+
+
+@seat_blocks.command()
+@click.argument("link", nargs=2, metavar="ORDER PERSON")
+@_yes
+@options.operator_option
+def lift(link: tuple[str, str], yes: bool, operator: str) -> None:
+    """Open a blocked seat to whoever the order has there."""
+    dedup = options.connect()
+    if not yes:
+        question = (
+            "If the erased person is still in that seat, they will come back. Lift the block?"
+        )
+        click.confirm(question, abort=True, err=True)
+    dedup.privacy.lift(link, operator=operator)
+    say("Lifted. The seat's holder arrives when the order is next imported or reconciled.")
+
+
 @click.command("access-log")
+@click.option("--person", "customer_id", type=int, metavar="ID", help="About this customer.")
+@_link
+@click.option("--operator", metavar="NAME", help="By this operator.")
+@click.option("--action", metavar="ACTION", help="Such as view, search, export or erase.")
+@click.option("--since", type=_DAY, metavar="DAY", help="From this day on, in UTC: 2026-01-31.")
+@click.option("--until", type=_DAY, metavar="DAY", help="Up to and including this day.")
 @click.option("--limit", type=click.IntRange(1, 10**9), default=100, show_default=True)
 @options.json_option
-def access_log(limit: int, as_json: bool) -> None:
+def access_log(
+    customer_id: int | None,
+    link: tuple[str, str] | None,
+    operator: str | None,
+    action: str | None,
+    since: datetime | None,
+    until: datetime | None,
+    limit: int,
+    as_json: bool,
+) -> None:
     """List who viewed, exported or erased whom, newest first."""
-    found = options.connect().privacy.access_log(limit=limit)
+    found = options.connect().privacy.access_log(
+        limit=limit,
+        person=None if customer_id is None and link is None else _subject(customer_id, link),
+        operator=operator,
+        action=action,
+        since=since.date() if since else None,
+        until=until.date() if until else None,
+    )
     if as_json:
         print_json(found)
     else:
-        rows = ((f"{one.at:%Y-%m-%d %H:%M:%S}", *attrs.astuple(one)[1:]) for one in found)
+        rows = ((f"{entry.at:%Y-%m-%d %H:%M:%S}", *attrs.astuple(entry)[1:]) for entry in found)
         print_table(rows, ("when (UTC)", "who", "action", "subject"))
 
 
 @click.group()
 def journal() -> None:
-    """Keep erasures and decisions across a restore. The file holds no personal data."""
+    """Keep erasures and decisions across a restore. The file holds no names or contacts."""
 
 
 @journal.command("export")
@@ -95,6 +218,48 @@ def replay(file: Path) -> None:
     dedup.process()
 
 
+def _print_plan(planned: "ErasureReport") -> None:
+    say(f"To be erased, queued orders included: {_listed(planned.erased)}")
+    if shared := [contact for contact in planned.contacts if contact.records]:
+        say("Their contacts on other people's rows. Change that with --keep or --remove:")
+        print_table(
+            (
+                "",
+                found.value,
+                "goes" if found.goes else "stays",
+                _WHOSE[found.reason],
+                found.records,
+            )
+            for found in shared
+        )
+    if planned.order_data:
+        say("Order data to be withheld:")
+        print_table(
+            (
+                "",
+                found.order_id,
+                found.column,
+                "a personal column"
+                if found.reason == "column"
+                else f"holds someone's {found.reason.replace('_', ' ')}",
+            )
+            for found in planned.order_data
+        )
+    if planned.related:
+        say(f"Others who will still carry the same contacts or name: {_listed(planned.related)}")
+
+
+def _counted(expiry: "Expiry") -> str:
+    return (
+        f"{expiry.customers:,} customers and {expiry.skipped:,} skipped people with no order "
+        f"since {expiry.before}, of {expiry.people:,} people"
+    )
+
+
+def _listed(keys: Iterable[object]) -> str:
+    return ", ".join(map(str, keys))
+
+
 def _subject(customer_id: int | None, link: tuple[str, str] | None) -> int | tuple[str, str]:
     if customer_id is not None and link is None:
         return customer_id
@@ -103,4 +268,4 @@ def _subject(customer_id: int | None, link: tuple[str, str] | None) -> int | tup
     raise click.UsageError("Give either a customer's id or --link ORDER PERSON.")
 
 
-COMMANDS = (export_person, erase, access_log, journal)
+COMMANDS = (export_person, erase, expire, seat_blocks, access_log, journal)

@@ -14,6 +14,7 @@ from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.web import failures
 from dedup.entrypoints.web.api import changes, operators, services
+from dedup.entrypoints.web.api import privacy as privacy_api
 from dedup.entrypoints.web.api import review as review_api
 from dedup.entrypoints.web.api import search as search_api
 from dedup.entrypoints.web.api.replies import Failure
@@ -69,7 +70,7 @@ def create_app(
         sign_in,
     ):
         app.include_router(pages.router, include_in_schema=False)
-    for api in (services, changes, operators, search_api, review_api):
+    for api in (services, changes, operators, search_api, review_api, privacy_api):
         app.include_router(
             api.router,
             # Only describes the token; the gate checks it.

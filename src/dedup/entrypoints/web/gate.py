@@ -5,15 +5,18 @@ import time
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dedup.application.retries import describe
+from dedup.domain.errors import DedupError
 from dedup.entrypoints.settings import ConsoleSettings
 from dedup.entrypoints.web.failures import is_for_programs, refusal
-from dedup.entrypoints.web.logins import Caller, Logins
+from dedup.entrypoints.web.guesses import TooSoon
+from dedup.entrypoints.web.logins import SESSION_COOKIE, Caller, Logins
 from dedup.entrypoints.web.page import address_of
 
 log = logging.getLogger(__name__)
@@ -66,7 +69,7 @@ class Gate:
             await send(message)
 
         try:
-            answer = self._objection(request, static) or self._app
+            answer = await self._objection(request, static) or self._app
             await answer(scope, receive, send_guarded)
         except Exception as error:
             # Not raised on: the server would log its text, which may quote a person's data.
@@ -77,10 +80,15 @@ class Gate:
             _log_request(scope, status, started)
         return None
 
-    def _objection(self, request: Request, static: bool) -> Response | None:
+    async def _objection(self, request: Request, static: bool) -> Response | None:
         if not self._is_own_host(request):
             return refusal(request, 400, "foreign_host", plain=True)
-        caller = request.state.caller = self._logins.identify(request)
+        try:
+            caller = request.state.caller = None if static else await self._identify(request)
+        except TooSoon as wait:
+            return _retry_after(wait.seconds, refusal(request, 429, "too_soon"))
+        except DedupError:
+            return _retry_after(5, refusal(request, 503, "unavailable"))
         if _is_forged(request):
             return refusal(request, 403, "forged")
         if not (static or request.scope["path"] in _OPEN):
@@ -95,6 +103,12 @@ class Gate:
         if request.method == "POST" and is_for_programs(request) and not _is_json(kind):
             return refusal(request, 415, "not_json")
         return None
+
+    async def _identify(self, request: Request) -> Caller | None:
+        # Only a session is looked up in the store, which may be slow.
+        if SESSION_COOKIE in request.cookies:
+            return await run_in_threadpool(self._logins.identify, request)
+        return self._logins.identify(request)
 
     def _is_own_host(self, request: Request) -> bool:
         """A name that someone else controls can be pointed at this machine: DNS rebinding."""
@@ -113,6 +127,11 @@ class Gate:
         response = refusal(request, 401, "no_login")
         response.headers["WWW-Authenticate"] = "Bearer"
         return response
+
+
+def _retry_after(seconds: int, response: Response) -> Response:
+    response.headers["Retry-After"] = str(seconds)
+    return response
 
 
 def _may_open(caller: Caller, path: str) -> bool:

@@ -5,12 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from dedup.entrypoints.plain_data import plain
-from dedup.entrypoints.web.api import bodies, privacy, replies
+from dedup.entrypoints.web.api import bodies, replies
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_customers, record_links
 
 router = APIRouter(prefix="/api", tags=["operators"])
-router.include_router(privacy.router)
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Limit = Annotated[int, Query(ge=1, le=500)]

@@ -1,9 +1,9 @@
 """The operator's routes for export, erasure and the access log."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from dedup.application.intake.redaction import Reason
@@ -16,9 +16,10 @@ from dedup.domain.phrases import phrase
 from dedup.domain.privacy.contacts import ContactKind
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.web.api import bodies, replies
+from dedup.entrypoints.web.api.operators import Limit, Offset
 from dedup.entrypoints.web.callers import Dedup, Who
 
-router = APIRouter()
+router = APIRouter(prefix="/api", tags=["operators"])
 
 
 class Subject(bodies.Body):
@@ -94,8 +95,8 @@ def erase(dedup: Dedup, who: Who, body: ErasureRequest) -> Any:
 @router.get("/access-log", response_model=list[Access])
 def access_log(
     dedup: Dedup,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    offset: Offset = 0,
+    limit: Limit = 50,
     customer_id: int | None = None,
     order_id: str | None = None,
     order_person_id: str = "",

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
 
-from dedup.entrypoints.web.callers import Dedup
+from dedup.entrypoints.web.callers import Dedup, Who
+from dedup.entrypoints.web.guesses import TooSoon
 from dedup.entrypoints.web.logins import SESSION_COOKIE, Logins, clean_name
 from dedup.entrypoints.web.page import LANGUAGE_COOKIE, View, redirect
 
@@ -18,7 +19,7 @@ _A_YEAR = 365 * 24 * 3600
 def form(request: Request, view: View, back: str = "/") -> Response:
     if not request.app.state.logins.offers_sign_in:
         return redirect(back)
-    return view.render("sign_in", back=back, name="", problem=None)
+    return view.render("sign_in", back=back, name="", problem=None, seconds=0)
 
 
 @router.post("/sign-in")
@@ -27,10 +28,17 @@ def sign_in(
 ) -> Response:
     logins: Logins = request.app.state.logins
     name = clean_name(name)
-    session = logins.sign_in(name, token.strip())
+    try:
+        session = logins.sign_in(request, name, token.strip())
+    except TooSoon as wait:
+        refused = view.render(
+            "sign_in", 429, back=back, name=name, problem="too_soon", seconds=wait.seconds
+        )
+        refused.headers["Retry-After"] = str(wait.seconds)
+        return refused
     if not (name and session):
         problem = "wrong_token" if name else "no_name"
-        return view.render("sign_in", 401, back=back, name=name, problem=problem)
+        return view.render("sign_in", 401, back=back, name=name, problem=problem, seconds=0)
     dedup.privacy.record("sign_in", "", operator=name)
     response = redirect(back)
     # Behind a proxy that ends TLS, only the form's origin tells that the browser uses it.
@@ -40,7 +48,10 @@ def sign_in(
 
 
 @router.post("/sign-out")
-def sign_out() -> Response:
+def sign_out(request: Request, dedup: Dedup, who: Who) -> Response:
+    if who.by_cookie:
+        request.app.state.logins.sign_out(request, who)
+        dedup.privacy.record("sign_out", "", operator=who.name)
     response = redirect("/sign-in")
     response.delete_cookie(SESSION_COOKIE)
     return response

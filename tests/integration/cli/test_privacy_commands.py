@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import pytest
+
+ORDERS = """\
+order_id,ordered_at,powrot,opis,order_person_id,role,first_name,last_name,gender,birth_date,email
+A,2009-03-01,2009-07-14,Zaliczka od Jana Kowalskiego,P1,orderer,Jan,Kowalski,M,1980-05-15,jk@example.com
+A,2009-03-01,2009-07-14,Zaliczka od Jana Kowalskiego,P2,passenger,Łucja,Żak,K,1982-02-11,jk@example.com
+B,2009-04-01,2999-01-01,,P1,orderer,Anna,Lis,K,1970-01-09,
+C,,,,P1,orderer,Piotr,Nowak,M,1985-08-20,
+"""  # noqa: E501
+
+
+@pytest.fixture
+def shop(shell):
+    Path("orders.csv").write_text(ORDERS, "utf-8")
+    shell("import orders.csv")
+    return shell
+
+
+def erased(shell):
+    return [row[:4] for row in shell.rows() if row.endswith("erased")]
+
+
+def test_a_dry_run_shows_the_contacts_that_go_and_one_can_be_kept(shop):
+    shown = shop("erase --link A P1 --dry-run").stdout
+    assert "jk@example.com  goes  nobody else uses it without them  A/P2" in shown
+    assert erased(shop) == []
+    assert "A/P2" in shop("erase --link A P1 --yes --keep JK@example.com").stdout.splitlines()[1]
+    assert "jk@example.com" in shop("export --customers").stdout
+
+
+def test_expire_counts_asks_and_erases(shop):
+    assert shop.json("expire --years 5 --dry-run")["customers"] == 3
+    assert "Erase 3 customers" in shop("expire --years 5", typed="n\n", status=1).stderr
+    assert erased(shop) == []
+    assert shop.json("expire --years 5 --column powrot --yes")["customers"] == 2
+    assert "has no date: 1." in shop("expire --years 5", typed="y\n").stdout
+    shop("import orders.csv")
+    assert erased(shop) == ["A,P1", "A,P2", "B,P1"]
+    assert "--years" in shop.error("expire", status=2)
+    assert "whole number" in shop.error("expire --years 0 --yes", status=2)
+
+
+def test_the_access_log_takes_filters(shop):
+    shop("export-person --link A P1 --by ola")
+    shop("export-person --link B P1 --by iza")
+    for wanted in ("--link A P1", "--operator ola --action export --since 2020-01-01"):
+        assert [entry["operator"] for entry in shop.json(f"access-log {wanted}")] == ["ola"]
+    assert shop.json("access-log --until 2020-01-01") == []
+
+
+def test_a_seat_that_an_old_journal_blocks_is_listed_and_lifted(shop):
+    Path("old.json").write_text(
+        '{"format": 1, "decisions": [], "erasures": [{"at": "2025-01-01T00:00:00+00:00",'
+        ' "key": {"order_id": "B", "order_person_id": "P1"}, "operator": "ola"}]}'
+    )
+    shop("journal replay old.json")
+    assert shop.rows("seat-blocks list")[1].split() == ["B", "P1", "2025-01-01", "ola"]
+    shop("seat-blocks lift B P1 --yes")
+    assert "not blocked" in shop.error("seat-blocks lift B P1 --yes", status=1)
+    shop("import orders.csv")
+    assert erased(shop) == shop.json("seat-blocks list") == []

@@ -1,0 +1,121 @@
+"""Erases a random person from invented bookings, and then does to their orders what shops do."""
+
+from collections import defaultdict
+from random import Random
+
+import pytest
+from attrs import evolve
+
+from dedup import Order
+from dedup.demo.bookings import invent_bookings
+from dedup.domain.normalisation.folding import fold
+
+ROWS = 150
+
+
+def cases():
+    on_sql = [("sqlite", 101), ("sqlite", 102), ("postgresql", 103), ("postgresql", 104)]
+    return [*(("memory", seed) for seed in range(12)), *on_sql]
+
+
+@pytest.mark.parametrize(("store_kind", "seed"), cases())
+def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
+    dice = Random(seed)
+    orders = {labelled.order.id: labelled.order for labelled in invent_bookings(ROWS, seed)}
+    shop.put(orders.values())
+    # Which row of the original orders is now in each seat.
+    origin = {
+        (sold.id, who.id): (sold.id, who.id) for sold in orders.values() for who in sold.people
+    }
+    customers = list(shop.dedup.customers())
+    chosen = dice.choices(customers, [len(customer.links) ** 2 for customer in customers])[0]
+    report = shop.dedup.privacy.preview_erasure(chosen.id)
+    hers, her_orders = set(report.erased), sorted({key.order_id for key in report.erased})
+    others = grouping(shop, origin, without=hers)
+    secrets = secrets_of(orders, hers, report)
+    assert shop.traces(secrets)
+
+    if len({key.order_id for key in chosen.links}) > 1 and dice.random() < 0.5:
+        # What only the cancelled order said of her is not there to be recognised.
+        spare = spare_order(shop, orders, chosen)
+        shop.put([Order(order_id, status="cancelled") for order_id in spare])
+        cancelled = [orders[order_id] for order_id in spare]
+    else:
+        cancelled = []
+    shop.dedup.privacy.erase(chosen.id)
+    shop.put(cancelled)
+
+    def assert_gone():
+        assert shop.traces(secrets) == []
+        assert grouping(shop, origin, without=()) == others
+
+    assert_gone()
+    for _ in range(6):
+        sold = orders[dice.choice(her_orders)]
+        action = dice.choice(["renumber", "renumber and edit", "cancel", "cancel and renumber"])
+        if "cancel" in action:
+            shop.cancel(sold.id)
+        if "renumber" in action:
+            sold = orders[sold.id] = renumbered(sold, origin, dice)
+        if "edit" in action:
+            people = [
+                with_a_slip(who, dice) if origin[sold.id, who.id] in hers else who
+                for who in sold.people
+            ]
+            sold = evolve(sold, people=people)
+        shop.put([sold])
+        assert_gone()
+    shop.assert_sound()
+
+
+def grouping(shop, origin, without):
+    """Everyone's rows, by where they were at first, in groups of one customer."""
+    groups = defaultdict(set)
+    for row in shop.dedup.export():
+        first_seat = origin[row.order_id, row.order_person_id]
+        if first_seat not in without and row.skip_reason != "erased":
+            groups[row.customer_id or first_seat].add(first_seat)
+    return sorted(map(sorted, groups.values()))
+
+
+def secrets_of(orders, hers, report):
+    """Her names and birth dates, unless someone else has them too, and the contacts that go."""
+
+    def values(person):
+        return {person.first_name, person.last_name, person.birth_date} - {None, ""}
+
+    rows = [((sold.id, who.id), who) for sold in orders.values() for who in sold.people]
+    own = {str(value) for key, who in rows if key in hers for value in values(who)}
+    public = fold(repr([who for key, who in rows if key not in hers]))
+    public += fold(repr([(sold.details, sold.items) for sold in orders.values()]))
+    public += fold(" ".join(str(who.birth_date) for key, who in rows if key not in hers))
+    # A short name turns up inside other words.
+    secrets = {text for text in own if len(text) > 5 and fold(text) not in public}
+    gone = [found for found in report.contacts if found.goes and found.kind in ("email", "phone")]
+    return sorted(secrets.union(found.value for found in gone))
+
+
+def spare_order(shop, orders, customer):
+    """Find an order of hers that she travels on alone, and whose row another order repeats."""
+    bookings = shop.dedup.privacy.view(customer.id).bookings
+    rows = [evolve(booking.person, id="", role="") for booking in bookings]
+    return [
+        booking.key.order_id
+        for booking, row in zip(bookings, rows, strict=True)
+        if rows.count(row) > 1 and len(orders[booking.key.order_id].people) == 1
+    ][:1]
+
+
+def renumbered(sold, origin, dice):
+    seats = [who.id for who in sold.people]
+    moved = dict(zip(seats, dice.sample(seats, len(seats)), strict=True))
+    origin.update({(sold.id, new): origin[sold.id, old] for old, new in moved.items()})
+    return evolve(sold, people=[evolve(who, id=moved[who.id]) for who in sold.people])
+
+
+def with_a_slip(person, dice):
+    """Double a letter of either name."""
+    field = dice.choice(["first_name", "last_name"])
+    name = getattr(person, field) or ""
+    at = dice.randrange(1, max(len(name), 2))
+    return evolve(person, **{field: name[:at] + name[at - 1 :]}) if person.birth_date else person
