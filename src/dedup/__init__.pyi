@@ -36,6 +36,7 @@ from .application.queries.search import SearchResults as SearchResults
 from .application.queries.search import WordMatch as WordMatch
 from .application.queries.status import Status as Status
 from .application.queries.status import VanishedOrder as VanishedOrder
+from .application.queries.suggestions import Suggestion as Suggestion
 from .application.review.cases import Case as Case
 from .application.review.cases import CaseCustomer as CaseCustomer
 from .application.review.cases import RecordGroup as RecordGroup

@@ -50,9 +50,24 @@ def test_everything_is_still_there(saved, dedup):
     assert as_it_was(contents_of(dedup), then) == then
 
 
+def test_it_regroups_under_the_new_rules_with_its_ids_redirects_and_decisions(dedup):
+    def kept():
+        ids = range(1, 30)
+        found = [customer and customer.id for customer in map(dedup.customer, ids)]
+        return list(dedup.export()), found, dedup.review.decisions()
+
+    before = kept()
+    assert any(now not in (None, asked) for asked, now in enumerate(before[1], 1))
+    assert dedup.status().rebuild_due
+    assert dedup.rebuild().events == ()
+    assert kept() == before
+    assert not dedup.status().rebuild_due
+
+
 def test_work_goes_on_from_where_it_stopped(dedup):
     ewa = dedup.customer_for("D", "P1").id
     assert dedup.status().pending == 2
+    dedup.rebuild()
     dedup.submit([Order("E", [ERASED]), Order("J", [EWA])])
     dedup.process()
     assert [link.order_id for link in dedup.customer(ewa).links] == ["C", "D", "I", "J"]
@@ -66,6 +81,7 @@ def test_the_change_feed_begins_with_the_customers_that_were_there(dedup):
     mirror = Mirror(dedup)
     mirror.assert_equals_the_store()
     assert mirror.customers
+    dedup.rebuild()
     dedup.process()
     mirror.assert_equals_the_store()
 

@@ -36,6 +36,7 @@ class ExtraWords:
     street_prefixes: tuple[str, ...] = ()
     street_honorifics: tuple[str, ...] = ()
     flat_words: tuple[str, ...] = ()
+    name_notes: tuple[str, ...] = ()
 
 
 class Vocabulary(ExtraWords):

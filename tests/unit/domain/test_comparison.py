@@ -111,7 +111,10 @@ def test_surnames(a, b, level):
         ("1991-03-12", "the same day and month"),
         ("1989-01-01", "1 January of the same year"),
         ("1959-03-12", "a generation apart"),
-        ("1989-04-13", "unlike"),
+        ("1989-03-01", "the first day of the same month"),
+        ("1985-03-11", "a spreadsheet's other date system"),
+        ("1989-04-13", "somewhat alike"),
+        ("1992-04-13", "unlike"),
     ],
 )
 def test_birth_dates(born, how):

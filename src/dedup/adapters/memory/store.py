@@ -12,6 +12,7 @@ from dedup.adapters.memory import repositories
 from dedup.adapters.memory.feed import Feed
 from dedup.adapters.memory.privacy import AccessLog, Erasures
 from dedup.adapters.memory.search_index import SearchIndex
+from dedup.adapters.memory.suggestions import Suggestions
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.adapters.memory.watched_keys import WatchedKeys
 from dedup.application.ports.records import Message
@@ -34,6 +35,7 @@ class MemoryUnitOfWork:
         self.decisions = repositories.Decisions(undo)
         self.open_cases = Table[str, OpenCase](undo, lambda case: case.operator)
         self.erasures = Erasures(undo)
+        self.suggestions = Suggestions(undo)
         self.history = repositories.History(undo)
         self.watched_keys = WatchedKeys(undo)
         self.feed = Feed(undo)

@@ -52,6 +52,8 @@ class LinkData(_Versioned):
     stamped_at: datetime
     past_contacts: Texts
     identifiers: Texts = ()
+    ordered_on: date | None = None
+    copied: int = 0
 
 
 class SkippedData(_Versioned):
@@ -82,6 +84,7 @@ class ProfileData(_Versioned):
     names: Texts
     links: tuple[LinkKey, ...]
     doubts: tuple[Join, ...]
+    rivals: tuple[Join, ...] = ()
 
 
 class EventData(_Versioned):

@@ -70,6 +70,8 @@ def link_row(link: OrderLink) -> Row:
         stamped_at=link.stamped_at,
         past_contacts=link.past_contacts,
         identifiers=snapshot.identifiers,
+        ordered_on=snapshot.ordered_on,
+        copied=snapshot.copied,
     )
     identity = identity_text(snapshot.identity)
     return *link.key, snapshot.person.role, link.customer_id, identity, codec.LINK.write(data)
@@ -82,7 +84,14 @@ def link_of(row: Row) -> OrderLink:
     return OrderLink(
         LinkKey(order_id, person_id),
         Snapshot(
-            person, identity_of(identity), data.contacts, data.lde_id, data.party, data.identifiers
+            person,
+            identity_of(identity),
+            data.contacts,
+            data.lde_id,
+            data.party,
+            data.identifiers,
+            data.ordered_on,
+            data.copied,
         ),
         data.since,
         data.stamped_at,

@@ -21,6 +21,7 @@ from dedup.adapters.store.privacy import AccessLog, Erasures
 from dedup.adapters.store.queues import Queues
 from dedup.adapters.store.repositories import people_and_their_index
 from dedup.adapters.store.state import State
+from dedup.adapters.store.suggestions import Suggestions
 from dedup.adapters.store.watched_keys import WatchedKeys
 from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.records import Message
@@ -45,6 +46,7 @@ class SqlUnitOfWork:
         self.decisions = review.Decisions(connection)
         self.open_cases = review.open_cases(connection)
         self.erasures = Erasures(connection)
+        self.suggestions = Suggestions(connection)
         self.history = repositories.History(connection)
         self.watched_keys = WatchedKeys(connection)
         self.feed = Feed(connection)

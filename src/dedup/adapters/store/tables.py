@@ -115,6 +115,17 @@ retired_ids = sa.Table(
     sa.Index("dedup_retired_ids_by_order", "order_id"),
 )
 
+suggestions = sa.Table(
+    "dedup_suggestions",
+    metadata,
+    sa.Column("a_order_id", Key, primary_key=True),
+    sa.Column("a_person_id", Key, primary_key=True),
+    sa.Column("b_order_id", Key, primary_key=True),
+    sa.Column("b_person_id", Key, primary_key=True),
+    _required("rule", sa.Text),
+    _required("rank", sa.Integer),
+)
+
 history = sa.Table(
     "dedup_history",
     metadata,

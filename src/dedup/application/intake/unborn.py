@@ -21,8 +21,8 @@ def identify_the_born(writer: Writer) -> Summary:
         ]
         order_ids = sorted({order_id for born, order_id in births if born <= today})
         stage1 = Stage1(tx, order_ids)
-        for order_id in order_ids:
-            stage1.identify_again(order_id)
+        for order_id, record in sorted(tx.uow.orders.get_many(order_ids).items()):
+            stage1.identify_again(order_id, record.sale.ordered_at if record.sale else None)
         identified = stage1.finish()
         regrouped = stage2.regroup(tx, identified.links, first_load=False)
         tx.enqueue_for_analytics(identified.orders | regrouped.orders)

@@ -70,14 +70,15 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
     live = {record.id for record in uow.orders.all() if record.sale}
     used = {link.customer_id for link in links.values()}
     retired, state = list(uow.retired_ids.all()), uow.state.get()
-    groups = group_links(links.values(), uow.decisions.of_orders(live), reader.matcher).groups
+    grouping = group_links(links.values(), uow.decisions.of_orders(live), reader.matcher)
+    unexpected = set(uow.suggestions.likeliest(0, None)).symmetric_difference(grouping.suggestions)
     regrouped, outdated, seen = list[int](), list[int](), set[int]()
-    for group in groups:
+    for group in grouping.groups:
         ids = {link.customer_id or 0 for link in group.links}
         if len(ids) > 1 or ids & seen:
             regrouped += ids
         elif (stored := customers.get(min(ids))) and stored != Customer.from_links(
-            stored.id, group.links, group.doubts
+            stored.id, group.links, group.doubts, group.rivals
         ):
             outdated.append(stored.id)
         seen |= ids
@@ -117,6 +118,11 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
         ),
         *_found("wrong_group", set(regrouped), f"Customers that a regrouping changes. {_REBUILD}"),
         *_found("wrong_profile", outdated, f"Profiles that differ from their links. {_REBUILD}"),
+        *_found(
+            "wrong_suggestion",
+            (f"{pair.a} {pair.b}" for pair in unexpected),
+            f"Possible duplicates that are missing or outdated. {_REBUILD}",
+        ),
         *_found("wrong_index", [] if indexed else ["keys"], f"The key index is wrong. {_REBUILD}"),
     ]
 

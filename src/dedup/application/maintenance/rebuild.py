@@ -28,7 +28,10 @@ def rebuild(writer: Writer, *, dry_run: bool, forget_identifiers: bool = False) 
     ) as tx:
         if forget_identifiers:
             _forget_hashes(tx)
-        order_ids = [record.id for record in tx.uow.orders.all() if record.sale]
+        ordered_at = {
+            order.id: order.sale.ordered_at for order in tx.uow.orders.all() if order.sale
+        }
+        order_ids = list(ordered_at)
         stage1 = Stage1(tx, order_ids)
         stored = stage1.stored_links()
         if strays := _strays(tx.uow, set(order_ids), len(stored)):
@@ -37,7 +40,7 @@ def rebuild(writer: Writer, *, dry_run: bool, forget_identifiers: bool = False) 
         for order_id in strays:
             stage1.replace_people(order_id, (), {}, None)
         for order_id in order_ids:
-            stage1.identify_again(order_id)
+            stage1.identify_again(order_id, ordered_at[order_id])
         changes = stage1.finish().links
         regrouped = regroup_all(tx, changes, stored)
         if not (dry_run or tx.uow.search_index.is_current()):

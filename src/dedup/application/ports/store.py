@@ -17,6 +17,7 @@ from dedup.application.ports.records import (
     Tally,
 )
 from dedup.application.ports.review import Decisions, OpenCase
+from dedup.application.ports.suggestions import Suggestions
 from dedup.application.ports.watched_keys import WatchedKeys
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
@@ -193,6 +194,8 @@ class UnitOfWork(Protocol):
     def open_cases(self) -> Repository[str, OpenCase]: ...
     @property
     def erasures(self) -> Erasures: ...
+    @property
+    def suggestions(self) -> Suggestions: ...
     @property
     def history(self) -> History: ...
     @property

@@ -127,7 +127,7 @@ def _take_off_stored_orders(
             if row.skip_reason and row.skip_reason.startswith((ERASED, TOO_LONG))
         }
         forced_skips |= dict.fromkeys(seats, ERASED)
-        stage1.replace_people(order_id, order.people, forced_skips, None)
+        stage1.replace_people(order_id, order.people, forced_skips, None, before.sale.ordered_at)
         sale = before.sale._replace(details=order.details, items=order.items)
         # The digest was taken over their data too.
         records[order_id] = records[order_id]._replace(sale=sale, digest=0)

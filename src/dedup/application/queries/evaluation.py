@@ -109,7 +109,8 @@ def _identified_again(
     for order_id, on_it in people.items():
         for snapshot in snapshots.identify(on_it)[0]:
             if link := stored.get(LinkKey(order_id, snapshot.person.id)):
-                yield link._replace(snapshot=snapshot)
+                dated = snapshot._replace(ordered_on=link.snapshot.ordered_on)
+                yield link._replace(snapshot=dated)
 
 
 def _labels(name: str, links: Sequence[OrderLink], matcher: Matcher) -> dict[LinkKey, str]:

@@ -1,8 +1,7 @@
 """What an operator sees before deciding: whole customers, and what holds each together."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import product
 
 import attrs
 
@@ -12,8 +11,6 @@ from dedup.application.review.seen import seen_of, standing_on
 from dedup.application.stages.neighbourhood import Neighbourhood
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.sorting import record_groups
-from dedup.domain.matching import rules
-from dedup.domain.matching.explanations import explain
 from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.decisions import Decision
@@ -68,7 +65,8 @@ def read_case(uow: UnitOfWork, matcher: Matcher, keys: Sequence[LinkKey]) -> Cas
     near = neighbourhood_of(uow, matcher, keys)
     groups = near.groups()
     own = groups_with(groups, keys)
-    rivals = _rivals(own, [group for group in groups if group not in own], near, matcher)
+    rivals = groups_with(groups, (tie.b for group in own for tie in group.rivals))
+    rivals = [group for group in rivals if group not in own]
     standing = standing_on(uow, {link.key for group in own for link in group.links})
     return Case(customers_from(own), customers_from(rivals), tuple(standing), seen_of(uow, keys))
 
@@ -103,22 +101,3 @@ def _record_group(links: Sequence[OrderLink]) -> RecordGroup:
         identity.gender,
         date.fromisoformat(identity.birth_date),
     )
-
-
-def _rivals(
-    own: Sequence[Group], others: Sequence[Group], near: Neighbourhood, matcher: Matcher
-) -> Iterator[Group]:
-    """Yield the groups that also match a record which went to its customer by a tie."""
-    tied = {
-        key
-        for group in own
-        for doubt in group.doubts
-        if doubt.rule == rules.FITS_TWO_PEOPLE.name
-        for key in (doubt.a, doubt.b)
-    }
-    for other in others:
-        for pair in product(tied, (alike[0].key for alike in record_groups(other.links))):
-            why = explain(pair, [*own, other], near.decisions, matcher, near.overused_keys)
-            if why.kept_apart_by and why.kept_apart_by.rule != rules.OPERATOR_DIFFERENT.name:
-                yield other
-                break

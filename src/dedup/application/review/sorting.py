@@ -69,6 +69,7 @@ def try_sorting(uow: UnitOfWork, matcher: Matcher, groups: Groups, now: datetime
             Decision(0, action, *pair, "", now) for pair, action in verdicts.items()
         }
         after = near.groups()
-        if verdicts and is_sorted_as(people, (group.links for group in after)):
+        tied = any(group.rivals for group in groups_with(after, keys))
+        if verdicts and not tied and is_sorted_as(people, (group.links for group in after)):
             break
     return Trial(verdicts, customers_from(groups_with(after, [*keys, *touched])))

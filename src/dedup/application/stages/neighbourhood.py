@@ -1,19 +1,23 @@
 """Loads the links around a change, until no match leads further."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.matching.blocking import MOST_CANDIDATES, is_overused, worth_comparing
+from dedup.domain.matching.blocking import MOST_CANDIDATES, is_overused, is_sieved, worth_comparing
+from dedup.domain.matching.evidence import are_connected
 from dedup.domain.matching.grouping import Group, group_links
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.spellings import by_identity
+from dedup.domain.matching.near_misses import Prospect, prospect_of
+from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
+
+Pair = tuple[Identity, Identity]
 
 # Enough holders to tell an agency, without reading its thousands.
 _HOLDER_SAMPLE = 20
@@ -28,19 +32,21 @@ class Neighbourhood:
         self.customers: dict[int, Customer] = {}
         self.decisions: set[Decision] = set()
         self.overused_keys: set[str] = set()
-        self._outdated = [*changes.replaced, *(one.link for one in changes.departed)]
+        self._outdated = [*changes.replaced, *(departure.link for departure in changes.departed)]
         self._outdated_of = by_identity(self._outdated)
         self._known_keys = {link.key for link in self._outdated} | self.links.keys()
         self._links_of: dict[Identity, list[OrderLink]] = defaultdict(list)
         self._links_of.update(by_identity(changes.arrived))
         self._loaded: set[Identity] = set()
+        # The links of every identity that was read, if only to see whether it belongs here.
+        self._stored: dict[Identity, list[OrderLink]] = {}
         self._orders: set[str] = set()
         self._holders: dict[str, list[Identity]] = {}
         self._gained: dict[str, set[Identity]] = defaultdict(set)
         self._lost: dict[str, set[Identity]] = defaultdict(set)
 
     def load(self, *, storing: bool) -> None:
-        """With `storing`, also bring the key index up to date with the changes."""
+        """Load the links. With `storing`, also bring the key index up to date."""
         touched = {link.snapshot.identity for link in (*self.links.values(), *self._outdated)}
         stored = self._load_identities(touched)
         if storing:
@@ -50,10 +56,13 @@ class Neighbourhood:
         frontier = touched
         while fresh or wanted or frontier:
             wanted |= self._bound_to(fresh)
-            found = self._candidates(frontier)
+            found, unsure = self._candidates(frontier)
             fresh = self._add(self._uow.links.get_many(wanted - self._known_keys).values())
             wanted = set()
-            frontier = found.union(link.snapshot.identity for link in fresh) - self._loaded
+            found.update(link.snapshot.identity for link in fresh)
+            self._read(found.union(other for _, other in unsure))
+            found.update(self._connected(unsure))
+            frontier = found - self._loaded
             count = len(self.links)
             self._load_identities(frontier)
             fresh += list(self.links.values())[count:]
@@ -65,9 +74,15 @@ class Neighbourhood:
 
     def _load_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
         self._loaded.update(identities)
-        stored = self._uow.links.with_identities(identities)
+        self._read(identities)
+        stored = [link for identity in identities for link in self._stored[identity]]
         self._add(stored)
         return stored
+
+    def _read(self, identities: Iterable[Identity]) -> None:
+        unread = {identity for identity in identities if identity not in self._stored}
+        found = by_identity(self._uow.links.with_identities(unread))
+        self._stored.update((identity, found.get(identity, [])) for identity in unread)
 
     def _add(self, links: Iterable[OrderLink]) -> list[OrderLink]:
         added = [link for link in links if link.key not in self._known_keys]
@@ -94,7 +109,7 @@ class Neighbourhood:
         self._uow.match_keys.add_many(gained.items())
 
     def _bound_to(self, links: Collection[OrderLink]) -> set[LinkKey]:
-        """Their customers' other links, and those that a decision ties them to."""
+        """Return their customers' other links, and those that a decision ties them to."""
         ids = {link.customer_id for link in links if link.customer_id} - self.customers.keys()
         customers = self._uow.customers.get_many(ids)
         self.customers |= customers
@@ -102,28 +117,42 @@ class Neighbourhood:
         self._orders |= orders
         self.decisions.update(self._uow.decisions.of_orders(orders))
         keys = {key for customer in customers.values() for key in customer.links}
-        return keys.union(*(one.pair for one in self.decisions if not one.lapsed))
+        return keys.union(*(made.pair for made in self.decisions if not made.lapsed))
 
-    def _candidates(self, frontier: Collection[Identity]) -> set[Identity]:
-        # Also as it was: a match that was refused may have left a flag on someone else.
-        keys_of = {
-            one: self._keys(one, [*self._links_of.get(one, ()), *self._outdated_of.get(one, ())])
-            for one in frontier
-        }
+    def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], set[Pair]]:
+        """Return who must be loaded, and the pairs for which that depends on the other's links."""
+        keys_of = {identity: self._keys(identity, self._ever(identity)) for identity in frontier}
         found = self._look_up(set[str]().union(*keys_of.values()) - self._holders.keys())
+        unsure, compare = set(), self._matcher.comparer.compare
         for identity, keys in keys_of.items():
             tried = set()
             for key in keys - self.overused_keys:
+                anyway = not is_sieved(key)
                 for other in self._holders[key]:
                     if other in self._loaded or other in found:
                         continue
                     if key.startswith(NAMING):
                         found.add(other)
-                    elif other not in tried and worth_comparing(identity, other):
+                    elif other not in tried and (anyway or worth_comparing(identity, other)):
                         tried.add(other)
-                        if self._matcher.could_match(identity, other):
+                        prospect = prospect_of(compare(identity, other))
+                        if prospect is Prospect.ANYWAY:
                             found.add(other)
-        return found
+                        elif prospect is Prospect.IF_CONNECTED:
+                            unsure.add((identity, other))
+        return found, unsure
+
+    def _connected(self, pairs: Collection[Pair]) -> Iterator[Identity]:
+        """Yield the second of each pair that has more in common with the first than a name."""
+        loaded = {own: Spelling(own, self._ever(own)) for own in {own for own, _ in pairs}}
+        for own, other in pairs:
+            fields = self._matcher.comparer.compare(own, other)
+            if are_connected(loaded[own], Spelling(other, self._stored[other]), fields):
+                yield other
+
+    def _ever(self, identity: Identity) -> list[OrderLink]:
+        """Return its links as they are and as they were: a refused match may have left a flag."""
+        return [*self._links_of.get(identity, ()), *self._outdated_of.get(identity, ())]
 
     def _look_up(self, keys: set[str]) -> set[Identity]:
         """Return the holders that must be regrouped whether or not they match."""

@@ -101,7 +101,7 @@ class Stage1:
         if order.status == SOLD:
             sale, digest = sale_of(order), version.digest
             at = written_at(order, self._tx.now, first_seen=old is None)
-            self.replace_people(order.id, order.people, version.forced_skips, at)
+            self.replace_people(order.id, order.people, version.forced_skips, at, order.ordered_at)
         elif order.status == CANCELLED:
             sale, digest = None, 0
             self.replace_people(order.id, (), {}, None)
@@ -134,12 +134,13 @@ class Stage1:
         people: Collection[Person],
         forced_skips: Mapping[str, str],
         stamp: datetime | None,
+        ordered_at: datetime | None = None,
     ) -> None:
         """Make these the people of an order. `stamp` says when their data was written."""
         links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
         changes, summary, before = self._changes, self._tx.summary, self._count_changes()
         snapshots, skipped = self._snapshots.identify(
-            [person for person in people if person.id not in forced_skips]
+            [person for person in people if person.id not in forced_skips], ordered_at
         )
         if forced_skips:
             skipped += [(who, forced_skips[who.id]) for who in people if who.id in forced_skips]
@@ -169,7 +170,7 @@ class Stage1:
         if self._count_changes() > before:
             self._changed_orders.add(order_id)
 
-    def identify_again(self, order_id: str) -> None:
+    def identify_again(self, order_id: str, ordered_at: datetime | None) -> None:
         """Identify an order's stored people anew, under today's rules."""
         skipped = self._skipped.get(order_id, {}).values()
         people = [link.snapshot.person for link in self._links.get(order_id, {}).values()]
@@ -179,7 +180,7 @@ class Stage1:
             for record in skipped
             if record.reason.startswith((ERASED, TOO_LONG))
         }
-        self.replace_people(order_id, people, forced_skips, None)
+        self.replace_people(order_id, people, forced_skips, None, ordered_at)
 
     def finish(self) -> Identified:
         """Store the skipped people, and return the work for Stage2."""

@@ -7,6 +7,7 @@ from itertools import chain, count
 import attrs
 
 from dedup.application.stages.neighbourhood import Neighbourhood
+from dedup.application.stages.suggestions import replace_suggestions, suggestions_on
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle import history
 from dedup.domain.lifecycle.customer_ids import (
@@ -86,6 +87,8 @@ class _Stage2:
 
         grouping = self._as_before(group, near.customers) if changes.keep_groups else group()
         self._write(grouping, changes, near.customers, decisions)
+        keys = near.links.keys() | {departure.link.key for departure in changes.departed}
+        replace_suggestions(self._uow, suggestions_on(self._uow, keys), grouping.suggestions)
 
     def regroup_all(self, changes: LinkChanges, stored: Iterable[OrderLink]) -> None:
         uow, links = self._uow, changes.applied_to(stored)
@@ -99,6 +102,7 @@ class _Stage2:
         customers = {customer.id: customer for customer in uow.customers.all()}
         self._mend_ids(customers.keys(), keys)
         self._write(grouping._replace(capped_blocks=0), changes, customers, decisions)
+        replace_suggestions(uow, uow.suggestions.likeliest(0, None), grouping.suggestions)
 
     def load_first(self, links: list[OrderLink]) -> None:
         """Group the links of an empty store, where there is nothing to look up or replace."""
@@ -109,7 +113,9 @@ class _Stage2:
             blocks = Blocks(links, self._matcher.keys)
             uow.match_keys.add_many(blocks.keys)
             progress("Matching", 0.4)
-            assignments = self._assign(group_links(blocks, decisions, self._matcher), {})
+            grouping = group_links(blocks, decisions, self._matcher)
+            assignments = self._assign(grouping, {})
+            uow.suggestions.add_many(grouping.suggestions)
             progress("Storing", 0)
             # In the orders' own sequence, which suits the table's key and the processor's cache.
             id_of = {id(link): number for group, number, _ in assignments for link in group.links}

@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
 
     @property
     def maybe_other_person(self) -> bool:
-        """For guards, which must rather part one person than join two."""
+        """Say whether these could be two people, for guards that must not join two."""
         return self.other_person or self.birth_date.doubtful or self.first_name is like.KINDRED
 
     @property
@@ -42,7 +42,7 @@ class Comparer:
         self.surnames = Surnames(words)
 
     def compare(self, a: Identity, b: Identity) -> Comparison:
-        """The result is the same in either order."""
+        """Compare field by field. The result is the same in either order."""
         if b < a:
             a, b = b, a
         gender = like.EQUAL if a.gender == b.gender else like.UNLIKE
@@ -53,6 +53,10 @@ class Comparer:
             for names in sorted((self._crosswise(a, b), self._crosswise(b, a)), key=_near_count):
                 if _DIFFERENT not in (names[0].level, names[1].level):
                     return Comparison(*names, gender, born, swapped=True)
+            # Swapped on one order, and under another surname on the other.
+            for plain, swapped in ((a, b), (b, a)):
+                if plain.first_name == swapped.last_name and self._is_swapped(swapped):
+                    return Comparison(like.EQUAL, like.UNLIKE, gender, born, swapped=True)
         return Comparison(first, last, gender, born)
 
     def is_common(self, identity: Identity) -> bool:
@@ -60,6 +64,10 @@ class Comparer:
         return self.surnames.is_very_common(last_name) or (
             self.surnames.is_common(last_name) and self.first_names.is_common(first_name, gender)
         )
+
+    def _is_swapped(self, identity: Identity) -> bool:
+        first, last = (self.first_names.read(name, identity.gender)[0] for name in identity[:2])
+        return last.formal and not first.known
 
     def _crosswise(self, a: Identity, swapped: Identity) -> tuple[Likeness, Likeness]:
         last = self.surnames.compare(a.last_name, swapped.first_name)

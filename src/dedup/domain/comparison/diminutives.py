@@ -18,14 +18,14 @@ _SHORTEST_STEM = 3
 
 
 def is_diminutive_of(form: str, name: str) -> bool:
-    """Klaudunia of Klaudia, Kornelek of Kornel: there is little else that they could be."""
+    """Say whether the form can hardly be anything else: Klaudunia of Klaudia."""
     if _fits(_TENDER, form, name):
         return True
     return form in (name + "ek", name + "cio", name[:-1] + "ka", name[:-1] + "cia")
 
 
 def could_be_form_of(form: str, name: str) -> bool:
-    """Radzio of Radosław, Dorcia of Dorota."""
+    """Say whether the form may come from the name: Radzio of Radosław, Dorcia of Dorota."""
     return _fits(_PLAIN, form, name)
 
 

@@ -9,14 +9,15 @@ from dedup.domain.comparison.diminutives import could_be_form_of, is_diminutive_
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.comparison.name_lexicon import NameLexicon, ParsedName
 from dedup.domain.comparison.phonetics import sound_keys
-from dedup.domain.comparison.typos import looks_mechanical, one_typo_apart
-from dedup.domain.normalisation.folding import squeezed
+from dedup.domain.comparison.titles import GluedTitles
+from dedup.domain.comparison.typos import letters_lost, looks_mechanical, one_typo_apart
 from dedup.domain.vocabulary import Vocabulary
 
 _SHORTEST_NAME = 3
 _STEM = 4
 # Below this, two slips make another name.
 _LONG_NAME = 7
+_SHORTEST_CUT = 6
 
 
 class FirstNames:
@@ -24,7 +25,7 @@ class FirstNames:
 
     def __init__(self, words: Vocabulary) -> None:
         self._lexicon = NameLexicon(words)
-        self._titles = squeezed(words.titles)
+        self._titles = GluedTitles(words.titles)
         self.read = lru_cache(100_000)(self._read)
         self.compare = lru_cache(200_000)(self._compare)
 
@@ -32,7 +33,7 @@ class FirstNames:
         return not self._lexicon.common.isdisjoint(self.read(name, gender)[0].names)
 
     def _read(self, name: str, gender: str) -> tuple[ParsedName, ...]:
-        """A reading for each of the names in the field."""
+        """Parse each of the names in the field."""
         read = self._lexicon.read
         words = name.split()
         # A leading initial is a title as often as a name: P. Marcin.
@@ -46,16 +47,16 @@ class FirstNames:
         return tuple(read(word, gender) for word in words)
 
     def _unglue(self, word: str, gender: str) -> list[str]:
-        """Airline systems drop spaces: ANNAMARIA, ANNAMRS."""
+        """Put back the spaces that airline systems drop: ANNAMARIA, ANNAMRS, MRJANPAWEL."""
         read = self._lexicon.read
-        for at in range(len(word) - 2, 1, -1):
-            head, tail = read(word[:at], gender), read(word[at:], gender)
-            if head.formal and tail.word in self._titles:
-                return [head.word]
-            if tail.formal and head.word in self._titles and at >= _SHORTEST_NAME:
-                return [tail.word]
-            if head.formal and tail.formal and min(at, len(word) - at) >= _SHORTEST_NAME:
-                return [head.word, tail.word]
+        untitled = self._titles.readings(word)
+        for name in untitled:
+            if read(name, gender).known:
+                return [name]
+        for names in (*untitled, word):
+            for at in range(len(names) - _SHORTEST_NAME, _SHORTEST_NAME - 1, -1):
+                if read(names[:at], gender).formal and read(names[at:], gender).formal:
+                    return [names[:at], names[at:]]
         return [word]
 
     def _compare(self, a: str, gender_a: str, b: str, gender_b: str) -> Likeness:
@@ -67,21 +68,39 @@ class FirstNames:
         left, right = self.read(a, gender_a), self.read(b, gender_b)
         found = self._compare_names(left, right)
         # A space typed for a letter can leave a known name in front of it: Ann tte.
-        broken = len(left) != len(right) or found is like.UNLIKE
+        reread = left[0].word not in a.split() or right[0].word not in b.split()
+        broken = len(left) != len(right) or reread or found is like.UNLIKE
         if found.level is Level.DIFFERENT and broken and one_typo_apart(glued_a, glued_b):
             return like.ONE_LETTER
+        if found.level is Level.DIFFERENT and any(
+            self._has_extra_words(*pair) for pair in ((left, right), (right, left))
+        ):
+            return like.EXTRA_WORD
         return found
+
+    def _has_extra_words(
+        self, annotated: tuple[ParsedName, ...], plain: tuple[ParsedName, ...]
+    ) -> bool:
+        """Say whether only a note or an unlisted title parts them: 'Anna wege' and 'Anna Maria'."""
+        written = {name.word for name in plain}
+        names = tuple(name for name in annotated if name.known or name.word in written)
+        return (
+            0 < len(names) < len(annotated)
+            and all(name.known or name in names for name in plain)
+            and self._compare_names(names, plain).level is Level.SAME
+        )
 
     def _compare_names(
         self, left: tuple[ParsedName, ...], right: tuple[ParsedName, ...]
     ) -> Likeness:
         first = self._compare_words(left[0], right[0])
         if first.level is Level.DIFFERENT:
-            reordered = sorted(one.word for one in left) == sorted(one.word for one in right)
+            reordered = sorted(name.word for name in left) == sorted(name.word for name in right)
             return like.NAMES_REORDERED if reordered else first
         for a, b in zip(left[1:], right[1:], strict=False):
             # Maria José and Maria Luisa are sisters, but Anna M. is Anna Maria.
-            further = self._compare_words(a, b)
+            cut_short = a.word.startswith(b.word) or b.word.startswith(a.word)
+            further = like.SHORTENED if cut_short else self._compare_words(a, b)
             if further.level is Level.DIFFERENT:
                 return further
             if further.level is Level.NEAR and further is not like.SHORTENED:
@@ -105,35 +124,59 @@ class FirstNames:
             return self._compare_known(a, b)
         if one_typo_apart(a.word, b.word):
             return like.SLIP if looks_mechanical(a.word, b.word) else like.ONE_LETTER
-        guesses = [self._guess(one, other) for one, other in ((a, b), (b, a)) if not one.known]
-        return min(guesses, key=lambda guess: (list(Level).index(guess.level), guess.how))
+        guesses = [
+            self._guess(word, other)
+            for name, other in ((a, b), (b, a))
+            if not name.known
+            for word in (name.word, *self._titles.readings(name.word))
+        ]
+        return min(
+            guesses, key=lambda guess: (list(Level).index(guess.level), guess.doubtful, guess.how)
+        )
 
     def _compare_known(self, a: ParsedName, b: ParsedName) -> Likeness:
-        if a.odd != b.odd and one_typo_apart(a.word, b.word) and looks_mechanical(a.word, b.word):
+        # Mja is known only because it reads like Mia, and Marat only as a man's name.
+        unsure = a.odd != b.odd or not self._lexicon.listed.issuperset((a.word, b.word))
+        if unsure and one_typo_apart(a.word, b.word) and looks_mechanical(a.word, b.word):
             return like.ONE_LETTER
+        # A woman's name that is cut short can leave a man's: Antonina gives Antoni.
+        for cut, name in ((a, b), (b, a)):
+            long_enough = len(cut.word) >= _SHORTEST_CUT
+            if cut.odd and not name.odd and long_enough and name.word.startswith(cut.word):
+                return like.SHORTENED
         # A list gives a form under some of its names only: Marysia is not listed for Maryla.
         for form, name in ((a, b), (b, a)):
             if not form.formal and name.formal and is_diminutive_of(form.word, name.word):
                 return like.SHORTENED
         return like.KNOWN_NAMES
 
-    def _guess(self, unknown: ParsedName, other: ParsedName) -> Likeness:
-        word, forms = unknown.word, self._lexicon.forms_of(other)
+    def _guess(self, word: str, other: ParsedName) -> Likeness:
+        """Say how a word that no list holds could have been made from the other name."""
+        forms = self._lexicon.forms_of(other)
+        if word == other.word:
+            return like.GLUED
+        if other.formal and len(word) >= _SHORTEST_CUT and other.word.startswith(word):
+            return like.CUT_SHORT
         if is_diminutive_of(word, other.word):
             return like.AMBIGUOUS_DIMINUTIVE
+        if other.formal and word.startswith(other.word):
+            # A short remainder may be an ending, which makes a sibling's name.
+            return like.GLUED if len(word) - len(other.word) > _SHORTEST_NAME else like.SHORTENED
         if not sound_keys(word).isdisjoint(sound_keys(other.word)):
             return like.SAME_SOUND
         if other.word.startswith(word) or could_be_form_of(word, other.word):
             return like.SHORTENED
         if any(_resembles(word, form) for form in forms if other.known):
             return like.SHORTENED
+        if other.known and len(word) >= _SHORTEST_NAME and letters_lost(word, other.word):
+            return like.GARBLED
         if min(len(word), len(other.word)) >= _LONG_NAME and other.known:
             return like.SIMILAR_SOUND if OSA.distance(word, other.word) <= 2 else like.UNLIKE
         return like.UNLIKE
 
 
 def _resembles(unknown: str, form: str) -> bool:
-    """Whether a word that is no name could have been made from a listed form."""
+    """Say whether a word that is no name could have been made from a listed form."""
     if Prefix.similarity(unknown, form) >= _STEM or one_typo_apart(unknown, form):
         return True
     return unknown[:2] == form[:2] and (

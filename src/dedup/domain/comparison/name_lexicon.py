@@ -17,7 +17,7 @@ GENDERS = ("F", "M")
 
 
 class ParsedName(NamedTuple):
-    """`names` are keys of formal names: Bartek is Bartosz or Bartłomiej; Zzyx is only Zzyx."""
+    """A written word and the formal `names` it may stand for: Bartek is Bartosz or Bartłomiej."""
 
     word: str
     names: frozenset[str]
@@ -51,6 +51,10 @@ class NameLexicon:
         self._kindred = {
             pair for group in words.kindred_names for pair in permutations(self._keys(group), 2)
         }
+        # Every name that stands in a list, letter for letter.
+        self.listed = squeezed((*words.female_names, *words.male_names)).union(
+            *self._forms.values()
+        )
         self.common = self._keys(words.common_first_names)
 
     def key(self, word: str) -> str:
@@ -74,7 +78,7 @@ class NameLexicon:
         return not self._kindred.isdisjoint(product(a.names, b.names))
 
     def forms_of(self, reading: ParsedName) -> set[str]:
-        """Every listed way to write the names that this word stands for."""
+        """Return every listed way to write the names that this word stands for."""
         return {reading.word}.union(*(self._forms.get(name, ()) for name in reading.names))
 
     def _keys(self, names: Iterable[str]) -> set[str]:
@@ -91,9 +95,9 @@ class NameLexicon:
         return dict(names_of)
 
     def _add_english_nicknames(self) -> None:
-        """Only for words that no Polish list claims: the library takes Ola for Viola."""
+        """Add the nicknames that no Polish list claims: the library takes Ola for Viola."""
         polish = {key for gender in GENDERS for key in self._short[gender]}
-        for name, nicknames in _english_nicknames().items():
+        for name, nicknames in english_nicknames().items():
             key = self.key(name)
             for gender in GENDERS:
                 if key in self._formal[gender]:
@@ -102,5 +106,5 @@ class NameLexicon:
 
 
 @cache
-def _english_nicknames() -> Mapping[str, Iterable[str]]:
+def english_nicknames() -> Mapping[str, Iterable[str]]:
     return NickNamer().nickname_lookup

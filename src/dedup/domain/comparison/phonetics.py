@@ -45,14 +45,14 @@ _SOFT_E = re.compile(r"(?<=[aeiou])ie|^ie")
 
 
 def spelling_key(first_name: str) -> str:
-    """Equal for spellings of one name: Wiktoria and Victoria, Marja and Maria, Ana and Anna."""
+    """Make a key that spellings of one name share: Wiktoria and Victoria, Ana and Anna."""
     return _DOUBLED.sub(
         "", _as_polish(_HARD_C.sub("k", _UMLAUT.sub("", first_name))).replace("sh", "S")
     )
 
 
 def sound_keys(surname: str) -> frozenset[str]:
-    """One key for each way to read it. Kowalski and Kovalsky share one; Kowalczyk shares none."""
+    """Make a key for each way to read a surname. Kowalski and Kovalsky share one."""
     return frozenset(_as_heard(read(surname)) for read in _READINGS)
 
 

@@ -1,24 +1,25 @@
 """Compares surnames."""
 
-import re
-
 from rapidfuzz import fuzz
 
 from dedup.domain.comparison import likeness as like
+from dedup.domain.comparison.feminine_forms import mens_forms, shared_form
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.comparison.phonetics import sound_keys
-from dedup.domain.comparison.typos import one_typo_apart
+from dedup.domain.comparison.titles import GluedTitles
+from dedup.domain.comparison.typos import letters_lost, one_typo_apart
 from dedup.domain.normalisation.folding import fold
 from dedup.domain.normalisation.memo import Memo
 from dedup.domain.vocabulary import Vocabulary
 
-# Kowalska, Kovalskaya, Ivanova, Pushkina and Konieczna, and how each man's form ends.
-_FEMININE = re.compile(r"(?<=[scz]k)a(?:[yij]a)?$|(?<=..[oe][vw])a$|(?<=....in)a$|(?<=..[nlthr])y$")
 # Shared by people who are no relation: van Dijk and van Basten.
 _PARTICLES = frozenset({"van", "von", "der", "den", "del", "dos", "das", "ben", "bin", "vel"})
 _SHORTEST_PART = 3
 # Czyż and Chizh, which sound the same, score 44 of 100.
 _LEAST_ALIKE = 40
+_RESEMBLING = 80
+# A shorter beginning is often a surname of its own: Kowal and Kowalewicz.
+_SHORTEST_CUT = 8
 
 
 class Surnames:
@@ -27,6 +28,7 @@ class Surnames:
     def __init__(self, words: Vocabulary) -> None:
         self.parts = Memo(_parts, 300_000)
         self._sounds = Memo(sound_keys)
+        self._titles = GluedTitles(words.titles)
         self._very_common = {_parts(fold(name)) for name in words.very_common_surnames}
         self._known = self._very_common | {_parts(fold(name)) for name in words.common_surnames}
 
@@ -45,23 +47,32 @@ class Surnames:
         left, right = self.parts[a], self.parts[b]
         if left == right:
             return like.GENDER_FORM if len(left) == 1 else like.SAME_PARTS
+        if b in mens_forms(a) or a in mens_forms(b):
+            return like.GENDER_FORM
         if left in self._known and right in self._known:
             return like.KNOWN_NAMES
-        whole = self._compare_words(a.replace(" ", ""), b.replace(" ", ""))
-        if whole.level is not Level.DIFFERENT or len(left) == len(right) == 1:
-            return whole
-        fewer, more = sorted((left, right), key=len)
+        glued_a, glued_b = a.replace(" ", ""), b.replace(" ", "")
+        found = self._compare_words(glued_a, glued_b)
+        if found is like.UNLIKE and len(left) + len(right) > 2:
+            found = self._compare_parts(*sorted((left, right), key=len))
+        if found is like.UNLIKE:
+            found = self._compare_mangled(*sorted((glued_a, glued_b), key=len))
+        if found is like.UNLIKE and any(map(_is_name, set(left) & set(right))):
+            return like.RESEMBLING
+        return found
+
+    def _compare_parts(self, fewer: tuple[str, ...], more: tuple[str, ...]) -> Likeness:
         if set(fewer) <= set(more):
             return like.ONE_PART if any(map(_is_name, fewer)) else like.UNLIKE
-        if all(any(self._resembles(part, other) for other in more) for part in fewer):
+        if all(any(self._is_near(part, other) for other in more) for part in fewer):
             return like.SIMILAR_SOUND
         return like.UNLIKE
 
-    def _resembles(self, a: str, b: str) -> bool:
+    def _is_near(self, a: str, b: str) -> bool:
         return _is_name(a) and self._compare_words(a, b).level is not Level.DIFFERENT
 
     def _compare_words(self, a: str, b: str) -> Likeness:
-        man_a, man_b = _masculine(a), _masculine(b)
+        man_a, man_b = shared_form(a), shared_form(b)
         if man_a == man_b:
             return like.SAME_PARTS
         if one_typo_apart(a, b) or one_typo_apart(man_a, man_b):
@@ -70,19 +81,21 @@ class Surnames:
             like.UNLIKE if self._sounds[man_a].isdisjoint(self._sounds[man_b]) else like.SAME_SOUND
         )
 
+    def _compare_mangled(self, shorter: str, longer: str) -> Likeness:
+        """Look for what software does: it glues words together, cuts them, and loses letters."""
+        if shared_form(shorter) in map(shared_form, self._titles.readings(longer)):
+            return like.GLUED
+        contained = longer.startswith(shorter) or longer.endswith(shorter)
+        if contained and len(shorter) >= _SHORTEST_CUT:
+            return like.CUT_SHORT if longer.startswith(shorter) else like.GLUED
+        alike = contained or letters_lost(shorter, longer)
+        alike = alike or fuzz.ratio(shorter, longer) >= _RESEMBLING
+        return like.RESEMBLING if alike else like.UNLIKE
+
 
 def _parts(name: str) -> tuple[str, ...]:
     """'nowicka jez' gives ('jez', 'nowicki')."""
-    return tuple(sorted(map(_masculine, name.split())))
-
-
-def _masculine(word: str) -> str:
-    found = _FEMININE.search(word)
-    if found is None:
-        return word
-    stem = word[: found.start()]
-    # Biały and Biała meet in the woman's form, since most names in -a have no other.
-    return stem + ("i" if stem[-1] == "k" else "a" if found[0] == "y" else "")
+    return tuple(sorted(map(shared_form, name.split())))
 
 
 def _is_name(part: str) -> bool:

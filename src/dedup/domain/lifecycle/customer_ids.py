@@ -25,7 +25,8 @@ class Assignment(NamedTuple):
 
     def customer(self) -> Customer:
         """Make the group's profile."""
-        return Customer.from_links(self.customer_id, self.group.links, self.group.doubts)
+        links, _, doubts, rivals = self.group
+        return Customer.from_links(self.customer_id, links, doubts, rivals)
 
 
 def surviving_links_of(

@@ -1,5 +1,6 @@
 """What becomes of operators' decisions when links leave their orders."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import attrs
@@ -18,13 +19,13 @@ def after_departures(
     cancelling one order would undo it. "Different" also stays, in case the order is sold again.
     """
     gone = {departure.link.key: departure for departure in departures}
-    staying = sorted(staying, key=age_of)
+    heirs = _heirs(gone.values(), staying)
     result: dict[tuple[int, LinkKey, LinkKey], Decision] = {}
     for decision in decisions:
         causes = {gone[key].cause for key in decision.pair if key in gone}
         if causes:
             a, b = (
-                _successor(gone[key].link, staying, other) if key in gone else key
+                next((heir for heir in heirs[key] if heir != other), None) if key in gone else key
                 for key, other in (decision.pair, decision.pair[::-1])
             )
             if not decision.lapsed and a and b and a != b:
@@ -38,14 +39,21 @@ def after_departures(
     return list(result.values())
 
 
-def _successor(left: OrderLink, staying: Iterable[OrderLink], other: LinkKey) -> LinkKey | None:
-    """Find the link that can stand in a decision for one that has left."""
-    alike = [
-        link
-        for link in staying
-        if link.customer_id == left.customer_id
-        and link.snapshot.identity == left.snapshot.identity
-        and link.key != other
-    ]
-    alike.sort(key=lambda link: link.snapshot.lde_id != left.snapshot.lde_id)
-    return alike[0].key if alike else None
+def _heirs(
+    departures: Iterable[Departure], staying: Iterable[OrderLink]
+) -> dict[LinkKey, list[LinkKey]]:
+    """List, for each link that has left, those that can stand in for it, the best first.
+
+    Two of each sort are enough, since a decision rules out only its own other link.
+    """
+    oldest: dict[tuple[object, ...], list[LinkKey]] = defaultdict(list)
+    for link in sorted(staying, key=age_of):
+        alike = link.customer_id, link.snapshot.identity
+        for sort in (alike, (*alike, link.snapshot.lde_id)):
+            if len(oldest[sort]) < 2:
+                oldest[sort].append(link.key)
+    return {
+        left.key: oldest[left.customer_id, left.snapshot.identity, left.snapshot.lde_id]
+        + oldest[left.customer_id, left.snapshot.identity]
+        for left, _ in departures
+    }

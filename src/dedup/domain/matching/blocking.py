@@ -4,6 +4,7 @@
 | birth date and either name | an error in the other name; swapped names; a marriage |
 | both names                 | an error in the birth date                           |
 | a contact                  | two errors at once                                   |
+| the eldest companion       | two errors at once; a wrong date on a common name    |
 | an identifier              | anything                                             |
 """
 
@@ -16,7 +17,8 @@ from rapidfuzz import fuzz, process
 
 from dedup.domain.comparison.comparer import Comparer
 from dedup.domain.comparison.phonetics import spelling_key
-from dedup.domain.matching.spellings import by_identity
+from dedup.domain.matching.companions import mark_of
+from dedup.domain.matching.spellings import by_identity, comparable
 from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.normalisation.memo import Memo
@@ -27,6 +29,7 @@ MOST_BIRTH_DATES: Final = 10
 
 _BORN = "d:"
 _NAMED = "n:"
+_ACCOMPANIED = "w:"
 _BEGINNING = 4
 
 
@@ -37,27 +40,36 @@ class MatchKeys:
         self._of_last_name = Memo(self._last_name_keys, 300_000)
 
     def of(self, identity: Identity, links: Iterable[OrderLink]) -> set[str]:
-        """All the keys of the links that have this identity."""
+        """Return all the keys of the links that have this identity."""
         first_name, last_name, gender, born = identity
         beginnings, names = self._of_first_name[first_name, gender]
         more_beginnings, surname = self._of_last_name[last_name]
         keys = set(map((_BORN + born).__add__, beginnings + more_beginnings))
         for name in names:
             keys.add(name + surname)
+        own = mark_of(identity)
         for link in links:
             snapshot = link.snapshot
-            keys.update(snapshot.contacts, snapshot.identifier_keys)
+            if snapshot.contacts:
+                keys |= comparable(snapshot.contacts)
+            keys.update(snapshot.identifier_keys)
+            # One companion an order keeps the index small, and the eldest is the likeliest again.
+            for mark in snapshot.party:
+                if mark != own:
+                    keys.add(f"{_ACCOMPANIED}{mark}{first_name[:2]}")
+                    break
         return keys
 
     def of_name(self, identity: Identity) -> set[str]:
+        """Return only the keys that both names make."""
         _, names = self._of_first_name[identity.first_name, identity.gender]
         return {name + self._of_last_name[identity.last_name][1] for name in names}
 
     def _first_name_keys(self, name: tuple[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         reading = self._comparer.first_names.read(*name)[0]
         # As written too, since it may be a surname in the wrong field.
-        beginnings = {one[:_BEGINNING] for one in (*reading.names, spelling_key(reading.word))}
-        return tuple(beginnings), tuple(f"{_NAMED}{one}|" for one in reading.names)
+        beginnings = {word[:_BEGINNING] for word in (*reading.names, spelling_key(reading.word))}
+        return tuple(beginnings), tuple(f"{_NAMED}{formal}|" for formal in reading.names)
 
     def _last_name_keys(self, name: str) -> tuple[tuple[str, ...], str]:
         parts = self._comparer.surnames.parts[name]
@@ -75,7 +87,7 @@ class Blocks:
         self.keys = self._fill(keys)
 
     def shared(self) -> dict[str, list[Identity]]:
-        """Only keys with several holders: most have one, and a first load has millions."""
+        """Return the keys with several holders. Most have one, and a first load has millions."""
         deque(self.keys, maxlen=0)
         return self._shared
 
@@ -92,29 +104,34 @@ class Blocks:
 
 
 def is_overused(holders: Collection[Identity]) -> bool:
-    """An overused key finds no candidates and supports nothing. A date's key never is one."""
+    """Say whether a key is too widely held to find candidates or to support a match."""
     return len(holders) > MOST_BIRTH_DATES and (
         len({identity.birth_date for identity in holders}) > MOST_BIRTH_DATES
     )
 
 
 def worth_comparing(a: Identity, b: Identity) -> bool:
-    """A quick sieve for a household's shared contacts: near dates share a year or a birthday."""
+    """Sieve out, cheaply, the members of a household who share only its contacts."""
     x, y = a.birth_date, b.birth_date
-    return x.startswith(y[:4]) or x.endswith(y[5:])
+    return x.startswith(y[:4]) or x.endswith(y[5:]) or a.first_name[:2] == b.first_name[:2]
+
+
+def is_sieved(key: str) -> bool:
+    """Say whether a key's holders must also be `worth_comparing`."""
+    return not key.startswith((_BORN, _NAMED, *NAMING))
 
 
 def pairs_in(key: str, holders: list[Identity]) -> list[tuple[Identity, Identity]]:
-    """The pairs to compare among the holders of a key, the lesser first."""
+    """List the pairs to compare among the holders of a key, the lesser first."""
     pairs = (
         combinations(holders, 2) if len(holders) <= MOST_CANDIDATES else _closest(sorted(holders))
     )
-    anyway = key.startswith((_BORN, *NAMING))
+    anyway = not is_sieved(key)
     return [(a, b) if a < b else (b, a) for a, b in pairs if anyway or worth_comparing(a, b)]
 
 
 def _closest(holders: Sequence[Identity]) -> Iterator[tuple[Identity, Identity]]:
-    """Each with its most similar. RapidFuzz breaks ties by position."""
+    """Pair each holder with its most similar. RapidFuzz breaks ties by position."""
     texts = [" ".join(identity) for identity in holders]
     for at, text in enumerate(texts):
         for *_, other in process.extract(text, texts, scorer=fuzz.ratio, limit=MOST_CANDIDATES + 1):

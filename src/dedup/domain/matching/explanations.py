@@ -1,8 +1,8 @@
 """Says why two links are, or are not, one customer."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence, Set
-from itertools import combinations, product
+from itertools import product
 
 import attrs
 
@@ -10,13 +10,15 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.matching import rules
-from dedup.domain.matching.blocking import Blocks
-from dedup.domain.matching.grouping import Group, conflict_between
+from dedup.domain.matching.blocking import Blocks, is_sieved, worth_comparing
+from dedup.domain.matching.clusters import conflict_between
+from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.identifiers import Misplaced, two_of
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.pair_search import misplaced_in
-from dedup.domain.matching.rules import Verdict
+from dedup.domain.matching.rules import MatchContext, Verdict
 from dedup.domain.matching.spellings import Spelling, by_identity
+from dedup.domain.matching.trust import NEW_YEARS_DAY
 from dedup.domain.model.decisions import Decision, ordered
 from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, HIDDEN, LDE, SHARED, name_in
 from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Join, OrderLink
@@ -54,6 +56,7 @@ def explain(
     matcher: Matcher,
     overused_keys: Set[str],
 ) -> Explanation:
+    """Judge two links as grouping did, and say what else joined or parted their customers."""
     placed = {link.key: (link, group) for group in groups for link in group.links}
     (a, group_a), (b, group_b) = placed[keys[0]], placed[keys[1]]
     misplaced = misplaced_in(
@@ -64,13 +67,16 @@ def explain(
         # Pooled, each would seem to share everything with the other.
         left, right = _spelling(a, [a], misplaced), _spelling(b, [b], misplaced)
     standing = [decision for decision in decisions if not decision.lapsed]
-    decided = {one.same for one in standing if one.pair == ordered(*keys)}
+    decided = {made.same for made in standing if made.pair == ordered(*keys)}
     if decided:
         rule = rules.OPERATOR_SAME if True in decided else rules.OPERATOR_DIFFERENT
     else:
         rule = matcher.judge(left, right, overused_keys)
     fields = matcher.comparer.compare(left.identity, right.identity)
+    known = matcher.context_of(left, right, fields, overused_keys)
     together, match = group_a is group_b, rule.verdict is not Verdict.DIFFERENT
+    if match and not (together or decided or _were_compared(left, right, matcher, overused_keys)):
+        rule, match = rules.NEVER_COMPARED, False
     return Explanation(
         *keys,
         same_customer=together,
@@ -78,14 +84,17 @@ def explain(
         rule=rule.name,
         reason=rule.sentence,
         evidence=(
-            *_key_fields(a, b, fields),
+            *_key_fields(a, b, fields, known),
             *_support(left, right, overused_keys),
+            *_company(left, right, known),
             *_identifiers(left, right, overused_keys),
         ),
         path=_path(keys, group_a) if together and not match else (),
         kept_apart_by=(
             _two_identifiers(group_a, group_b, misplaced, overused_keys)
             or _conflict(group_a, group_b, standing, matcher, overused_keys)
+            or _namesakes(group_a, group_b)
+            or Join(*keys, rules.FITS_TWO_PEOPLE.name)
             if match and not together
             else None
         ),
@@ -97,11 +106,21 @@ def _spelling(link: OrderLink, among: Sequence[OrderLink], misplaced: Misplaced)
     return Spelling(identity, by_identity(among)[identity], misplaced.get(identity, frozenset()))
 
 
-def _key_fields(a: OrderLink, b: OrderLink, fields: Comparison) -> Iterator[Evidence]:
+def _were_compared(a: Spelling, b: Spelling, matcher: Matcher, overused_keys: Set[str]) -> bool:
+    shared = matcher.keys.of(a.identity, a.links) & matcher.keys.of(b.identity, b.links)
+    anyway = worth_comparing(a.identity, b.identity)
+    return any(anyway or not is_sieved(key) for key in shared if key not in overused_keys)
+
+
+def _key_fields(
+    a: OrderLink, b: OrderLink, fields: Comparison, known: MatchContext
+) -> Iterator[Evidence]:
     for field in ("first_name", "last_name", "gender", "birth_date"):
         found: Likeness = getattr(fields, field)
         if fields.swapped and field.endswith("name"):
             found = Likeness(Level.NEAR, "in the other name's field")
+        elif field == "birth_date" and known.date_suspicion:
+            found = found._replace(how=known.date_suspicion.value.how)
         # What was not written was supplied by a PESEL.
         left, right = (
             str(getattr(link.snapshot.person, field) or getattr(link.snapshot.identity, field))
@@ -119,20 +138,27 @@ def _support(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evid
             [key.removeprefix(kind) for key in held(side) if key.startswith(kind)]
             for side in (a, b)
         )
-        shared = {kind + one for one in left if one in right}
+        shared = {kind + value for value in set(left) & set(right)}
         if shared:
             found = like.OVERUSED if shared <= overused_keys else like.EQUAL
         else:
             found = like.UNLIKE if left and right else like.ABSENT
         yield Evidence(field, found.level, found.how, "; ".join(left), "; ".join(right))
+
+
+def _company(a: Spelling, b: Spelling, known: MatchContext) -> Iterator[Evidence]:
     if a.identity == b.identity:
         return
     if orders := ", ".join(sorted(a.orders() & b.orders())):
         seated = not a.seats().isdisjoint(b.seats())
         level, how = (Level.DIFFERENT, "two passengers") if seated else (Level.SAME, "two roles")
         yield Evidence("order", level, how, orders, orders)
-    elif a.shares_a_companion(b):
+    elif known.companions:
         yield Evidence("companion", Level.SAME, "travelled with the same person", "", "")
+    elif known.moved_companions:
+        yield Evidence("companion", *like.MOVED_ALIKE[:2], "", "")
+    elif known.support and not a.shares_a_contact(b, frozenset()) and not known.date_suspicion:
+        yield Evidence("email", *like.NAMED_IN_MAILBOX[:2], "", "")
 
 
 def _identifiers(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evidence]:
@@ -161,7 +187,7 @@ def _two_identifiers(
 ) -> Join | None:
     """Find two links, one in each group, whose exclusive identifiers differ."""
 
-    def holders(group: Group) -> list[tuple[LinkKey, set[str]]]:
+    def holders(group: Group) -> list[tuple[LinkKey, Set[str]]]:
         links = sorted(link for link in group.links if link.snapshot.identifiers)
         return [
             (link.key, _spelling(link, [link], misplaced).identifiers(overused_keys))
@@ -175,31 +201,54 @@ def _two_identifiers(
 
 
 def _path(keys: tuple[LinkKey, LinkKey], group: Group) -> tuple[Join, ...]:
-    identity = {link.key: link.snapshot.identity for link in group.links}
-    steps = {(join.a, join.b): join.rule for join in group.joins}
-    ends = sorted({*keys, *(key for pair in steps for key in pair)})
-    for a, b in combinations(ends, 2):
-        if identity[a] == identity[b]:
-            steps.setdefault((a, b), rules.SAME_KEY_FIELDS.name)
-    paths: dict[LinkKey, tuple[Join, ...]] = {keys[0]: ()}
+    """Find the shortest chain of joins from one link to the other."""
+    identity_of = {link.key: link.snapshot.identity for link in group.links}
+    steps: dict[LinkKey, list[Join]] = defaultdict(list)
+    for join in group.joins:
+        steps[join.a].append(join)
+        steps[join.b].append(Join(join.b, join.a, join.rule))
+    alike = defaultdict(list)
+    for key in sorted({*keys, *steps}):
+        alike[identity_of[key]].append(key)
+    reached_by: dict[LinkKey, Join | None] = {keys[0]: None}
     waiting = deque([keys[0]])
     while waiting:
         here = waiting.popleft()
-        for there in ends:
-            if there not in paths and (rule := steps.get(ordered(here, there))):
-                paths[there] = (*paths[here], Join(here, there, rule))
-                waiting.append(there)
-    return paths[keys[1]]
+        others = alike.pop(identity_of[here], [])
+        for step in (
+            *steps[here],
+            *(Join(here, key, rules.SAME_KEY_FIELDS.name) for key in others),
+        ):
+            if step.b not in reached_by:
+                reached_by[step.b] = step
+                waiting.append(step.b)
+    path, last = [], reached_by[keys[1]]
+    while last:
+        path.append(last)
+        last = reached_by[last.a]
+    return tuple(reversed(path))
+
+
+def _namesakes(a: Group, b: Group) -> Join | None:
+    """Find two links with the same key fields that only their homes or their seats can part."""
+    left, right = by_identity(a.links), by_identity(b.links)
+    for identity in sorted(left.keys() & right.keys()):
+        default = identity.birth_date.endswith(NEW_YEARS_DAY)
+        rule = rules.DEFAULT_DATE if default else rules.FELLOW_PASSENGERS
+        return Join(min(left[identity]).key, min(right[identity]).key, rule.name)
+    return None
 
 
 def _conflict(
     a: Group, b: Group, decisions: Collection[Decision], matcher: Matcher, overused_keys: Set[str]
 ) -> Join | None:
     keys_a, keys_b = ({link.key for link in group.links} for group in (a, b))
-    for one in decisions:
-        if not one.same and {*one.pair} & keys_a and {*one.pair} & keys_b:
-            return Join(*one.pair, rules.OPERATOR_DIFFERENT.name)
-    spellings = ([Spelling(*one) for one in sorted(by_identity(g.links).items())] for g in (a, b))
+    for made in decisions:
+        if not made.same and {*made.pair} & keys_a and {*made.pair} & keys_b:
+            return Join(*made.pair, rules.OPERATOR_DIFFERENT.name)
+    spellings = (
+        [Spelling(*own) for own in sorted(by_identity(group.links).items())] for group in (a, b)
+    )
     for left, right in product(*spellings):
         if conflict := conflict_between(left, right, matcher, overused_keys):
             return Join(left.key, right.key, conflict.name)

@@ -4,30 +4,21 @@ Its result depends only on the links' snapshots, the decisions and the rules.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Set
-from itertools import product
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
-from dedup.domain.comparison import likeness as like
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import Blocks
-from dedup.domain.matching.identifiers import two_of
+from dedup.domain.matching.clusters import Clusters
+from dedup.domain.matching.households import second_accounts, second_households
 from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.namesakes import Tie
 from dedup.domain.matching.pair_search import Match, Matches
-from dedup.domain.matching.rules import Rule
+from dedup.domain.matching.rules import likelihood_rank
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.decisions import Decision, ordered
-from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, name_in
 from dedup.domain.model.links import Join, OrderLink
 from dedup.domain.model.orders import LinkKey
-
-_OVERRIDING = (
-    rules.OPERATOR_SAME,
-    rules.SAME_IDENTIFIER,
-    rules.IDENTIFIER_ALONE,
-    rules.SAME_LDE_ID,
-    rules.LDE_ID_ALONE,
-)
 
 
 class Group(NamedTuple):
@@ -36,11 +27,15 @@ class Group(NamedTuple):
     joins: tuple[Join, ...] = ()
     # What an operator should look at.
     doubts: tuple[Join, ...] = ()
+    # For each link that fits two people: that link, and one of the person whom it did not join.
+    rivals: tuple[Join, ...] = ()
 
 
 class Grouping(NamedTuple):
     groups: list[Group]
     capped_blocks: int
+    # A pair of links, the lesser first, for each two groups that may be one person.
+    suggestions: Sequence[Join] = ()
 
 
 def group_links(
@@ -54,147 +49,91 @@ def group_links(
     Pass either all links, or a part from which no match leads further, with its overused keys.
     """
     blocks = links if isinstance(links, Blocks) else Blocks(links, matcher.keys)
-    matches = Matches(blocks, [one for one in decisions if not one.lapsed], matcher, overused_keys)
-    clusters = _Clusters(matches, matcher)
-    for match in matches.strongest_first():
-        clusters.offer(match)
-    return Grouping(list(clusters.groups()), matches.capped_blocks)
+    standing = [decision for decision in decisions if not decision.lapsed]
+    matches = Matches(blocks, standing, matcher, overused_keys)
+    clusters = Clusters(matches, matcher)
+    groups = list(_Groups(matches, clusters, matcher))
+    return Grouping(groups, matches.capped_blocks, _suggestions(matches, clusters))
 
 
-def conflict_between(
-    a: Spelling, b: Spelling, matcher: Matcher, overused_keys: Set[str]
-) -> Rule | None:
-    """Why no chain of matches may join these two: it would be twins, or parent and child."""
-    fields = matcher.comparer.compare(a.identity, b.identity)
-    if fields.first_name is like.KNOWN_NAMES and not _either_swapped(a, b, matcher):
-        return rules.OTHER_FIRST_NAME
-    if fields.birth_date is like.GENERATION_APART:
-        return rules.OTHER_BIRTH_DATE
-    if not a.seats().isdisjoint(b.seats()):
-        rule = matcher.judge(a, b, overused_keys)
-        return rule if rule is rules.FELLOW_PASSENGERS else None
-    return None
+def _suggestions(matches: Matches, clusters: Clusters) -> list[Join]:
+    """Keep the likeliest reason for each two customers that an operator could still join."""
+    refused = [(match.a, match.b, rules.MAYBE_BLOCKED) for match in clusters.refused]
+    candidates = [
+        (Join(*ordered(a.key, b.key), reason.name), a, b, reason)
+        for a, b, reason in (*refused, *matches.near_misses)
+    ]
+    candidates.sort(key=lambda candidate: (likelihood_rank(candidate[0]), candidate[0]))
+    seen, suggestions = set(), []
+    for suggestion, a, b, reason in candidates:
+        pair = frozenset((clusters.of(a), clusters.of(b)))
+        if len(pair) == 2 and pair not in seen:
+            seen.add(pair)
+            if clusters.could_be_one(a, b, despite_conflicts=reason is rules.MAYBE_BLOCKED):
+                suggestions.append(suggestion)
+    return suggestions
 
 
-def _either_swapped(a: Spelling, b: Spelling, matcher: Matcher) -> bool:
-    """Then a first name may be a surname, as Marek and Paweł can be, and proves nothing."""
-    x, y = a.identity, b.identity
-    return x.first_name == y.last_name or y.first_name == x.last_name
+class _Groups:
+    """Turns clusters of spellings into groups of links, with all that is doubtful about each."""
 
-
-class _Cluster:
-    def __init__(self, spelling: Spelling, overused_keys: Set[str]) -> None:
-        self.spellings = [spelling]
-        self.identifiers = spelling.identifiers(overused_keys)
-        self.matches: list[Match] = []
-
-
-class _Clusters:
-    def __init__(self, matches: Matches, matcher: Matcher) -> None:
-        self._matches = matches
-        self._matcher = matcher
-        self._of: dict[Spelling, _Cluster] = {}
-        self._contested: set[Match] = set()
-        self._apart: dict[Spelling, set[Spelling]] = defaultdict(set)
+    def __init__(self, matches: Matches, clusters: Clusters, matcher: Matcher) -> None:
+        namesakes = matches.namesakes
+        self._spellings, self._clusters, self._matcher = namesakes.spellings, clusters, matcher
+        self._overused_keys = matches.overused_keys
         self._accepted: dict[LinkKey, list[LinkKey]] = defaultdict(list)
-        for decision in matches.decisions:
-            a, b = matches.spelling_of[decision.a], matches.spelling_of[decision.b]
+        for decision in namesakes.decisions:
             if decision.same:
                 self._accepted[decision.a].append(decision.b)
-            else:
-                self._apart[a].add(b)
-                self._apart[b].add(a)
+        self._joins_within: dict[Spelling, list[Join]] = defaultdict(list)
+        for join in namesakes.joins:
+            self._joins_within[namesakes.spelling_of[join.a]].append(join)
+        self._ties_within: dict[Spelling, list[Tie]] = defaultdict(list)
+        for tie in namesakes.ties:
+            self._ties_within[namesakes.spelling_of[tie.link]].append(tie)
 
-    def offer(self, match: Match) -> None:
-        left = self._of.get(match.a) or _Cluster(match.a, self._matches.overused_keys)
-        right = self._of.get(match.b) or _Cluster(match.b, self._matches.overused_keys)
-        if left is right or match.a is match.b or self._decided_apart(left, right):
-            return
-        # Nothing overrides two PESELs: not an LDE id, and not an operator.
-        if two_of(EXCLUSIVE, left.identifiers, right.identifiers) or (
-            match.rule not in _OVERRIDING and self._in_conflict(match, left, right)
-        ):
-            # What went to one twin by a tie could as well have gone to the other.
-            self._contested.update(
-                taken
-                for taken in left.matches + right.matches
-                if taken.strength == match.strength and {taken.a, taken.b} & {match.a, match.b}
-            )
-            return
-        left.spellings += right.spellings
-        left.identifiers |= right.identifiers
-        left.matches += [*right.matches, match]
-        for spelling in (match.a, *right.spellings):
-            self._of[spelling] = left
+    def __iter__(self) -> Iterator[Group]:
+        for people in self._spellings.values():
+            for spelling in people:
+                if cluster := self._clusters.formed.get(spelling):
+                    if cluster.spellings[0] is spelling:
+                        yield self._group(cluster.spellings, cluster.matches)
+                elif len(spelling.links) == 1:
+                    yield Group(spelling.links)
+                else:
+                    yield self._group([spelling], ())
 
-    def groups(self) -> Iterator[Group]:
-        for divided in self._matches.spellings.values():
-            for spelling in divided:
-                cluster = self._of.get(spelling)
-                if cluster is None:
-                    yield Group(spelling.links, (), self._second_accounts(spelling.links))
-                elif cluster.spellings[0] is spelling:
-                    yield self._group(cluster)
+    def _group(self, spellings: Sequence[Spelling], matches: Iterable[Match]) -> Group:
+        links: list[OrderLink] = []
+        joins: list[Join] = []
+        ties: list[Tie] = []
+        doubts: list[Join] = []
+        for spelling in spellings:
+            links += spelling.links
+            joins += self._joins_within.get(spelling, ())
+            ties += self._ties_within.get(spelling, ())
+        for match in matches:
+            joins.append(Join(*ordered(match.a.key, match.b.key), match.rule.name))
+            if tie := self._clusters.ties.get(match):
+                ties.append(tie)
+            elif match.rule.doubt and match.rule is not rules.TWO_LDE_IDS:
+                doubts.append(joins[-1])
+        rivals = []
+        for link, partner, rival in ties:
+            doubts.append(Join(*ordered(link, partner), rules.FITS_TWO_PEOPLE.name))
+            rivals.append(Join(link, rival, rules.FITS_TWO_PEOPLE.name))
+        doubts.sort()
+        doubts += second_accounts(links, self._accepted, self._overused_keys)
+        doubts += self._second_households(spellings, links, doubts)
+        return Group(links, tuple(sorted(joins)), tuple(doubts), tuple(sorted(rivals)))
 
-    def _decided_apart(self, left: _Cluster, right: _Cluster) -> bool:
-        return bool(self._apart) and any(
-            not self._apart[one].isdisjoint(right.spellings)
-            for one in left.spellings
-            if one in self._apart
-        )
-
-    def _in_conflict(self, match: Match, left: _Cluster, right: _Cluster) -> bool:
-        for a, b in product(left.spellings, right.spellings):
-            if a is match.a and b is match.b:
-                continue
-            conflict = conflict_between(a, b, self._matcher, self._matches.overused_keys)
-            if conflict is not None and self._overridden(conflict, (a, match.a), (b, match.b)):
-                continue
-            # The parts of a divided spelling would not have been checked as a whole.
-            if conflict and (match.a.identity != match.b.identity or a.identity == b.identity):
-                return True
-        return False
-
-    def _overridden(self, conflict: Rule, *sides: tuple[Spelling, Spelling]) -> bool:
-        """Once a decision or an LDE id has made Jan and Piotr one, Janek brings nothing new."""
-        return conflict is not rules.FELLOW_PASSENGERS and any(
-            a is not b
-            and conflict_between(a, b, self._matcher, self._matches.overused_keys) is conflict
-            for a, b in sides
-        )
-
-    def _group(self, cluster: _Cluster) -> Group:
-        links = [link for spelling in cluster.spellings for link in spelling.links]
-        joins, doubts = [], []
-        for match in cluster.matches:
-            join = Join(*ordered(match.a.key, match.b.key), match.rule.name)
-            joins.append(join)
-            if match.rule.doubt and match.rule is not rules.TWO_LDE_IDS:
-                doubts.append(join)
-            elif match in self._contested:
-                doubts.append(join._replace(rule=rules.FITS_TWO_PEOPLE.name))
-        return Group(links, tuple(sorted(joins)), (*sorted(doubts), *self._second_accounts(links)))
-
-    def _second_accounts(self, links: list[OrderLink]) -> tuple[Join, ...]:
-        """A doubt for each further account in one system that no operator has accepted."""
-        if len(links) == 1:
-            return ()
-        systems: dict[str, dict[LinkKey, str]] = {}
-        for link in links:
-            for key in link.snapshot.identifier_keys:
-                if key.startswith(ACCOUNT) and key not in self._matches.overused_keys:
-                    systems.setdefault(name_in(key), {})[link.key] = key
-        return tuple(join for name in sorted(systems) for join in self._unaccepted(systems[name]))
-
-    def _unaccepted(self, account_of: dict[LinkKey, str]) -> tuple[Join, ...]:
-        if len(set(account_of.values())) == 1:
-            return ()
-        for key in sorted(account_of):
-            for other in self._accepted.get(key, ()):
-                old, new = account_of.get(other), account_of[key]
-                account_of = {k: new if v == old else v for k, v in account_of.items()}
-        first_with: dict[str, LinkKey] = {}
-        for key in sorted(account_of):
-            first_with.setdefault(account_of[key], key)
-        first, *others = first_with.values()
-        return tuple(Join(first, other, rules.TWO_LDE_IDS.name) for other in others)
+    def _second_households(
+        self, spellings: Sequence[Spelling], links: list[OrderLink], doubts: Sequence[Join]
+    ) -> list[Join]:
+        matcher, overused_keys = self._matcher, self._overused_keys
+        crowded = any(matcher.is_crowded(each.identity, overused_keys) for each in spellings)
+        if not (crowded or any(matcher.comparer.is_common(each.identity) for each in spellings)):
+            return []
+        found = second_households(links, self._accepted, overused_keys, crowded=crowded)
+        known = {(doubt.a, doubt.b) for doubt in doubts}
+        return [doubt for doubt in found if (doubt.a, doubt.b) not in known]

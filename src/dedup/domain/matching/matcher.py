@@ -4,21 +4,19 @@ from collections.abc import Set
 from hashlib import sha256
 
 from dedup.domain.comparison.comparer import Comparer, Comparison
-from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching.blocking import MatchKeys
-from dedup.domain.matching.identifiers import same_of, two_of
-from dedup.domain.matching.rules import MatchContext, Rule, Verdict, judge
+from dedup.domain.matching.evidence import context_of
+from dedup.domain.matching.libraries import library_behaviour
+from dedup.domain.matching.near_misses import Prospect, prospect_of
+from dedup.domain.matching.rules import MatchContext, Rule, judge
 from dedup.domain.matching.spellings import Spelling
-from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, PERSONAL
 from dedup.domain.model.links import Identity
 from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.normaliser import Normaliser
 from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 
 # Raise it with any change to the domain that could move a link or a key: stores then regroup.
-RULES_VERSION = 1
-
-_SUPPORTED = MatchContext(support=True)
+RULES_VERSION = 2
 
 
 class Matcher:
@@ -33,45 +31,34 @@ class Matcher:
         self.normaliser = Normaliser(words, phone_region)
         self.comparer = Comparer(words)
         self.keys = MatchKeys(self.comparer)
-        digest = sha256(repr((words, phone_region, self.identifiers.rules)).encode()).hexdigest()
+        inputs = words, phone_region, self.identifiers.rules, library_behaviour(phone_region)
+        digest = sha256(repr(inputs).encode()).hexdigest()
         self.fingerprint = f"{RULES_VERSION}-{digest[:12]}"
 
     def could_match(self, a: Identity, b: Identity) -> bool:
-        """Whether any support could make them one person, short of an identifier or a decision."""
-        return could_match(self.comparer.compare(a, b))
+        """Say whether the key fields are near enough for a shared contact to make one person."""
+        fields = self.comparer.compare(a, b)
+        return not fields.other_person and prospect_of(fields) is Prospect.ANYWAY
 
     def judge(self, a: Spelling, b: Spelling, overused_keys: Set[str]) -> Rule:
+        """Return the first rule that applies to two spellings."""
         fields = self.comparer.compare(a.identity, b.identity)
         return judge(fields, self.context_of(a, b, fields, overused_keys))
 
     def context_of(
         self, a: Spelling, b: Spelling, fields: Comparison, overused_keys: Set[str]
     ) -> MatchContext:
-        ids_a = a.identifiers(overused_keys)
-        ids_b = b.identifiers(overused_keys) if ids_a else ids_a
-        orders_a, orders_b = a.orders(), b.orders()
-        together = not orders_a.isdisjoint(orders_b)
-        support = together or a.shares_a_contact(b, overused_keys) or a.shares_a_companion(b)
-        namesakes_likely = fields.birth_date.level is Level.NEAR and (
-            # A slip is seldom made twice.
-            min(len(orders_a), len(orders_b)) > 1 or self._is_common(a, b, overused_keys)
-        )
-        return MatchContext(
-            same_lde_id=same_of(ACCOUNT, ids_a, ids_b),
-            two_lde_ids=two_of(ACCOUNT, ids_a, ids_b),
-            fellow_passengers=together and not a.seats().isdisjoint(b.seats()),
-            support=support,
-            namesakes_likely=namesakes_likely,
-            same_exclusive=same_of(EXCLUSIVE, ids_a, ids_b),
-            two_exclusives=two_of(EXCLUSIVE, ids_a, ids_b),
-            same_personal=same_of(PERSONAL, ids_a, ids_b),
+        """Gather what is known of two spellings beyond their key fields."""
+        common_name = self.is_common(a.identity, b.identity, overused_keys)
+        return context_of(a, b, fields, overused_keys, common_name=common_name)
+
+    def is_common(self, a: Identity, b: Identity, overused_keys: Set[str]) -> bool:
+        """Say whether namesakes are to be expected: by the word lists, or by the store's own."""
+        return any(
+            self.comparer.is_common(identity) or self.is_crowded(identity, overused_keys)
+            for identity in (a, b)
         )
 
-    def _is_common(self, a: Spelling, b: Spelling, overused_keys: Set[str]) -> bool:
-        shared = self.keys.of_name(a.identity) & self.keys.of_name(b.identity)
-        listed = self.comparer.is_common(a.identity) or self.comparer.is_common(b.identity)
-        return listed or all(key in overused_keys for key in shared)
-
-
-def could_match(fields: Comparison) -> bool:
-    return not fields.other_person and judge(fields, _SUPPORTED).verdict is not Verdict.DIFFERENT
+    def is_crowded(self, identity: Identity, overused_keys: Set[str]) -> bool:
+        """Say whether the store holds this name with more than ten birth dates."""
+        return not overused_keys.isdisjoint(self.keys.of_name(identity))

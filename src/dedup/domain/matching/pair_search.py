@@ -1,24 +1,21 @@
-"""Finds every match among some links, strongest first."""
+"""Finds every match among some links, strongest first, and the pairs that just fall short."""
 
 from collections.abc import Collection, Iterator, Set
-from itertools import combinations, product
+from itertools import product
 from typing import NamedTuple
 
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import MOST_CANDIDATES, Blocks, is_overused, pairs_in
-from dedup.domain.matching.identifiers import Misplaced, hold_two, misplaced_among
-from dedup.domain.matching.matcher import Matcher, could_match
-from dedup.domain.matching.rules import RULES, Rule, Verdict, judge
+from dedup.domain.matching.evidence import are_connected, less_trusted
+from dedup.domain.matching.identifiers import Misplaced, misplaced_among
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.namesakes import MOST_NAMESAKES, Namesakes
+from dedup.domain.matching.near_misses import Prospect, near_miss, prospect_of
+from dedup.domain.matching.rules import RANK, Rule, Verdict, judge
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.decisions import Decision
-from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, NAMING
-from dedup.domain.model.links import Identity, OrderLink
-from dedup.domain.model.orders import PASSENGER, LinkKey
-
-_RANK = {name: rank for rank, name in enumerate(RULES)}
-_NONE: frozenset[str] = frozenset()
-# These may part some of a divided spelling's links from another spelling, and not the rest.
-_BETWEEN_PARTS = (rules.FELLOW_PASSENGERS, rules.TWO_IDENTIFIERS)
+from dedup.domain.model.identifiers import EXCLUSIVE, NAMING
+from dedup.domain.model.links import Identity
 
 
 class Match(NamedTuple):
@@ -27,6 +24,8 @@ class Match(NamedTuple):
     a: Spelling
     b: Spelling
     rule: Rule
+    # The one of the two whose birth date the rule takes for a mistake.
+    misdated: Spelling | None = None
 
 
 class Matches:
@@ -39,40 +38,24 @@ class Matches:
         matcher: Matcher,
         overused_keys: Set[str] | None,
     ) -> None:
-        self._matcher = matcher
-        identities, blocks = candidates.links_of, candidates.shared()
+        self._matcher, self._links_of = matcher, candidates.links_of
+        blocks = candidates.shared()
         if overused_keys is None:
             overused_keys = {key for key, holders in blocks.items() if is_overused(holders)}
         self.overused_keys = overused_keys
         self.capped_blocks = 0
-        self.misplaced = misplaced_in(candidates, matcher, overused_keys)
+        misplaced = misplaced_in(candidates, matcher, overused_keys)
         # Whether they hold the same identifier, for each pair of identities to compare.
         self._pairs: dict[tuple[Identity, Identity], bool] = {}
         while blocks:
             self._add_pairs(*blocks.popitem())
-
-        named = {key for decision in decisions for key in decision.pair}
-        apart = {key for decision in decisions if not decision.same for key in decision.pair}
-        self.spellings = {
-            identity: self._divide(identity, own, named, apart)
-            for identity, own in identities.items()
-        }
-        self.spelling_of: dict[LinkKey, Spelling] = {
-            link.key: spelling
-            for divided in (self.spellings.values() if named else ())
-            for spelling in divided
-            for link in spelling.links
-            if link.key in named
-        }
-        # A decision sleeps while one of its links is away.
-        self.decisions = [
-            one for one in decisions if one.a in self.spelling_of and one.b in self.spelling_of
-        ]
-
-    def strongest_first(self) -> list[Match]:
-        found = [*self._decided(), *self._within_identities(), *self._across_identities()]
-        found.sort(key=lambda m: (m.strength, m.a.identity, m.b.identity, m.a.key, m.b.key))
-        return found
+        self.namesakes = Namesakes(self._links_of, decisions, matcher, overused_keys, misplaced)
+        # The pairs that are not to be merged, but may be one person.
+        self.near_misses: list[tuple[Spelling, Spelling, Rule]] = []
+        self.strongest_first = sorted(
+            (*self._decided(), *self._judged()),
+            key=lambda match: (match.strength, match.a.identity, match.b.identity, *_keys(match)),
+        )
 
     def _add_pairs(self, key: str, holders: list[Identity]) -> None:
         if key in self.overused_keys:
@@ -83,81 +66,62 @@ class Matches:
             if naming or pair not in pairs:
                 pairs[pair] = naming
 
-    def _divide(
-        self, identity: Identity, links: list[OrderLink], named: Set[LinkKey], apart: Set[LinkKey]
-    ) -> tuple[Spelling, ...]:
-        """One spelling, unless its links may be namesakes born on one day."""
-        misplaced = self.misplaced.get(identity, _NONE)
-        whole = Spelling(identity, links, misplaced)
-        decided = [link.key for link in links if link.key in named] if named else ()
-        if len(links) == 1 or not (
-            len(decided) > 1 or not apart.isdisjoint(decided) or self._holds_namesakes(whole)
-        ):
-            return (whole,)
-        divided: dict[object, list[OrderLink]] = {}
-        for link in links:
-            alike = link.snapshot.contacts, link.snapshot.identifier_keys
-            divided.setdefault(link.key if link.key in named else alike, []).append(link)
-        parts = (Spelling(identity, part, misplaced) for part in divided.values())
-        return tuple(sorted(parts, key=_key))
-
-    def _holds_namesakes(self, spelling: Spelling) -> bool:
-        """Whether it has two PESELs, or two passengers of one order with an account each."""
-        identifiers = spelling.identifiers(self.overused_keys)
-        return len(identifiers) > 1 and (
-            hold_two(EXCLUSIVE, identifiers) or _two_accounts_seated(spelling.links)
-        )
-
-    def _whole(self, parts: tuple[Spelling, ...]) -> Spelling:
-        identity, links = parts[0].identity, [link for part in parts for link in part.links]
-        return Spelling(identity, links, self.misplaced.get(identity, _NONE))
-
     def _decided(self) -> Iterator[Match]:
-        for decision in self.decisions:
+        spelling_of = self.namesakes.spelling_of
+        for decision in self.namesakes.decisions:
             if decision.same:
-                a, b = self.spelling_of[decision.a], self.spelling_of[decision.b]
+                a, b = spelling_of[decision.a], spelling_of[decision.b]
                 yield Match((0,), a, b, rules.OPERATOR_SAME)
 
-    def _within_identities(self) -> Iterator[Match]:
-        """Before any other rule's, so that a divided spelling splits no further than it must."""
-        for divided in self.spellings.values():
-            if len(divided) > 1:
-                fields = self._matcher.comparer.compare(divided[0].identity, divided[0].identity)
-                for a, b in combinations(divided, 2):
-                    known = self._matcher.context_of(a, b, fields, self.overused_keys)
-                    rule = judge(fields, known)
-                    if rule.verdict is not Verdict.DIFFERENT:
-                        contacts = len((a.contacts() & b.contacts()) - self.overused_keys)
-                        strength = (1, _RANK[rule.name], -contacts, not known.support)
-                        yield Match(strength, a, b, rule)
-
-    def _across_identities(self) -> Iterator[Match]:
+    def _judged(self) -> Iterator[Match]:
         compare, context_of = self._matcher.comparer.compare, self._matcher.context_of
-        for (x, y), same_identifier in self._pairs.items():
+        for x, y, same_identifier in self._identity_pairs():
             fields = compare(x, y)
-            if not (same_identifier or could_match(fields)):
+            prospect = Prospect.ANYWAY if same_identifier else prospect_of(fields)
+            if prospect is Prospect.NONE or (
+                prospect is Prospect.IF_CONNECTED
+                and not are_connected(self._whole(x), self._whole(y), fields)
+            ):
                 continue
-            left, right = self.spellings[x], self.spellings[y]
-            if len(left) + len(right) > 2:
-                # Dividing a spelling must not bring it matches that the whole would not have.
-                whole = self._matcher.judge(
-                    self._whole(left), self._whole(right), self.overused_keys
-                )
-                if whole.verdict is Verdict.DIFFERENT and whole not in _BETWEEN_PARTS:
-                    continue
-            for a, b in product(left, right):
+            for a, b in self._spelling_pairs(x, y):
                 known = context_of(a, b, fields, self.overused_keys)
                 rule = judge(fields, known)
-                if rule.verdict is not Verdict.DIFFERENT:
-                    # A PESEL places its holders before any namesake can claim one of them.
-                    tier = 1 if rule is rules.SAME_IDENTIFIER else 2
-                    strength = (
-                        tier,
-                        _RANK[rule.name],
-                        not known.support,
-                        fields.first_name.doubtful,
-                    )
-                    yield Match(strength, a, b, rule)
+                if rule.verdict is Verdict.DIFFERENT:
+                    if hint := near_miss(fields, known, rule):
+                        self.near_misses.append((a, b, hint))
+                elif x != y:
+                    strength = (RANK[rule.name], not known.support, fields.first_name.doubtful)
+                    misdated = less_trusted(a, b) if rule in rules.CORRECTING_A_DATE else None
+                    yield Match(strength, a, b, rule, misdated)
+
+    def _identity_pairs(self) -> Iterator[tuple[Identity, Identity, bool]]:
+        yield from ((x, y, same_identifier) for (x, y), same_identifier in self._pairs.items())
+        yield from ((x, x, False) for x, own in self.namesakes.spellings.items() if len(own) > 1)
+
+    def _spelling_pairs(self, x: Identity, y: Identity) -> Iterator[tuple[Spelling, Spelling]]:
+        left, right = self.namesakes.spellings[x], self.namesakes.spellings[y]
+        if x == y:
+            return product(left[:1], left[1:])
+        if min(len(left), len(right)) <= MOST_NAMESAKES:
+            return product(left, right)
+        return self._sharing_something(left, right)
+
+    def _sharing_something(
+        self, left: tuple[Spelling, ...], right: tuple[Spelling, ...]
+    ) -> Iterator[tuple[Spelling, Spelling]]:
+        """Pair two crowds of namesakes, such as test customers, by contacts and identifiers."""
+
+        def held(spelling: Spelling) -> Set[str]:
+            keys = spelling.contacts() | spelling.identifiers(self.overused_keys)
+            return {key for key in keys if key not in self.overused_keys}
+
+        holder_of = {key: spelling for spelling in reversed(left) for key in held(spelling)}
+        for b in right:
+            yield from ((a, b) for a in {holder_of[key] for key in held(b) if key in holder_of})
+
+    def _whole(self, identity: Identity) -> Spelling:
+        own = self.namesakes.spellings[identity]
+        return own[0] if len(own) == 1 else Spelling(identity, self._links_of[identity])
 
 
 def misplaced_in(blocks: Blocks, matcher: Matcher, overused_keys: Set[str]) -> Misplaced:
@@ -170,14 +134,5 @@ def misplaced_in(blocks: Blocks, matcher: Matcher, overused_keys: Set[str]) -> M
     return misplaced_among(blocks.links_of, holders_of, matcher.normaliser, matcher.comparer)
 
 
-def _key(spelling: Spelling) -> LinkKey:
-    return spelling.key
-
-
-def _two_accounts_seated(links: list[OrderLink]) -> bool:
-    """Whether one order has two such passengers, each with an account of their own."""
-    seated: dict[str, set[str]] = {}
-    for link in links:
-        if link.snapshot.person.role == PASSENGER:
-            seated.setdefault(link.key.order_id, set()).update(link.snapshot.identifier_keys)
-    return any(hold_two(ACCOUNT, keys) for keys in seated.values())
+def _keys(match: Match) -> tuple[object, object]:
+    return match.a.key, match.b.key

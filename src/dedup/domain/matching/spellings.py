@@ -1,17 +1,41 @@
 """Links with the same four key fields. They are compared as one, and pool their support."""
 
-from collections.abc import Iterable, Set
-from typing import Self
+from collections.abc import Callable, Iterable, Set
+from datetime import date
+from functools import wraps
+from typing import Any, Self, TypeVar, cast
 
-from dedup.domain.matching.companions import companion_hash
-from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.matching.companions import Companions, companions_among, count_shared
+from dedup.domain.model.links import EMAIL, Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
+from dedup.domain.normalisation.emails import mailbox_of
+from dedup.domain.normalisation.memo import Memo
+
+T = TypeVar("T")
 
 _NONE: frozenset[str] = frozenset()
+_FEW_LINKS = 16
+_mailboxes = Memo[str, str](lambda contact: EMAIL + mailbox_of(contact.removeprefix(EMAIL)), 10_000)
+
+
+def _kept_if_large(gather: Callable[["Spelling"], T]) -> Callable[["Spelling"], T]:
+    """Gather from a guide's thousands of links only once. For the rest, memory counts for more."""
+
+    @wraps(gather)
+    def gathered(spelling: "Spelling") -> T:
+        if spelling.gathered is None:
+            return gather(spelling)
+        if gather not in spelling.gathered:
+            spelling.gathered[gather] = gather(spelling)
+        return cast(T, spelling.gathered[gather])
+
+    return gathered
 
 
 class Spelling:
-    __slots__ = ("_key", "_misplaced", "identity", "links")
+    """What its methods return is shared, and must not be changed."""
+
+    __slots__ = ("_key", "_misplaced", "gathered", "identity", "links")
 
     def __init__(
         self, identity: Identity, links: list[OrderLink], misplaced: Set[str] = _NONE
@@ -19,6 +43,7 @@ class Spelling:
         """`misplaced` names the identifiers on these links that are someone else's."""
         self._misplaced = misplaced
         self._key: LinkKey | None = None
+        self.gathered: dict[object, Any] | None = {} if len(links) > _FEW_LINKS else None
         self.identity = identity
         self.links = links
 
@@ -28,38 +53,63 @@ class Spelling:
         self._key = self._key or min([link.key for link in self.links])
         return self._key
 
-    def identifiers(self, overused_keys: Set[str]) -> set[str]:
-        """The keys of the identifiers that count for them, accounts included."""
-        return {
-            key
-            for link in self.links
-            for key in link.snapshot.identifier_keys
-            if key not in overused_keys and key not in self._misplaced
-        }
+    def identifiers(self, overused_keys: Set[str]) -> Set[str]:
+        """Return the keys of the identifiers that count for them, accounts included."""
+        keys = self._identifiers()
+        return keys - overused if keys and (overused := keys & overused_keys) else keys
 
-    def contacts(self) -> set[str]:
-        return {contact for link in self.links for contact in link.snapshot.contacts}
+    @_kept_if_large
+    def _identifiers(self) -> Set[str]:
+        keys = {key for link in self.links for key in link.snapshot.identifier_keys}
+        return keys - self._misplaced if self._misplaced else keys
 
-    def orders(self) -> set[str]:
+    @_kept_if_large
+    def contacts(self) -> Set[str]:
+        """Return their contacts as they are compared."""
+        return comparable({contact for link in self.links for contact in link.snapshot.contacts})
+
+    @_kept_if_large
+    def orders(self) -> Set[str]:
         return {link.key.order_id for link in self.links}
 
-    def seats(self) -> set[str]:
-        """The orders on which they are a passenger."""
+    @_kept_if_large
+    def seats(self) -> Set[str]:
+        """Return the orders on which they are a passenger."""
         return {link.key.order_id for link in self.links if link.snapshot.person.role == PASSENGER}
+
+    @_kept_if_large
+    def companions(self) -> Companions:
+        marks = {mark for link in self.links for mark in link.snapshot.party}
+        return companions_among(marks, self.identity) if marks else {}
+
+    @_kept_if_large
+    def span(self) -> tuple[date, date] | None:
+        """Return the days of their first and last orders, or None if no order has a date."""
+        days = [link.snapshot.ordered_on for link in self.links if link.snapshot.ordered_on]
+        return (min(days), max(days)) if days else None
 
     def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
         own = self.contacts()
         return bool(own) and not (own & other.contacts()) <= overused_keys
 
     def shares_a_companion(self, other: Self) -> bool:
-        own = {mark for link in self.links for mark in link.snapshot.party}
-        shared = own and own.intersection([m for link in other.links for m in link.snapshot.party])
         return bool(
-            shared and shared - {companion_hash(self.identity), companion_hash(other.identity)}
+            count_shared(self.identity, self.companions(), other.identity, other.companions())
         )
 
 
+def comparable(contacts: Iterable[str]) -> set[str]:
+    """Put each e-mail's mailbox in its place. A profile keeps the address as it was written."""
+    return {
+        _mailboxes[contact]
+        if contact[0] == "e" and ("+" in contact or "@g" in contact)
+        else contact
+        for contact in contacts
+    }
+
+
 def by_identity(links: Iterable[OrderLink]) -> dict[Identity, list[OrderLink]]:
+    """Sort links by their key fields."""
     grouped: dict[Identity, list[OrderLink]] = {}
     for link in links:
         if alike := grouped.get(identity := link.snapshot.identity):

@@ -31,10 +31,16 @@ class Customer:
     links: tuple[LinkKey, ...]
     # The joins that an operator should look at, and why.
     doubts: tuple[Join, ...]
+    # For each link that fits two people: that link, and a link of the other person.
+    rivals: tuple[Join, ...] = ()
 
     @classmethod
     def from_links(
-        cls, customer_id: int, links: Iterable[OrderLink], doubts: tuple[Join, ...] = ()
+        cls,
+        customer_id: int,
+        links: Iterable[OrderLink],
+        doubts: tuple[Join, ...] = (),
+        rivals: tuple[Join, ...] = (),
     ) -> Self:
         """Refresh a profile: the newest names, birth date and address, and all the contacts."""
         links = sorted(links, key=_newness)
@@ -66,6 +72,7 @@ class Customer:
             tuple(sorted({f"{first} {last}" for first, last, _, _ in identities})),
             tuple(sorted([link.key for link in links])),
             doubts,
+            rivals,
         )
 
     @property

@@ -1,7 +1,7 @@
 """One person on one order: what was written, and what is compared."""
 
 from collections.abc import Callable, Collection
-from datetime import datetime
+from datetime import date, datetime
 from operator import attrgetter
 from typing import Final, NamedTuple
 
@@ -25,6 +25,16 @@ class Identity(NamedTuple):
     birth_date: str
 
 
+class Copied:
+    """The fields that may have been copied from someone else on the order."""
+
+    ORDERERS_DATE: Final = 1
+    FELLOWS_DATE: Final = 2
+    SURNAME: Final = 4
+    # A guest of another surname is often given the orderer's address.
+    CONTACTS: Final = 8
+
+
 class Snapshot(NamedTuple):
     """A person's current data, as written and normalised."""
 
@@ -36,6 +46,9 @@ class Snapshot(NamedTuple):
     party: tuple[int, ...]
     # The keys of the further identifiers that count. Those that families share are contacts.
     identifiers: tuple[str, ...] = ()
+    ordered_on: date | None = None
+    # The sum of some of `Copied`'s values.
+    copied: int = 0
 
     @property
     def identifier_keys(self) -> tuple[str, ...]:

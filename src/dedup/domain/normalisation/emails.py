@@ -6,6 +6,15 @@ from dedup.domain.vocabulary import Vocabulary
 
 _GAP = r"\s,;:<>()\"@"
 _ADDRESS = re.compile(rf"(?<![^{_GAP}])([^{_GAP}]+)@([^{_GAP}.]+(?:\.[^{_GAP}.]+)+)")
+_GMAIL = ("gmail.com", "googlemail.com")
+
+
+def mailbox_of(address: str) -> str:
+    """Give the mailbox that an address delivers to: 'ola+lato@example.com' is Ola's."""
+    name, _, domain = address.partition("@")
+    name = name.partition("+")[0] or name
+    # Gmail ignores dots.
+    return f"{name.replace('.', '')}@{_GMAIL[0]}" if domain in _GMAIL else f"{name}@{domain}"
 
 
 class Emails:

@@ -1,14 +1,17 @@
 """Turns what was written into what is compared, or says why a person cannot be identified."""
 
-from datetime import date, datetime
+from datetime import date
 from typing import Final
 
 from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Identity
 from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.addresses import Addresses
+from dedup.domain.normalisation.dates import birth_date_or_text
 from dedup.domain.normalisation.emails import Emails
-from dedup.domain.normalisation.folding import fold, squeeze, squeezed, words_of
+from dedup.domain.normalisation.folding import squeeze, squeezed
 from dedup.domain.normalisation.memo import Memo
+from dedup.domain.normalisation.names import LONGEST_NAME as LONGEST_NAME
+from dedup.domain.normalisation.names import Names
 from dedup.domain.normalisation.phones import Phones
 from dedup.domain.vocabulary import Vocabulary
 
@@ -16,41 +19,43 @@ _GENDERS: Final = {
     **dict.fromkeys(("m", "male", "man", "mezczyzna", "meska", "chlopiec"), "M"),
     **dict.fromkeys(("k", "f", "female", "woman", "kobieta", "zenska", "dziewczynka"), "F"),
 }
-LONGEST_NAME: Final = 200
 EARLIEST_BIRTH: Final = "1900-01-01"
 _KEY_FIELDS = ("first name", "last name", "gender", "birth date")
 
 
 class Normaliser:
-    """Each distinct value is worked out once."""
+    """Reads a person's fields. Each distinct value is worked out once."""
 
     def __init__(self, words: Vocabulary, phone_region: str) -> None:
-        self._titles = squeezed(words.titles)
-        # Without its slash, N/A would be the name Na.
-        self._no_names = {(fold if "/" in one else squeeze)(one) for one in words.placeholder_names}
-        self._no_first_names = self._no_names | squeezed(words.placeholder_first_names)
+        self._names = Names(words)
         self._no_people = squeezed(words.placeholder_full_names)
         self._no_values = squeezed(words.placeholder_values)
         self._no_dates = frozenset(words.placeholder_birth_dates)
         self._emails = Emails(words)
         self._phones = Phones(phone_region, words.placeholder_phones)
         self._addresses = Addresses(words)
-        self._first_names = Memo(self._read_first_name)
-        self._last_names = Memo(self._read_last_name, 400_000)
-        self._genders = Memo(_read_gender, 100)
+        self._first_names = Memo(self._names.first_name)
+        self._last_names = Memo(self._names.last_name, 400_000)
+        self._genders = Memo(read_gender, 100)
         self._birth_dates = Memo(self._read_birth_date)
         # Shops copy the orderer's contacts onto the passengers.
         self._contacts = Memo(self._read_contacts, 100)
 
     def identity(self, person: Person, today: str) -> Identity | str:
-        """The four key fields, or the reason for skipping the person. `today` is an ISO date."""
+        """Return the key fields, or the reason for skipping the person. `today` is an ISO date."""
         return self.identity_from(self.key_fields(person), today)
 
     def key_fields(self, person: Person) -> tuple[str, str, str, str]:
-        """A missing one is empty."""
-        return (
+        """Normalise the four key fields. A missing one is empty."""
+        first_name, last_name = (
             self._first_names[person.first_name],
             self._last_names[person.last_name],
+        )
+        if " " in first_name or " " in last_name:
+            first_name, last_name = self._names.untangled(first_name, last_name)
+        return (
+            first_name,
+            last_name,
             self._genders[person.gender],
             self._birth_dates[person.birth_date],
         )
@@ -66,7 +71,7 @@ class Normaliser:
         return Identity._make(fields)
 
     def full_name(self, person: Person) -> str:
-        """Empty unless both names are there."""
+        """Return both names, folded, or nothing if either is missing."""
         names = self.key_fields(person)[:2]
         return " ".join(names) if all(names) else ""
 
@@ -82,48 +87,23 @@ class Normaliser:
         absent = not plain.strip("0") or plain in self._no_values or text.strip() == "-1"
         return None if absent else text.strip().upper()
 
-    def _read_first_name(self, text: str | None) -> str:
-        words = [word for word in _name_words(text) if word not in self._titles]
-        return _unless_among(self._no_first_names, words)
-
-    def _read_last_name(self, text: str | None) -> str:
-        words = _name_words(text)
-        # Pan is a surname too.
-        words = [word for word in words if word not in self._titles] or words
-        return _unless_among(self._no_names, words)
-
     def _read_birth_date(self, value: date | str | None) -> str:
-        if isinstance(value, str):
-            try:
-                value = datetime.fromisoformat(value.strip())
-            except ValueError:
-                return ""
-        text = value.isoformat()[:10] if value else ""
+        born = birth_date_or_text(value)
+        text = born.isoformat() if isinstance(born, date) else ""
         return "" if text < EARLIEST_BIRTH or text in self._no_dates else text
 
     def _read_contacts(self, written: tuple[str | None, ...]) -> tuple[str, ...]:
         email, phone, street, postal_code, city = written
         found: dict[str, None] = {}
-        for one in self._emails.read(email) if email else ():
-            found[EMAIL + one] = None
-        for one in self._phones.read(phone) if phone else ():
-            found[PHONE + one] = None
-        for one in self._addresses.read(street, postal_code, city) if street else ():
-            found[ADDRESS + one] = None
+        for address in self._emails.read(email) if email else ():
+            found[EMAIL + address] = None
+        for number in self._phones.read(phone) if phone else ():
+            found[PHONE + number] = None
+        for home in self._addresses.read(street, postal_code, city) if street else ():
+            found[ADDRESS + home] = None
         return tuple(found)
 
 
-def _name_words(text: str | None) -> list[str]:
-    """Without bare numbers: 'Pasażer 2' is as much a placeholder as 'Pasażer'."""
-    words = [word for word in words_of(text or "") if not word.isdigit()]
-    # Transliteration can make a name many times longer, and identities are indexed.
-    return " ".join(words)[:LONGEST_NAME].split()
-
-
-def _unless_among(placeholders: set[str], words: list[str]) -> str:
-    name = " ".join(words)
-    return "" if name in placeholders or "".join(words) in placeholders else name
-
-
-def _read_gender(text: str | None) -> str:
+def read_gender(text: str | None) -> str:
+    """Give F or M, or nothing for a word that is neither."""
     return _GENDERS.get(squeeze(text or ""), "")

@@ -7,9 +7,9 @@ from typing import Final, NamedTuple
 
 from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparer
+from dedup.domain.comparison.feminine_forms import shared_form
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.comparison.name_lexicon import GENDERS
-from dedup.domain.comparison.surnames import _masculine as masculine
 from dedup.domain.search import terms
 
 
@@ -65,7 +65,7 @@ def keys_near(word: str, comparer: Comparer) -> set[str]:
     """Return the keys of every stored name that a folded word might be a version of."""
     keys = terms.name_keys(word)
     if len(word) <= _LONGEST_MISTYPED:
-        keys |= _typos_of(word) | _typos_of(masculine(word))
+        keys |= _typos_of(word) | _typos_of(shared_form(word))
     lexicon = comparer.first_names._lexicon
     for name in (lexicon.read(word, gender) for gender in GENDERS):
         keys.update(name.names, *map(terms.name_keys, lexicon.forms_of(name)))

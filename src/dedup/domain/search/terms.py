@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Final, TypeAlias
 from urllib.parse import unquote
 
+from dedup.domain.comparison.feminine_forms import shared_form
 from dedup.domain.comparison.phonetics import sound_keys, spelling_key
-from dedup.domain.comparison.surnames import _masculine as masculine
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
@@ -89,7 +89,7 @@ def name_entries(names: Iterable[str]) -> Iterator[Entry]:
 
 def name_keys(name: str) -> set[str]:
     """Return what a name shares with its other spellings: 'kowalska' with 'kovalsky'."""
-    man = masculine(name)
+    man = shared_form(name)
     return {name, man, spelling_key(name), *sound_keys(man)}
 
 

@@ -1,6 +1,6 @@
 """Commands for the operator's decisions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +10,7 @@ from dedup.entrypoints.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from dedup.application.review.cases import CaseCustomer
+    from dedup.domain.model.customers import Customer
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
 Pair = tuple[str, str, str, str]
@@ -32,7 +33,6 @@ def review() -> None:
 @options.operator_option
 def list_flagged(as_json: bool, operator: str) -> None:
     """List the flagged customers, most doubtful first."""
-    from dedup.domain.matching.rules import RULES
     from dedup.entrypoints.plain_data import plain
 
     dedup = options.connect()
@@ -40,24 +40,49 @@ def list_flagged(as_json: bool, operator: str) -> None:
     if flagged:
         dedup.privacy.record("view", "review queue", operator=operator)
     if as_json:
-        reasons = [dict.fromkeys(RULES[d.rule].sentence for d in one.doubts) for one in flagged]
+        reasons = [dict.fromkeys(why for _, why in _doubts(customer)) for customer in flagged]
         print_json([plain(c) | {"why": " ".join(r)} for c, r in zip(flagged, reasons, strict=True)])
     elif not flagged:
         say("Nothing to review.")
     else:
         print_table(
             (
-                (
-                    c.id,
-                    f"{c.first_name} {c.last_name}",
-                    " ".join((*d.a, *d.b)),
-                    RULES[d.rule].sentence,
-                )
-                for c in flagged
-                for d in c.doubts
+                (customer.id, f"{customer.first_name} {customer.last_name}", links, why)
+                for customer in flagged
+                for links, why in _doubts(customer)
             ),
             ("customer", "name", "links", "why"),
         )
+
+
+@review.command()
+@click.option("--limit", type=click.IntRange(1, 10**9), help="Show only the likeliest few.")
+@options.json_option
+@options.operator_option
+def suggestions(limit: int | None, as_json: bool, operator: str) -> None:
+    """List the pairs of customers that may be one person, likeliest first."""
+    dedup = options.connect()
+    found = dedup.review.suggestions(limit=limit) if limit else dedup.review.suggestions()
+    if found:
+        dedup.privacy.record("view", "suggestions", operator=operator)
+    if as_json:
+        print_json(found)
+    elif not found:
+        say("No possible duplicates.")
+    else:
+        print_table(
+            (
+                (
+                    " ".join((*pair.a, *pair.b)),
+                    _who(pair.customer_a),
+                    _who(pair.customer_b),
+                    pair.reason,
+                )
+                for pair in found
+            ),
+            ("links", "customer", "may be", "why"),
+        )
+        say("Decide with `dedup review same LINKS` or `dedup review different LINKS`.")
 
 
 @review.command()
@@ -183,6 +208,22 @@ def decisions(as_json: bool) -> None:
         ),
         ("number", "decision", "link", "link", "by", "on", "lapsed", "note", "undone by"),
     )
+
+
+def _doubts(customer: "Customer") -> Iterator[tuple[str, str]]:
+    """Yield the links and the reason of each doubt. A tie also names the other person's link."""
+    from dedup.domain.matching.rules import RULES
+
+    rival_of = {tie.a: tie for tie in customer.rivals}
+    for doubt in customer.doubts:
+        why, tie = RULES[doubt.rule].sentence, rival_of.get(doubt.a) or rival_of.get(doubt.b)
+        if tie and tie.rule == doubt.rule:
+            why += f" {tie.a} could also be {tie.b}."
+        yield " ".join((*doubt.a, *doubt.b)), why
+
+
+def _who(customer: "Customer") -> str:
+    return f"{customer.id}: {customer.first_name} {customer.last_name}, {customer.birth_date}"
 
 
 def _groups(words: tuple[str, ...]) -> list[list[tuple[str, str]]]:

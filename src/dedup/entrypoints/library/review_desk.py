@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 import attrs
 
 from dedup.application.ports.review import DecisionFilter
+from dedup.application.queries.suggestions import Suggestion, suggestions
 from dedup.application.reader import Reader
 from dedup.application.review import log
 from dedup.application.review.cases import Case, CaseCustomer, read_case
@@ -42,6 +43,15 @@ class ReviewDesk:
         """Return the length of the queue."""
         with self._reader.reading() as uow:
             return len(uow.customers.flagged_ids())
+
+    def suggestions(self, offset: int = 0, limit: int = NO_LIMIT) -> list[Suggestion]:
+        """List the pairs of customers that may be one person, likeliest first."""
+        return suggestions(self._reader, offset, limit)
+
+    def suggestion_count(self) -> int:
+        """Return how many such pairs there are."""
+        with self._reader.reading() as uow:
+            return uow.suggestions.count()
 
     def open_next(self, after: Sequence[int] = (), *, operator: str = LIBRARY) -> Turn | None:
         """Open the next flagged customer that no colleague has open, if there is one."""

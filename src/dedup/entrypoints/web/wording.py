@@ -8,7 +8,7 @@ from typing import Any, Final
 import attrs
 
 from dedup.domain.matching.rules import RULES
-from dedup.domain.normalisation.normaliser import _read_gender as read_gender
+from dedup.domain.normalisation.normaliser import read_gender
 from dedup.domain.phrases import Phrase
 from dedup.entrypoints.web import catalogues
 

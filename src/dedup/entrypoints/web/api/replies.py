@@ -80,6 +80,7 @@ class Customer(BaseModel):
     links: list[LinkKey]
     needs_review: bool
     doubts: list[Join]
+    rivals: list[Join]
 
 
 class Evidence(BaseModel):

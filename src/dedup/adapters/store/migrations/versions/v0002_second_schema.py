@@ -24,6 +24,7 @@ def upgrade() -> None:
     _index_people_for_search()
     _let_operators_review_together()
     _recognise_erased_people()
+    _suggest_duplicates()
     # Last, so that it covers every table.
     _keep_people_out_of_statistics()
 
@@ -151,6 +152,19 @@ def _recognise_erased_people() -> None:
     op.drop_table("dedup_seat_blocks")
     op.add_column(
         "dedup_decisions", sa.Column("kept_for", sa.Text, nullable=False, server_default="")
+    )
+
+
+def _suggest_duplicates() -> None:
+    """Make the table of possible duplicates, which the rebuild under the new rules fills."""
+    op.create_table(
+        "dedup_suggestions",
+        sa.Column("a_order_id", KEY, primary_key=True),
+        sa.Column("a_person_id", KEY, primary_key=True),
+        sa.Column("b_order_id", KEY, primary_key=True),
+        sa.Column("b_person_id", KEY, primary_key=True),
+        sa.Column("rule", sa.Text, nullable=False),
+        sa.Column("rank", sa.Integer, nullable=False),
     )
 
 

@@ -1,0 +1,115 @@
+"""How far a field can be trusted on the order that it stands on.
+
+Each order is judged by itself alone, so that a change stays local.
+"""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from enum import Enum
+
+from dedup.domain.comparison import likeness as like
+from dedup.domain.comparison.birth_dates import a_generation_apart
+from dedup.domain.comparison.comparer import Comparer
+from dedup.domain.comparison.likeness import Level
+from dedup.domain.matching.companions import LARGEST_PARTY
+from dedup.domain.matching.spellings import Spelling
+from dedup.domain.model.links import Copied, Identity, Snapshot
+from dedup.domain.model.orders import ORDERER, PASSENGER, Person
+
+NEW_YEARS_DAY = "-01-01"
+
+
+class Suspicion(Enum):
+    """Why a birth date may not be the person's own, the most telling first."""
+
+    ORDERERS = like.ORDERERS_DATE
+    BOOKING_DAY = like.BOOKING_DAY
+    BOOKING_YEAR = like.BOOKING_YEAR
+    FELLOW_TRAVELLERS = like.FELLOWS_DATE
+    DEFAULT = like.FORMS_DEFAULT
+
+
+def most_telling(found: Collection[Suspicion | None]) -> Suspicion | None:
+    """Choose the one suspicion to go by."""
+    return next((suspicion for suspicion in Suspicion if suspicion in found), None)
+
+
+def copied_fields(people: Sequence[tuple[Person, Identity]], comparer: Comparer) -> dict[str, int]:
+    """Find, by person id, the fields that may have been copied from someone else on the order."""
+    identities = {identity for _, identity in people}
+    if not 1 < len(identities) <= 2 * LARGEST_PARTY:
+        return {}
+    orderer = next((identity for person, identity in people if person.role == ORDERER), None)
+    dates_repeat = len({identity.birth_date for identity in identities}) < len(identities)
+    found = {}
+    for person, identity in people:
+        if person.role == ORDERER or identity is orderer:
+            continue
+        copied = _copied_date(identity, identities, orderer, comparer) if dates_repeat else 0
+        if orderer and person.role == PASSENGER:
+            if identity.last_name[:-1] != orderer.last_name[:-1]:
+                copied |= Copied.CONTACTS if person.street else 0
+            elif _is_odd_one_in(identity, orderer, identities):
+                copied |= Copied.SURNAME
+        if copied:
+            found[person.id] = copied
+    return found
+
+
+def _copied_date(
+    identity: Identity, fellows: set[Identity], orderer: Identity | None, comparer: Comparer
+) -> int:
+    sharing = [
+        fellow
+        for fellow in fellows
+        if fellow.birth_date == identity.birth_date
+        and comparer.compare(identity, fellow).first_name.level is Level.DIFFERENT
+    ]
+    return Copied.ORDERERS_DATE if orderer in sharing else Copied.FELLOWS_DATE if sharing else 0
+
+
+def _is_odd_one_in(identity: Identity, orderer: Identity, fellows: set[Identity]) -> bool:
+    """Say whether someone of the orderer's surname and age is no obvious spouse."""
+
+    def is_peer(fellow: Identity) -> bool:
+        return fellow.birth_date != orderer.birth_date and not a_generation_apart(
+            fellow.birth_date, orderer.birth_date
+        )
+
+    if not is_peer(identity):
+        return False
+    peers = {fellow.birth_date for fellow in fellows if is_peer(fellow)}
+    return identity.gender == orderer.gender or len(peers) > 1
+
+
+def suspicion_of(spelling: Spelling, other: Identity) -> Suspicion | None:
+    """Say why this birth date may be a mistake for the other, if every link gives cause."""
+    found = set()
+    for link in spelling.links:
+        suspicion = suspicion_on(link.snapshot, other)
+        if suspicion is None:
+            return None
+        found.add(suspicion)
+    # People are born on 1 January, and twins share a date: on a second order it stands.
+    innocent = found & {Suspicion.DEFAULT, Suspicion.FELLOW_TRAVELLERS}
+    return None if innocent and len(spelling.orders()) > 1 else most_telling(found)
+
+
+def suspicion_on(snapshot: Snapshot, other: Identity) -> Suspicion | None:
+    """Say why one link's birth date may be a mistake for the other's."""
+    born, ordered_on = snapshot.identity.birth_date, snapshot.ordered_on
+    if snapshot.copied & Copied.ORDERERS_DATE:
+        return Suspicion.ORDERERS
+    if ordered_on and int(born[:4]) == ordered_on.year:
+        # A day either way, since the booking's day depends on the time zone.
+        if abs((date.fromisoformat(born) - ordered_on).days) <= 1:
+            return Suspicion.BOOKING_DAY
+        if born[4:] == other.birth_date[4:]:
+            return Suspicion.BOOKING_YEAR
+    # Across a generation, a parent and a child of one name are the likelier story.
+    near_in_age = not a_generation_apart(born, other.birth_date)
+    if snapshot.copied & Copied.FELLOWS_DATE and (near_in_age or born < other.birth_date):
+        return Suspicion.FELLOW_TRAVELLERS
+    if born.endswith(NEW_YEARS_DAY) and (near_in_age or born[3] == "0"):
+        return Suspicion.DEFAULT
+    return None
