@@ -58,6 +58,13 @@ def test_an_invalid_number_or_a_filler_is_dropped(name, written):
     assert NUMBERS.as_stored({name: written}) == {}
 
 
+def test_a_number_that_its_check_cannot_read_holds_up_nothing():
+    lithuanian = Identifiers({"code": Identifier("exclusive", "lt.asmens")}, KEY)
+    assert lithuanian.hashed("code", "33309240064")[1:] == ("1933-09-24", "")
+    # Valid, but python-stdnum raises when it is asked for the birth date.
+    assert lithuanian.hashed("code", "90000000135") is None
+
+
 def test_a_hash_depends_on_the_key_and_the_name_and_is_not_hashed_again():
     stored = NUMBERS.as_stored({"passport": "EA1029384", "loyalty_card": "EA1029384"})
     assert len(set(stored.values())) == 2

@@ -3,6 +3,7 @@
 import hmac
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from typing import Protocol, runtime_checkable
@@ -52,6 +53,19 @@ def _readers_of(module: str) -> tuple[Check, _TellsBirthDate | None, _TellsGende
         check if isinstance(check, _TellsBirthDate) else None,
         check if isinstance(check, _TellsGender) else None,
     )
+
+
+def _checked(number: str, module: str) -> tuple[str, str, str] | None:
+    """Return a valid number in its standard form, with any birth date and gender in it."""
+    check, birth_date_in, gender_in = _readers_of(module)
+    # Some checks raise for an odd number, and that must not hold up its order.
+    with suppress(ValueError, LookupError):
+        for zeros in _LOST_ZEROS if number.isdigit() else ("",):
+            if check.is_valid(whole := zeros + number):
+                born = birth_date_in.get_birth_date(whole) if birth_date_in else None
+                gender = gender_in.get_gender(whole) if gender_in else None
+                return check.compact(whole), born.isoformat() if born else "", gender or ""
+    return None
 
 
 class Identifiers:
@@ -132,17 +146,11 @@ class Identifiers:
         number = plain_number(text)
         if number is None or self._key is None:
             return None
-        born = gender = None
-        if module := self.by_name[name].check:
-            check, birth_date_in, gender_in = _readers_of(module)
-            whole = (zeros + number for zeros in _LOST_ZEROS if not zeros or number.isdigit())
-            if not (valid := next(filter(check.is_valid, whole), None)):
-                return None
-            number = check.compact(valid)
-            born = birth_date_in.get_birth_date(number) if birth_date_in else None
-            gender = gender_in.get_gender(number) if gender_in else None
-        digest = self._hash(f"{name}:{number.lstrip('0')}")
-        return HashedNumber(digest, born.isoformat() if born else "", gender or "")
+        module = self.by_name[name].check
+        if not (facts := _checked(number, module) if module else (number, "", "")):
+            return None
+        number, born, gender = facts
+        return HashedNumber(self._hash(f"{name}:{number.lstrip('0')}"), born, gender)
 
     def key_of(self, name: str, value: str) -> str:
         """Return the text under which an account, or a number's hash, is matched and indexed."""
