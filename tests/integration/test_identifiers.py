@@ -1,7 +1,7 @@
 """Identifiers from the edge to the store: hashed once, bound to one key, and erased with people."""
 
 import logging
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from attrs import evolve
@@ -168,6 +168,14 @@ def test_an_erasure_takes_the_number_off_the_fellow_passengers_too(new_dedup, st
     dedup.reconcile()
     assert stored_numbers(store) == []
     assert dedup.check() == []
+
+
+@pytest.mark.parametrize("store_kind", ["memory"])
+def test_a_charters_list_with_only_names_and_pesels_is_identified(dedup):
+    days = [date(1950, 1, 2) + timedelta(20 * n) for n in range(300)]
+    people = [Person(f"P{day}", "Anna", "Lis", identifiers={"pesel": pesel(day)}) for day in days]
+    dedup.take([Order("A", people)])
+    assert sorted(customer.birth_date for customer in dedup.customers()) == days
 
 
 def test_forgetting_reaches_linked_skipped_and_queued_people(dedup, new_dedup, store):

@@ -1,5 +1,6 @@
 """Screening's first step: takes every clear PESEL, passport and card number out of an order."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -15,6 +16,9 @@ from dedup.domain.phrases import phrase
 
 # A shorter number turns up in prices and codes by chance.
 _SHORTEST_SOUGHT = 6
+# Screening goes on to refuse an order with longer data.
+_LONGEST_READ = 1_000_000
+_DIGIT = re.compile(r"\d")
 
 
 def with_hashes(order: Order, identifiers: Identifiers) -> tuple[Order, int]:
@@ -72,13 +76,19 @@ def _without_numbers(order: Order, identifiers: Identifiers, holders: Collection
         and len(number := (plain_number(str(text)) or "").lstrip("0")) >= _SHORTEST_SOUGHT
     }
 
+    lengths = set(map(len, numbers))
+
+    def holds_one(written: str, named: bool) -> bool:
+        # Every identifier has a digit, and most further data has none.
+        if not _DIGIT.search(written):
+            return False
+        text = squeeze(written[:_LONGEST_READ])
+        pieces = (text[at : at + length] for length in lengths for at in range(len(text)))
+        return named or not numbers.isdisjoint(pieces)
+
     def screened(value: Any, named: bool) -> Any:
         if isinstance(value, str | int | float):
-            if not (named or numbers):
-                return value
-            text = squeeze(str(value))
-            found = (named and not text.isalpha() and text) or any(map(text.__contains__, numbers))
-            return WITHHELD if found else value
+            return WITHHELD if (named or numbers) and holds_one(str(value), named) else value
         if isinstance(value, Mapping):
             return {
                 key: screened(inner, named or identifiers.is_secret(str(key)))

@@ -14,6 +14,8 @@ from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.normaliser import EARLIEST_BIRTH, Normaliser
 
 KeyFields: TypeAlias = tuple[str, str, str, str]
+# The people on an order, by gender and birth date.
+Travellers: TypeAlias = dict[tuple[str, str], set[KeyFields]]
 # For each identity, the exclusive identifiers that were typed for it but are someone else's.
 Misplaced: TypeAlias = Mapping[Identity, Set[str]]
 
@@ -43,8 +45,12 @@ class OrderIdentifiers:
                 for claim in self._claims_of(person):
                     holders.setdefault(claim, {})[person.id] = self._normaliser.key_fields(person)
         own: dict[str, list[Claim]] = {}
+        travellers: Travellers = {}
+        if any(claim.birth_date for claim in holders):
+            for fields in map(self._normaliser.key_fields, people):
+                travellers.setdefault(fields[2:], set()).add(fields)
         for claim, fields_of in holders.items():
-            for person_id in self._owners(claim, fields_of, people):
+            for person_id in self._owners(claim, fields_of, travellers):
                 own.setdefault(person_id, []).append(claim)
         return own
 
@@ -69,7 +75,7 @@ class OrderIdentifiers:
                 yield Claim(identifiers.key_of(name, number.hash), number.birth_date, number.gender)
 
     def _owners(
-        self, claim: Claim, holders: dict[str, KeyFields], people: Sequence[Person]
+        self, claim: Claim, holders: dict[str, KeyFields], travellers: Travellers
     ) -> Collection[str]:
         """Shops copy the orderer's number onto the family. Its birth date may say whose it is."""
         if claim.key.startswith(SHARED):
@@ -78,24 +84,22 @@ class OrderIdentifiers:
             holders = {
                 person_id: fields
                 for person_id, fields in holders.items()
-                if not self._is_anothers(claim, fields, people)
+                if not self._is_anothers(claim, fields, travellers)
             }
         if self._are_several(holders.values()):
             described = claim.gender, claim.birth_date
             holders = {who: fields for who, fields in holders.items() if fields[2:] == described}
         return () if self._are_several(holders.values()) else holders
 
-    def _is_anothers(self, claim: Claim, fields: KeyFields, people: Sequence[Person]) -> bool:
+    def _is_anothers(self, claim: Claim, fields: KeyFields, travellers: Travellers) -> bool:
         """Whether the number contradicts this person, or describes a fellow traveller instead."""
         first_name, _, gender, born = fields
         if born and claim.birth_date and _dates_agree(born, claim.birth_date):
             return False
         if claim.gender and self._is_other_gender(first_name, gender, claim.gender):
             return True
-        return any(
-            other[2:] == (claim.gender, claim.birth_date) and self._differ(fields, other)
-            for other in map(self._normaliser.key_fields, people)
-        )
+        described = travellers.get((claim.gender, claim.birth_date), ())
+        return any(self._differ(fields, other) for other in described)
 
     def _is_other_gender(self, first_name: str, ticked: str, gender: str) -> bool:
         """A known first name says more than the gender that was ticked."""
