@@ -48,7 +48,11 @@ def milliseconds_by_kind(store, clock=time.perf_counter):
 
 def summary(times):
     """Return the median, the 95th percentile and the slowest."""
-    return statistics.median(times), statistics.quantiles(times, n=20)[-1], max(times)
+    return (
+        statistics.median(times),
+        statistics.quantiles(times, n=20, method="inclusive")[-1],
+        max(times),
+    )
 
 
 def print_table(times_by_kind):

@@ -6,6 +6,7 @@ import pytest
 from attrs import astuple, evolve
 
 from dedup import Order, Person
+from dedup.application.queries import search
 from tests.integration.people import book
 
 
@@ -142,3 +143,17 @@ def test_someone_whose_data_is_completed_is_found_once(dedup):
     book(dedup, S3=evolve(PEOPLE["S3"], gender="K"))
     results = dedup.find("Olga Bem 1960")
     assert (results.customer_count, results.skipped_count) == (1, 0)
+
+
+def test_the_results_are_the_same_whether_few_or_many_fit_the_first_word(dedup, monkeypatch):
+    texts = ["A. Nowak", "Anna Nowak Olsztyn", "Nowak 1988", "Olga Bem 1986", "Jan 603 222 456"]
+    among_few = [dedup.find(text) for text in texts]
+    monkeypatch.setattr(search, "_FEW", 0)
+    assert [dedup.find(text) for text in texts] == among_few
+    assert all(results.hits for results in among_few)
+
+
+def test_an_order_number_is_found_in_every_source(dedup):
+    dedup.take([Order("f", [PEOPLE["I"]])], source_name="old")
+    assert dedup.find("F").order_ids == ("F", "old:f")
+    assert_finds(dedup, {"OLD:F": ["I"]})

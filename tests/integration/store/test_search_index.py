@@ -6,7 +6,8 @@ import pytest
 from attrs import evolve
 
 from dedup import Order, Person
-from dedup.adapters.store import tables
+from dedup.adapters.store import search_index, tables
+from dedup.application.stages import stage2
 from dedup.demo.bookings import invent_bookings
 from tests.integration.people import JAN, book
 from tests.integration.test_statement_counts import TINY_TABLES, change, scans, statements_of
@@ -50,6 +51,13 @@ def test_a_repeat_order_writes_nothing_to_the_index(dedup, store):
     assert [customer.id for customer in dedup.search("eufrozyna")] == [2]
 
 
+def test_a_large_first_load_indexes_what_live_changes_would(dedup, monkeypatch):
+    monkeypatch.setattr(stage2, "_LARGE_LOAD", 10)
+    monkeypatch.setattr(search_index, "_PEOPLE_AT_ONCE", 50)
+    dedup.take([*BOOKINGS, Order("S", [evolve(RARE, gender=None)])])
+    assert (dedup.check(), dedup.find("dzwonkowksa").skipped_count) == ([], 1)
+
+
 def test_the_index_follows_live_changes_and_rollbacks(dedup, store):
     dedup.take(BOOKINGS)
     dedup.take(change(BOOKINGS[::3]))
@@ -58,6 +66,23 @@ def test_the_index_follows_live_changes_and_rollbacks(dedup, store):
         uow.customers.remove_many([customer.id for customer in uow.customers.page(None, 9)])
         uow.search_index.flush()
     assert dedup.check() == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM dedup_search_terms WHERE term = 'n:eufrozyna'",
+        "INSERT INTO dedup_search_terms VALUES ('n:eufrozyna', 'cGONE P1')",
+    ],
+)
+def test_check_finds_a_damaged_index_and_rebuild_repairs_it(dedup, store, damage):
+    book(dedup, A=RARE)
+    sound = entries(store)
+    with store.database.writing() as connection:
+        connection.exec_driver_sql(damage)
+    assert [problem.kind for problem in dedup.check()] == ["wrong_search_index"]
+    dedup.rebuild()
+    assert (entries(store), dedup.check()) == (sound, [])
 
 
 def test_a_search_reads_no_table_whole(dedup, store):

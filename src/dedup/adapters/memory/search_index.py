@@ -1,9 +1,7 @@
 """The search index of a store in memory, which works it out from the people at each search."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
-from operator import itemgetter
 
 import attrs
 
@@ -12,9 +10,8 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.search.clues import Span
-from dedup.domain.search.terms import Entry, Findable, entries_of, name_entries, names_in
-
-_term = itemgetter(0)
+from dedup.domain.search.ranking import holders_in
+from dedup.domain.search.terms import NAME_KEY, Entry, Findable, entries_with_keys
 
 
 @attrs.define
@@ -31,12 +28,10 @@ class SearchIndex:
 
     def holders(self, spans: Sequence[Span]) -> list[list[str]]:
         self.refill()
-        found = []
-        for first, last in spans:
-            start = bisect_left(self._entries, first, key=_term)
-            end = bisect_right(self._entries, last, key=_term)
-            found.append([holder for _, holder in self._entries[start:end]])
-        return found
+        return holders_in(self._entries, spans)
+
+    def names_under(self, keys: Collection[str]) -> set[str]:
+        return set[str]().union(*self.holders([Span.only(NAME_KEY + key) for key in keys]))
 
     def is_current(self) -> bool:
         return True
@@ -44,6 +39,4 @@ class SearchIndex:
     def refill(self) -> None:
         people: list[Findable] = [*self._customers.rows.values(), *self._skipped.rows.values()]
         if people != self._people:
-            entries = entries_of(people)
-            self._people = people
-            self._entries = sorted([*entries, *name_entries(names_in(entries))])
+            self._people, self._entries = people, sorted(entries_with_keys(people, set()))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -9,18 +10,27 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import fetch_rows
+from dedup.adapters.sql.bulk import fetch_rows, insert_rows
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.rows import Row
 from dedup.adapters.store.tables import search_terms
 from dedup.domain.search.clues import Span
-from dedup.domain.search.terms import NAME, Entry, Findable, entries_of, name_entries, names_in
+from dedup.domain.search.terms import (
+    NAME,
+    NAME_KEY,
+    Entry,
+    Findable,
+    entries_of,
+    entries_with_keys,
+    name_entries,
+    names_in,
+)
 
 K = TypeVar("K")
 P = TypeVar("P", bound=Findable)
 
 # A first load indexes this many people at a time, which bounds its memory.
-_PEOPLE_AT_ONCE = 20_000
+_PEOPLE_AT_ONCE = 50_000
 
 # Each statement looks its rows up one by one, in a subquery that no statistics can make a scan.
 _HOLDERS = {
@@ -34,6 +44,16 @@ _HOLDERS = {
         "SELECT (SELECT json_group_array(holder) FROM dedup_search_terms"
         " WHERE term BETWEEN json_extract(span.value, '$[0]') AND json_extract(span.value, '$[1]'))"
         " FROM json_each(:json) AS span ORDER BY span.key"
+    ),
+}
+_NAMES = {
+    "postgresql": (
+        "SELECT held.holder FROM json_array_elements_text(CAST(:json AS json)) AS keys,"
+        " LATERAL (SELECT holder FROM dedup_search_terms WHERE term = keys.value OFFSET 0) AS held"
+    ),
+    "sqlite": (
+        "SELECT holder FROM json_each(:json) AS keys CROSS JOIN dedup_search_terms"
+        " WHERE term = keys.value"
     ),
 }
 # Entries are sent as one JSON object, which lists the holders of each term.
@@ -75,7 +95,8 @@ class SearchIndex:
         self._connection, self._everyone = connection, everyone
         self._dialect = connection.dialect.name
         self._added, self._removed = set[Entry](), set[Entry]()
-        self._names_with_keys = set[str]()
+        # While it is being filled, the names whose keys have been written.
+        self._filled_names: set[str] | None = None
 
     def holders(self, spans: Sequence[Span]) -> list[list[str]]:
         if not spans:
@@ -84,43 +105,53 @@ class SearchIndex:
         query = sa.text(_HOLDERS[self._dialect]).bindparams(json=json_text.dumps(spans))
         return [json_text.loads(text or "[]") for (text,) in fetch_rows(self._connection, query)]
 
+    def names_under(self, keys: Collection[str]) -> set[str]:
+        self.flush()
+        wanted = json_text.dumps([NAME_KEY + key for key in keys])
+        return set(self._connection.scalars(sa.text(_NAMES[self._dialect]), {"json": wanted}))
+
     def is_current(self) -> bool:
         self.flush()
-        expected, names = 0, set[str]()
-        for people in _batches(self._everyone()):
-            entries = entries_of(people)
-            expected += _checksum(entries)
-            names |= names_in(entries)
         stored = self._connection.execute(search_terms.select().execution_options(yield_per=50_000))
-        return _checksum(stored) == expected + _checksum(name_entries(names))
+        return _checksum(stored) == _checksum(entries_with_keys(self._everyone(), set()))
 
     def refill(self) -> None:
-        self._added, self._removed, self._names_with_keys = set(), set(), set()
+        with self.filling():
+            pass
+
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """Index everyone anew, and then those whom the block adds. It must remove nobody.
+
+        No entry can be there already, so they are written in bulk.
+        """
+        self._added, self._removed, self._filled_names = set(), set(), set()
         self._connection.execute(search_terms.delete())
         for people in _batches(self._everyone()):
             self.add(people)
-        self.flush()
+        yield
+        self._filled_names = None
 
-    def add(self, people: Collection[Findable]) -> None:
-        _note(entries_of(people), self._added, self._removed)
-        if len(people) >= _PEOPLE_AT_ONCE:
-            self.flush()
+    def add(self, people: Iterable[Findable]) -> None:
+        if self._filled_names is None:
+            _note(set(entries_of(people)), self._added, self._removed)
+        else:
+            entries = entries_with_keys(people, self._filled_names)
+            insert_rows(self._connection, search_terms, entries)
 
     def remove(self, people: Iterable[Findable]) -> None:
-        _note(entries_of(people), self._removed, self._added)
+        _note(set(entries_of(people)), self._removed, self._added)
 
     def flush(self) -> None:
         """Write the gathered changes, in three statements at most."""
         added, removed = self._added, self._removed
         self._added, self._removed = set(), set()
         arrived = names_in(added)
-        self._write(_INSERT, chain(added, name_entries(arrived - self._names_with_keys)))
+        self._write(_INSERT, chain(added, name_entries(arrived)))
         self._write(_DELETE[self._dialect], removed)
         # A name's keys go with its last bearer, or they would outlive an erasure.
         left = names_in(removed) - arrived
         self._write(_DELETE[self._dialect], name_entries(left), _NOBODY_HAS_THE_NAME)
-        self._names_with_keys |= arrived
-        self._names_with_keys -= left
 
     def _write(self, statement: str, entries: Iterable[Entry], condition: str = "true") -> None:
         holders = defaultdict(list)
@@ -128,9 +159,7 @@ class SearchIndex:
             holders[term].append(holder)
         if holders:
             text = statement.format(entries=_ENTRIES[self._dialect], condition=condition)
-            # In the key's order, each page of the index is visited once.
-            in_order = {term: sorted(holders[term]) for term in sorted(holders)}
-            self._connection.execute(sa.text(text), {"json": json_text.dumps(in_order)})
+            self._connection.execute(sa.text(text), {"json": json_text.dumps(holders)})
 
 
 class FindableTable(KeyedTable[K, P]):

@@ -1,7 +1,7 @@
 """The store on PostgreSQL or SQLite."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from operator import attrgetter
 
@@ -29,7 +29,14 @@ from dedup.domain.errors import Unavailable
 from dedup.domain.lifecycle.customer_ids import RetiredId
 
 _KEY = attrgetter("key")
-_BULKY = (tables.orders, tables.links, tables.match_keys, tables.customers, tables.history)
+_BULKY = (
+    tables.orders,
+    tables.links,
+    tables.match_keys,
+    tables.customers,
+    tables.search_terms,
+    tables.history,
+)
 
 
 class SqlUnitOfWork:
@@ -53,8 +60,10 @@ class SqlUnitOfWork:
         self.access_log = AccessLog(connection)
         self.queues = Queues(connection)
 
-    def first_load(self) -> AbstractContextManager[None]:
-        return indexes_built_afterwards(self._connection, _BULKY)
+    @contextmanager
+    def first_load(self) -> Iterator[None]:
+        with indexes_built_afterwards(self._connection, _BULKY), self.search_index.filling():
+            yield
 
 
 class SqlStore:

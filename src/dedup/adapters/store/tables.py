@@ -101,9 +101,10 @@ customers = sa.Table(
 search_terms = sa.Table(
     "dedup_search_terms",
     metadata,
-    sa.Column("term", Key, primary_key=True),
-    sa.Column("holder", Key, primary_key=True),
-    sqlite_with_rowid=False,
+    _required("term", Key),
+    _required("holder", Key),
+    # Not a primary key, so that a first load can build it afterwards.
+    sa.Index("dedup_search_terms_by_term", "term", "holder", unique=True),
 )
 
 retired_ids = sa.Table(

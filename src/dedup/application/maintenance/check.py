@@ -124,6 +124,11 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
             f"Possible duplicates that are missing or outdated. {_REBUILD}",
         ),
         *_found("wrong_index", [] if indexed else ["keys"], f"The key index is wrong. {_REBUILD}"),
+        *_found(
+            "wrong_search_index",
+            [] if uow.search_index.is_current() else ["terms"],
+            f"The search index is wrong. {_REBUILD}",
+        ),
     ]
 
 

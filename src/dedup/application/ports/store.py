@@ -103,6 +103,9 @@ class SearchIndex(Protocol):
     def holders(self, spans: Sequence[Span]) -> list[list[str]]:
         """Return the holders of each span's terms, in any order and perhaps more than once."""
 
+    def names_under(self, keys: Collection[str]) -> set[str]:
+        """Return the stored names that have any of these among their `name_keys`."""
+
     def is_current(self) -> bool:
         """Say whether it holds exactly what the stored people call for."""
 

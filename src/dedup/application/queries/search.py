@@ -1,28 +1,25 @@
 """Finds customers and skipped people by whatever an operator types, the best fits first."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import reduce
-from typing import Final
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Final, TypeAlias
 
 import attrs
 
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.queries.by_id import resolve
 from dedup.application.queries.by_identifier import customers_holding
+from dedup.application.queries.by_number import known_orders, people_named
 from dedup.application.queries.people_index import people_behind
 from dedup.application.reader import Reader
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.identifiers import HIDDEN
 from dedup.domain.model.links import ERASED, SkippedPerson
-from dedup.domain.model.orders import LinkKey
-from dedup.domain.model.sources import id_prefix
 from dedup.domain.normalisation.folding import words_of
 from dedup.domain.search import terms
-from dedup.domain.search.clues import Clue, Fit, Span, keys_near, name_clues
+from dedup.domain.search.clues import Clue, Fit, Span, is_first_name, keys_near, name_clues
 from dedup.domain.search.query import Word, readings_of
-from dedup.domain.search.ranking import Ranking, best_of, in_both, leaders
+from dedup.domain.search.ranking import Ranking, best_of, holders_in, in_both, leaders
 from dedup.domain.search.terms import Findable, holder_of, is_customer, terms_of
 
 _FIELDS: Final = {
@@ -33,7 +30,11 @@ _FIELDS: Final = {
     terms.PHONE: "phone",
     terms.LDE_ID: "lde_id",
 }
-_CUSTOMER_ID = re.compile(r"#?([0-9]{1,19})")
+# Once the words so far leave no more people, reading them beats reading a common word's holders.
+_FEW: Final = 200
+_SHORTEST_NAME: Final = 3
+
+_HoldersOf: TypeAlias = Callable[[Sequence[Span]], list[list[str]]]
 
 
 @attrs.frozen
@@ -88,7 +89,7 @@ class Search:
             if not skipped:
                 ranking = {rank: set(filter(is_customer, some)) for rank, some in ranking.items()}
             results = _page(uow, ranking, readings, offset, limit)
-            return attrs.evolve(results, order_ids=_known_orders(uow, text.strip()))
+            return attrs.evolve(results, order_ids=known_orders(uow, text.strip()))
 
     def find_skipped(self, text: str, reason: str | None, offset: int, limit: int) -> SearchResults:
         """Return the skipped people who match every word, if any, and who have this reason."""
@@ -112,73 +113,52 @@ class Search:
     def _readings(self, uow: UnitOfWork, text: str) -> list["_Reading"]:
         if not is_id(text := text.strip()):
             return []
-        readings = []
-        for words in readings_of(text, self._reader.matcher.normaliser):
-            answers = []
-            # Ids and long words are the likeliest to fit nobody, which spares the other words.
-            for word in sorted(words, key=lambda word: (bool(word.name), -len(word.text))):
-                answers.append(self._answer(uow, word))
-                if not answers[-1].ranking:
-                    break
-            answers.sort(key=lambda answer: words.index(answer.word))
-            readings.append(_Reading(answers, reduce(in_both, [a.ranking for a in answers])))
-        return readings
+        readings = readings_of(text, self._reader.matcher.normaliser)
+        return [self._reading(uow, words) for words in readings]
 
-    def _answer(self, uow: UnitOfWork, word: Word) -> "_Answer":
+    def _reading(self, uow: UnitOfWork, words: Sequence[Word]) -> "_Reading":
+        """Narrow the people down word by word, beginning with the word that the fewest may fit."""
+        holders_of: _HoldersOf = uow.search_index.holders
+        first, *others = sorted(words, key=self._breadth)
+        answers, few = [self._answer(uow, first, holders_of)], None
+        ranking = answers[0].ranking
+        for word in others:
+            if not ranking:
+                return _Reading((), {})
+            if few is None and sum(map(len, ranking.values())) <= _FEW:
+                few = people_behind(uow, set[str]().union(*ranking.values()))
+                holders_of = partial(holders_in, sorted(terms.entries_of(few.values())))
+            answers.append(self._answer(uow, word, holders_of))
+            ranking = in_both(ranking, answers[-1].ranking)
+        return _Reading(sorted(answers, key=lambda answer: words.index(answer.word)), ranking)
+
+    def _breadth(self, word: Word) -> int:
+        """Guess how many fit: fewest an id, then a surname, a first name or year, an initial."""
+        if not word.name:
+            is_year = any(
+                clue.span == Span.beginning(terms.BORN + word.text) for clue in word.clues
+            )
+            return 2 if is_year else 0
+        if len(word.name) < _SHORTEST_NAME:
+            return 3
+        return 2 if is_first_name(word.name, self._reader.matcher.comparer) else 1
+
+    def _answer(self, uow: UnitOfWork, word: Word, holders_of: _HoldersOf) -> "_Answer":
         """Look one word up, in all its readings."""
         clues, named = list(word.clues), {}
         if word.name:
             comparer = self._reader.matcher.comparer
-            keys = [Span.only(terms.NAME_KEY + key) for key in keys_near(word.name, comparer)]
-            stored_names = set[str]().union(*uow.search_index.holders(keys))
+            stored_names = uow.search_index.names_under(keys_near(word.name, comparer))
             clues += name_clues(word.name, stored_names, comparer)
         else:
-            named = {holder_of(person): match for person, match in _named_by(uow, word.text)}
+            for person, field, value in people_named(uow, word.text):
+                named[holder_of(person)] = WordMatch(word.text, field, Fit.EXACT.value, value)
             for customer, name in customers_holding(uow, self._reader.matcher, word.text):
                 named[holder_of(customer)] = WordMatch(HIDDEN, name, Fit.EXACT.value, HIDDEN)
         clues.sort(key=lambda clue: (clue.penalty, clue.span))
-        found = uow.search_index.holders([clue.span for clue in clues])
+        found = holders_of([clue.span for clue in clues])
         groups = zip((clue.penalty for clue in clues), found, strict=True)
         return _Answer(word, clues, named, best_of([(0, named), *groups]))
-
-
-def _orders_named(uow: UnitOfWork, text: str) -> list[str]:
-    """Return the stored orders that go by this number: in any case, and in any source."""
-    if not text:
-        return []
-    prefixes = {"", *map(id_prefix, uow.state.get().sources)}
-    numbers = {text, text.removeprefix("#"), text.upper()}
-    return uow.orders.ids_in_any_case({start + number for start in prefixes for number in numbers})
-
-
-def _known_orders(uow: UnitOfWork, text: str) -> tuple[str, ...]:
-    """Return the orders with this number, be they stored or only in the inbox."""
-    if not is_id(text):
-        return ()
-    queued = [message.order_id for message in uow.queues.of_orders("inbox", {text, text.upper()})]
-    return tuple(sorted({*_orders_named(uow, text), *queued}))
-
-
-def _named_by(uow: UnitOfWork, text: str) -> Iterator[tuple[Findable, WordMatch]]:
-    """Yield those whom a word names outright: by an order, a link or a customer's id."""
-    order_id, _, person_id = text.rpartition("/")
-    whole_orders = _orders_named(uow, text)
-    order_ids = {*whole_orders, *_orders_named(uow, order_id)}
-
-    def is_named(key: LinkKey) -> bool:
-        return key.order_id in whole_orders or key.order_person_id.lower() == person_id.lower()
-
-    placed = [p for p in uow.links.placements(order_ids) if is_named(LinkKey(*p[:2]))]
-    customers = uow.customers.get_many({placement.customer_id for placement in placed})
-    for placement in placed:
-        if customer := customers.get(placement.customer_id):
-            yield customer, WordMatch(text, "order", Fit.EXACT.value, placement.order_id)
-    for skipped in uow.skipped.of_orders(order_ids):
-        if is_named(skipped.key) and skipped.reason != ERASED:
-            yield skipped, WordMatch(text, "order", Fit.EXACT.value, skipped.key.order_id)
-    if (number := _CUSTOMER_ID.fullmatch(text)) and (customer := resolve(uow, int(number[1]))):
-        field = "customer_id" if customer.id == int(number[1]) else "retired_id"
-        yield customer, WordMatch(text, field, Fit.EXACT.value, number[1])
 
 
 @attrs.frozen

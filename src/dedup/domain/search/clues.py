@@ -61,6 +61,11 @@ class Clue(NamedTuple):
         return PENALTY[self.fit] + self.span.first.startswith(terms.TOWN)
 
 
+def is_first_name(word: str, comparer: Comparer) -> bool:
+    """Say whether a folded word is a known first name, in any form and of either gender."""
+    return comparer.first_names.read(word, GENDERS[0])[0].known
+
+
 def keys_near(word: str, comparer: Comparer) -> set[str]:
     """Return the keys of every stored name that a folded word might be a version of."""
     keys = terms.name_keys(word)
@@ -81,7 +86,7 @@ def name_clues(word: str, stored_names: Iterable[str], comparer: Comparer) -> li
 def _fit(word: str, name: str, comparer: Comparer) -> Fit | None:
     """Compare two words, either of which may be a first name or a surname."""
     first_names = comparer.first_names
-    known = [first_names.read(text, GENDERS[0])[0].known for text in (word, name)]
+    known = [is_first_name(text, comparer) for text in (word, name)]
     likenesses = []
     if any(known):
         likenesses += [first_names.compare(word, gender, name, gender) for gender in GENDERS]

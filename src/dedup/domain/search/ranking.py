@@ -1,12 +1,28 @@
 """Ranks everyone who matches. Whole sets are ranked at once, since a name may have thousands."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from heapq import nsmallest
+from operator import itemgetter
 from typing import TypeAlias
+
+from dedup.domain.search.clues import Span
+from dedup.domain.search.terms import Entry
+
+_term = itemgetter(0)
 
 # The holders who match, by their penalty. Each is under one penalty only.
 Ranking: TypeAlias = dict[int, set[str]]
+
+
+def holders_in(entries: Sequence[Entry], spans: Iterable[Span]) -> list[list[str]]:
+    """Return the holders of each span's terms, among some sorted entries."""
+    found = []
+    for first, last in spans:
+        start, end = bisect_left(entries, first, key=_term), bisect_right(entries, last, key=_term)
+        found.append([holder for _, holder in entries[start:end]])
+    return found
 
 
 def best_of(groups: Iterable[tuple[int, Iterable[str]]]) -> Ranking:

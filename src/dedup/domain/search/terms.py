@@ -7,6 +7,7 @@ can keep the index by itself. Diminutives and typos are worked out from what is 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import Final, TypeAlias
 from urllib.parse import unquote
 
@@ -65,17 +66,24 @@ def is_customer(holder: str) -> bool:
 def terms_of(person: Findable) -> list[str]:
     """Return all that a person can be found by. Nothing finds someone who was erased."""
     terms = _customer_terms(person) if isinstance(person, Customer) else _skipped_terms(person)
-    return [term[:LONGEST_TERM] for term in terms]
+    return list(dict.fromkeys([term[:LONGEST_TERM] for term in terms]))
 
 
-def entries_of(people: Iterable[Findable]) -> set[Entry]:
-    """Return the index's entries for these people, without those for their names' keys."""
-    return {
-        (term, holder)
-        for person in people
-        for holder in [holder_of(person)]
-        for term in terms_of(person)
-    }
+def entries_of(people: Iterable[Findable]) -> Iterator[Entry]:
+    """Yield the index's entries for these people, without those for their names' keys."""
+    for person in people:
+        yield from zip(terms_of(person), repeat(holder_of(person)))
+
+
+def entries_with_keys(people: Iterable[Findable], names_done: set[str]) -> Iterator[Entry]:
+    """Yield these people's entries, and the keys of each name that is then added to the done."""
+    for person in people:
+        holder = holder_of(person)
+        for term in terms_of(person):
+            yield term, holder
+            if term[:2] == NAME and (name := term[2:]) not in names_done:
+                names_done.add(name)
+                yield from name_entries([name])
 
 
 def names_in(entries: Iterable[Entry]) -> set[str]:

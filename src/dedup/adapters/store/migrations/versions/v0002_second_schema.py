@@ -83,11 +83,14 @@ def _index_people_for_search() -> None:
     op.create_index("dedup_orders_in_any_case", "dedup_orders", [sa.text("lower(order_id)")])
     op.create_table(
         "dedup_search_terms",
-        sa.Column("term", KEY, primary_key=True),
-        sa.Column("holder", KEY, primary_key=True),
-        sqlite_with_rowid=False,
+        sa.Column("term", KEY, nullable=False),
+        sa.Column("holder", KEY, nullable=False),
+    )
+    op.create_index(
+        "dedup_search_terms_by_term", "dedup_search_terms", ["term", "holder"], unique=True
     )
     if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE dedup_search_terms REPLICA IDENTITY FULL")
         # The planner's samples would keep an erased person's name, and no query needs them.
         op.execute(
             "ALTER TABLE dedup_search_terms"
