@@ -1,12 +1,14 @@
 """The choices that the use cases leave to the company."""
 
 from datetime import timedelta
-from typing import Literal
+from typing import Final, Literal
 
 import attrs
-from attrs.validators import ge
+from attrs.validators import ge, le, optional
 
 from dedup.domain.sections import MAY_BE_INFINITE, checked
+
+LONGEST_YEARS: Final = 200
 
 
 @attrs.frozen(field_transformer=checked)
@@ -37,3 +39,13 @@ class ScanPolicy:
     unhealthy_after_seconds: float = attrs.field(
         default=120.0, validator=ge(1), metadata=MAY_BE_INFINITE
     )
+
+
+@attrs.frozen(field_transformer=checked)
+class RetentionPolicy:
+    # None: the runner erases nobody.
+    years: int | None = attrs.field(default=None, validator=optional([ge(1), le(LONGEST_YEARS)]))
+    # The column of the orders' data to count from. None: when they were ordered.
+    column: str | None = None
+    # The runner holds back when a larger share of all people is due at once.
+    most_percent: float = attrs.field(default=5.0, validator=[ge(0), le(100)])

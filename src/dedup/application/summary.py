@@ -50,6 +50,10 @@ class Summary:
     unusable_birth_dates: int = 0
     # Why a file or the source identified nobody. Each makes the command fail.
     misreadings: tuple[str, ...] = ()
+    # People whom the runner erased because their orders were too old
+    expired: int = 0
+    # The columns of order data in which redaction may miss a person
+    free_text_columns: tuple[str, ...] = ()
 
     def __iadd__(self, other: "Summary") -> Self:
         for name, value in attrs.asdict(other, recurse=False).items():

@@ -61,3 +61,16 @@ def test_a_seat_that_an_old_journal_blocks_is_listed_and_lifted(shop):
     assert "not blocked" in shop.error("seat-blocks lift B P1 --yes", status=1)
     shop("import orders.csv")
     assert erased(shop) == shop.json("seat-blocks list") == []
+
+
+def test_import_and_doctor_name_a_column_of_free_text(shop):
+    warning = "hold free text, or mention people: opis."
+    assert warning in shop("import orders.csv").stderr
+    assert warning in shop("doctor").stdout
+
+
+def test_expire_takes_its_period_from_the_settings(shop):
+    Path("dedup.toml").write_text('[retention]\nyears = 5\ncolumn = "powrot"\n')
+    assert shop.json("expire --dry-run")["customers"] == 2
+    Path("dedup.toml").write_text("[retention]\nyears = 0\n")
+    assert "retention.years" in shop.error("expire --yes", status=2)

@@ -1,5 +1,6 @@
 """Erases the people whose latest order is older than the company wants to keep."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import attrs
 
+from dedup.application.policy import LONGEST_YEARS
 from dedup.application.ports.records import Access, OrderRecord
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.access_log import named
@@ -29,7 +31,8 @@ from dedup.domain.phrases import phrase
 from dedup.domain.privacy.erasures import Erasure
 
 BATCH_PEOPLE = 1_000
-LONGEST_YEARS = 200
+# SQLite's lock has no queue. A writer that waits for it tries again about this often.
+_PAUSE_SECONDS = 0.11
 # Systems write this day, or an earlier one, where they have no date.
 _NO_DATE = date(1970, 1, 2)
 
@@ -110,6 +113,7 @@ class Retention:
         require_operator(operator)
         done = attrs.evolve(due.counts, customers=0, skipped=0)
         for start in range(0, len(due.subjects), BATCH_PEOPLE):
+            time.sleep(_PAUSE_SECONDS if start else 0)
             batch = due.subjects[start : start + BATCH_PEOPLE]
             with self._writer.transaction(long_running=True) as tx:
                 customers, skipped = _counts(_expire(tx, batch, due.period, operator))
@@ -119,6 +123,11 @@ class Retention:
                 done, customers=done.customers + customers, skipped=done.skipped + skipped
             )
             yield start + len(batch), done
+
+    def note_done(self) -> None:
+        """Record that nobody is due now, so that no runner looks again for a day."""
+        with self._writer.bookkeeping() as uow:
+            uow.state.save(attrs.evolve(uow.state.get(), expired_at=self._writer.clock()))
 
 
 def _expire(

@@ -32,6 +32,7 @@ def import_files(
     files: tuple[Path, ...], dry_run: bool, source_name: str | None, allow_loss: bool, as_json: bool
 ) -> None:
     """Take orders from CSV, XLSX or JSON Lines files."""
+    from dedup.application.privacy.free_text import warning_about
     from dedup.domain.errors import NotFound
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
@@ -59,6 +60,8 @@ def import_files(
     if summary.identifiers_ignored:
         line = _ignored(summary.identifiers_ignored, dedup.settings.identifier_key is not None)
         click.echo(line, err=as_json)
+    if summary.free_text_columns:
+        say(f"Warning: {warning_about(summary.free_text_columns)}", err=True)
     if not as_json:
         say("A dry run: nothing was stored." if dry_run else _totals(dedup.status()))
     _fail_if_misread(summary, stored=not dry_run)
@@ -78,7 +81,7 @@ def run(once: bool, interval: float | None, metrics_port: int | None, metrics_ho
     from dedup.entrypoints.runner.monitoring import monitoring
 
     settings = options.settings()
-    if not settings.has_sources and settings.analytics_db is None:
+    if not (settings.has_sources or settings.analytics_db or settings.retention.years):
         raise click.UsageError("Give --source and --analytics, or set them in dedup.toml.")
     if interval is not None:
         if math.isnan(interval):

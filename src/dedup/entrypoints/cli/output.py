@@ -35,13 +35,14 @@ _SUMMARY = {
     "splits": "splits",
     "deleted_customers": "customers deleted",
     "capped_blocks": "blocks that hit the cap of candidates",
+    "expired": "people erased, as their orders are too old",
     "repaired": "orders repaired in analytics",
     "delivered": "orders sent to analytics",
 }
 
 
-def say(text: object = "") -> None:
-    click.echo(_shown(text))
+def say(text: object = "", *, err: bool = False) -> None:
+    click.echo(_shown(text), err=err)
 
 
 def complain(cause: object) -> None:

@@ -78,7 +78,7 @@ def erase(
 
 
 @click.command()
-@click.option("--years", type=int, metavar="N", help="How long to keep people.")
+@click.option("--years", type=int, metavar="N", help="[default: retention.years]")
 @click.option("--column", metavar="NAME", help="Count from this date in the order's data.")
 @click.option("--dry-run", is_flag=True, help="Count them, and erase nobody.")
 @_yes
@@ -90,6 +90,8 @@ def expire(
 ) -> None:
     """Erase everyone whose latest order is over N years old. It can be stopped and run again."""
     dedup = options.connect()
+    years = dedup.settings.retention.years if years is None else years
+    column = column or dedup.settings.retention.column
     if years is None:
         raise click.UsageError("Give --years N, or set retention.years.")
     if dry_run or not yes:

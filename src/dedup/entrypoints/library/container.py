@@ -19,6 +19,7 @@ from dedup.application.intake.intake import Intake
 from dedup.application.job_log import JobLog
 from dedup.application.pipeline import Pipeline
 from dedup.application.ports.health import ANALYTICS, job_of
+from dedup.application.privacy.daily_expiry import DailyExpiry
 from dedup.application.privacy.privacy import Privacy
 from dedup.application.queries.listing import Listing
 from dedup.application.queries.search import Search
@@ -74,6 +75,7 @@ class Container(containers.DeclarativeContainer):
         settings.provided.upgrades,
     )
     status = ThreadSafeSingleton(StatusQueries, reader, Callable(_configured_jobs, sources, sink))
+    daily_expiry = Factory(DailyExpiry, writer, settings.provided.retention, status, job_log)
     search = ThreadSafeSingleton(Search, reader)
     listing = ThreadSafeSingleton(Listing, reader)
 

@@ -204,7 +204,8 @@ class Deduplicator:
 
     def runner(self) -> Runner:
         """The polling runner, which also works off the inbox and the outbox."""
-        return Runner(self._parts.pipeline(), self._parts.status().backlog)
+        parts = self._parts
+        return Runner(parts.pipeline(), parts.status().backlog, parts.daily_expiry())
 
     # Asking
 
@@ -365,4 +366,5 @@ class Deduplicator:
         """Test every connection and the source's mapping."""
         findings = doctor.examine(self._parts.status(), self._sources, self._sink)
         findings += doctor.examine_names(self._parts.reader(), self._sources)
+        findings += doctor.examine_order_data(self._parts.reader(), self._sources)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

@@ -5,9 +5,12 @@ from contextlib import suppress
 
 from dedup.application.intake.source_names import is_known
 from dedup.application.ports.diagnostics import Examinable, Finding
+from dedup.application.ports.source import OrderSource
+from dedup.application.privacy.free_text import SAMPLE_ORDERS, free_text_columns, warning_about
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
 from dedup.domain.errors import DedupError, NotFound, OutOfDate, Refused
+from dedup.domain.model.orders import Order
 from dedup.domain.model.sources import UNNAMED
 
 NOT_READ = "PESEL, passport and loyalty card numbers are not read: DEDUP_IDENTIFIER_KEY is not set."
@@ -71,6 +74,20 @@ def examine_names(reader: Reader, sources: Mapping[str, object]) -> list[Finding
             except Refused as error:
                 findings.append(Finding("error", _section(name), error.message))
     return findings
+
+
+def examine_order_data(reader: Reader, sources: Mapping[str, OrderSource]) -> list[Finding]:
+    """Name the columns of free text among the first orders of the store and of each source."""
+    columns = set[str]()
+    # What cannot be read has a finding of its own.
+    with suppress(DedupError), reader.reading() as uow:
+        sales = [record.sale for record in uow.orders.page(None, SAMPLE_ORDERS) if record.sale]
+        stored = (Order("", details=sale.details, items=sale.items) for sale in sales)
+        columns.update(free_text_columns(stored))
+    for source in sources.values():
+        with suppress(DedupError):
+            columns.update(free_text_columns(source.read(source.ids_after(None, SAMPLE_ORDERS))))
+    return [Finding("warning", "order data", warning_about(sorted(columns)))] if columns else []
 
 
 def _section(name: str) -> str:

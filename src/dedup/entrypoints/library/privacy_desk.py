@@ -4,7 +4,6 @@
 through the runner.
 """
 
-import time
 from collections.abc import Collection
 from datetime import date
 
@@ -25,9 +24,6 @@ from dedup.application.transaction import Writer
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.privacy.erasures import Erasure
 from dedup.entrypoints.library.arguments import LIBRARY, NO_LIMIT, Link
-
-# SQLite's lock has no queue. A writer that waits for it tries again about this often.
-_PAUSE_SECONDS = 0.11
 
 
 @attrs.frozen
@@ -92,8 +88,8 @@ class PrivacyDesk:
         for done, totals in () if dry_run else retention.expire(due, operator):
             result = totals
             progress("Erasing", done / len(due.subjects))
-            if done < len(due.subjects):
-                time.sleep(_PAUSE_SECONDS)
+        if due.subjects and not dry_run:
+            retention.note_done()
         return result
 
     def seat_blocks(self) -> list[Erasure]:

@@ -12,6 +12,7 @@ from prometheus_client import CollectorRegistry
 
 from dedup.application.pipeline import Pipeline
 from dedup.application.ports.health import ANALYTICS, INBOX, job_of
+from dedup.application.privacy.daily_expiry import RETENTION, DailyExpiry
 from dedup.application.queries.status import Backlog
 from dedup.application.retries import describe
 from dedup.application.summary import Progress, Summary, silently
@@ -26,7 +27,7 @@ _LONGEST_BACKOFF_SECONDS = 8.0
 _WARN_AGAIN_SECONDS = 3600
 _NEWS = (
     *("orders_added", "orders_changed", "orders_cancelled", "delivered"),
-    *("certain_merges", "probable_merges", "splits", "capped_blocks"),
+    *("certain_merges", "probable_merges", "splits", "capped_blocks", "expired"),
 )
 
 
@@ -40,7 +41,10 @@ class _Job(NamedTuple):
 class Runner:
     """Several may share one store, in one process or many."""
 
-    def __init__(self, pipeline: Pipeline, backlog: Callable[[], Backlog]) -> None:
+    def __init__(
+        self, pipeline: Pipeline, backlog: Callable[[], Backlog], expiry: DailyExpiry
+    ) -> None:
+        self._expiry = expiry
         self._pipeline, self._policy = pipeline, pipeline.scan
         self._metrics = Metrics(backlog)
         self._stopping, self._news = Event(), Event()
@@ -68,8 +72,7 @@ class Runner:
         total, job = Summary(), self._watched[0]
         with self._liveness.excusing() as long_work_begins:
             long_work_begins()
-            work = self._pipeline.finish(polling=True, wait=self._stopping.wait, progress=progress)
-            for summary in work:
+            for summary in self._all_once(progress):
                 self._report(job, summary)
                 total += summary
                 if self._stopping.is_set():
@@ -97,6 +100,12 @@ class Runner:
             self.stop()
         log.info("runner stopped")
 
+    def _all_once(self, progress: Progress) -> Iterator[Summary]:
+        yield from self._pipeline.finish(polling=True, wait=self._stopping.wait, progress=progress)
+        for summary in self._expiry.work():
+            yield summary
+            yield from self._pipeline.deliver()
+
     def _jobs(self) -> dict[str, _Job]:
         pipeline = self._pipeline
         jobs = {INBOX: _Job(pipeline.take_submitted, self._stopping)}
@@ -104,6 +113,8 @@ class Runner:
             jobs[job_of(source)] = _Job(partial(self._poll, source), self._stopping)
         if pipeline.sync is not None:
             jobs[ANALYTICS] = _Job(pipeline.deliver, self._news)
+        if self._expiry.is_wanted:
+            jobs[RETENTION] = _Job(self._expiry.work, self._stopping)
         return jobs
 
     def _poll(self, source: str) -> Iterator[Summary]:

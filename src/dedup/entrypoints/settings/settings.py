@@ -14,7 +14,7 @@ import attrs
 
 from dedup.adapters.exchange.layout import SourceLayout
 from dedup.adapters.files.options import FileOptions
-from dedup.application.policy import RetryPolicy, ScanPolicy
+from dedup.application.policy import RetentionPolicy, RetryPolicy, ScanPolicy
 from dedup.domain.errors import BadInput
 from dedup.domain.model.identifiers import Identifier
 from dedup.domain.model.orders import Person
@@ -138,6 +138,7 @@ class Settings:
     sources: Mapping[str, NamedSource] = attrs.field(
         factory=dict, validator=_source_names, hash=False
     )
+    retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
 
     @property
     def has_sources(self) -> bool:
