@@ -27,6 +27,7 @@ def read(tmp_path):
     [
         *("03.04.1985", "3.4.1985 r.", "03-04-1985", "1985/04/03", "19850403", "31140"),
         *("3 kwietnia 1985", "3 IV 1985", "03-Apr-1985", "April 3, 1985", "1985-04-03 00:00:00"),
+        *("03APR1985", '="03.04.1985"', "1985-04-03T00:00+02:00", "1985-04-03T12:00Z"),
     ],
 )
 def test_a_birth_date_is_read_in_any_usual_spelling(read, typed):
@@ -69,6 +70,8 @@ def test_a_date_that_nothing_settles_is_refused_without_quoting_it(read, typed):
         ("03/04/1985", "%m/%d/%Y", date(1985, 3, 4)),
         ("03.04.1985", "MM/DD/YYYY", date(1985, 4, 3)),
         ("1985-04-03", "MM/DD/YYYY", date(1985, 4, 3)),
+        ("19JUL56", "DDMMMYY", date(1956, 7, 19)),
+        ("19PAŹ08", "DDMMMYY", date(2008, 10, 19)),
         ("03.04.65", "dd.mm.rr", date(1965, 4, 3)),
     ],
 )
@@ -90,6 +93,14 @@ def test_a_date_format_settles_it(read, typed, given, born):
 def test_a_time_that_names_no_zone_is_in_the_given_one(read, typed):
     (order,) = read("modified_at", typed, time_zone="Europe/Warsaw")
     assert order.modified_at == datetime(2024, 5, 21, 12, 30, tzinfo=UTC)
+
+
+def test_a_birth_date_written_in_utc_needs_its_zone(read):
+    typed = "1986-06-30T22:00:00Z", "1986-12-31T23:00:00.000Z"
+    orders = read("birth_date", *typed, time_zone="Europe/Warsaw")
+    assert [order.people[0].birth_date for order in orders] == [date(1986, 7, 1), date(1987, 1, 1)]
+    with pytest.raises(BadInput, match=r"row 2, birth_date: .*--time-zone"):
+        read("birth_date", *typed)
 
 
 def test_an_order_time_that_nothing_settles_is_refused(read):
@@ -154,6 +165,9 @@ def test_an_unreadable_order_keeps_its_time(tmp_path):
         ("phone", "500 100 200; 600 100 200", "500 100 200; 600 100 200"),
         ("postal_code", '="00950"', "00-950"),
         ("postal_code", "SW1A 1AA", "SW1A 1AA"),
+        ("first_name", '="Ewa"', "Ewa"),
+        ("last_name", "#REF!", None),
+        ("last_name", "NULL", "NULL"),
         ("lde_id", "#N/A", None),
         ("lde_id", "#DIV/0!", None),
         ("lde_id", "0012E5", "0012E5"),

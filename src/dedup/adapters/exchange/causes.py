@@ -51,6 +51,16 @@ def unknown_role(column: str, source: str) -> Phrase:
     )
 
 
+def birth_date_without_zone(column: str, source: str) -> Phrase:
+    return phrase(
+        "source_birth_date_without_zone",
+        "{column} holds a late hour, which may be midnight of the next day where it was entered. "
+        "Set {source}.time_zone to that place's zone.",
+        column=column,
+        source=source,
+    )
+
+
 def unreadable_amount(column: str) -> Phrase:
     return phrase(
         "source_unreadable_amount",

@@ -24,6 +24,7 @@ from dedup.domain.model.orders import (
     Person,
     UnreadableOrder,
 )
+from dedup.domain.normalisation.misreadings import UnknownZone
 
 _Part = TypeVar("_Part", Person, Item)
 _Value = TypeVar("_Value")
@@ -60,19 +61,21 @@ class OrderReader:
         status = cache(lambda written: statuses.get(folded(written or ""), ""))
         instant = partial(values.instant, zone=self._zone)
         total = table.columns.get("total_amount")
-        amount = partial(values.amount, scale=total.scale if total else 0)
+        scale = total.scale if total else 0
         orders: dict[str, IncomingOrder] = {}
         for order_id, written, changed, placed, currency, price, *further in rows:
             if order_id not in self._order_ids:
                 continue
             modified_at = self._parse(order_id, "modified_at", instant, changed)
+            money = partial(values.money, currency=currency, scale=scale)
+            amount, currency = self._parse(order_id, "total_amount", money, price) or (None, None)
             order = Order(
                 order_id,
                 people.get(order_id, ()),
                 status(written),
                 modified_at,
                 self._parse(order_id, "ordered_at", instant, placed),
-                self._parse(order_id, "total_amount", amount, price),
+                amount,
                 self._shared.setdefault(currency, currency),
                 details(order_id, further),
                 items.get(order_id, ()),
@@ -108,9 +111,13 @@ class OrderReader:
         roles = {"": PASSENGER, **meanings(self._layout.roles)}
         columns["role"] = list(_each(columns["role"], lambda role: roles.get(folded(role or ""))))
         columns["gender"] = _each(columns["gender"], self._gender)
-        columns["birth_date"] = _each(
-            columns["birth_date"], lambda day: _birth_date(day, self._zone)
+        columns["birth_date"] = list(
+            _each(columns["birth_date"], lambda day: _birth_date(day, self._zone))
         )
+        for order_id, born in zip(order_ids, columns["birth_date"], strict=True):
+            if isinstance(born, UnknownZone):
+                cause = causes.birth_date_without_zone(table.describe("birth_date"), self._setting)
+                self._faults.setdefault(order_id, cause)
         if None in columns["role"]:
             cause = causes.unknown_role(table.describe("role"), self._setting)
             for order_id, role in zip(order_ids, columns["role"], strict=True):

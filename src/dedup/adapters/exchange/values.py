@@ -1,21 +1,17 @@
 """Reads the source's values from their text. What cannot be read raises ValueError."""
 
 import math
-import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from dedup.adapters.exchange.columns import Column, Kind
 from dedup.adapters.sql import json_text
-
-_DOTTED_DATE = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
-_PLAIN_AMOUNT = re.compile(r"(-?\d{1,30})(?:\.(\d{1,30}))?")
-_AMOUNT = re.compile(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d\d?)?")
-# 1 234,50 is certain, but 1,234 could be either of two amounts.
-_POLISH_AMOUNT = re.compile(r"-?\d{1,3}(\s?\d{3}){0,9}(,\d\d?)?")
+from dedup.domain.normalisation.amounts import read_amount
+from dedup.domain.normalisation.dates import read_birth_date
+from dedup.domain.normalisation.misreadings import Ambiguous, UnknownZone, Unreadable
 
 
 def written_time(text: str) -> datetime:
@@ -43,35 +39,26 @@ def instant(text: str | None, zone: tzinfo) -> datetime | None:
     return in_utc(written_time(text), zone) if text else None
 
 
-def birth_date(text: str | None, zone: tzinfo) -> date | str | None:
-    """A date, or else the text: Stage1 skips that person and says why."""
-    if not text:
-        return None
+def birth_date(text: str | None, zone: tzinfo) -> date | str | UnknownZone | None:
+    """Return a date, or else the text, for which Stage1 skips that person.
+
+    `UnknownZone` is returned for the order to fail: the settings are at fault, not the person.
+    """
     try:
-        if dotted := _DOTTED_DATE.fullmatch(text):
-            return date(*map(int, reversed(dotted.groups())))
-        moment = datetime.fromisoformat(text.strip())
-        # Midnight in Warsaw, shown in UTC, falls on the day before.
-        if moment.tzinfo and moment.time() != time.min:
-            moment = moment.astimezone(zone)
-        return moment.date()
-    except (ValueError, OverflowError):
+        return read_birth_date(text, zone) if text else None
+    except UnknownZone as doubt:
+        return doubt.with_traceback(None)
+    except (Unreadable, Ambiguous):
         return text
 
 
-def amount(text: str | None, scale: int = 0) -> Decimal | None:
+def money(text: str | None, currency: str | None, scale: int) -> tuple[Decimal | None, str | None]:
     """'1234.5' with a scale of 2 is 1234.50. Digits are added, never rounded away."""
     if not text:
-        return None
-    if plain := _PLAIN_AMOUNT.fullmatch(text):
-        return Decimal(f"{plain[1]}.{(plain[2] or '').ljust(scale, '0')}")
-    text = text.strip()
-    if not _AMOUNT.fullmatch(text):
-        if not _POLISH_AMOUNT.fullmatch(text):
-            raise ValueError
-        text = "".join(text.split()).replace(",", ".")
-    whole, _, fraction = format(Decimal(text), "f").partition(".")
-    return Decimal(f"{whole}.{fraction.ljust(scale, '0')}")
+        return None, currency
+    amount, currency = read_amount(text, currency)
+    whole, _, fraction = format(amount, "f").partition(".")
+    return Decimal(f"{whole}.{fraction.ljust(scale, '0')}"), currency
 
 
 def detail_reader(column: Column) -> Callable[[Any], Any]:
@@ -82,7 +69,7 @@ def detail_reader(column: Column) -> Callable[[Any], Any]:
 
 
 def _amount_text(scale: int, text: str) -> str | None:
-    value = amount(text, scale)
+    value, _ = money(text, None, scale)
     return None if value is None else format(value, "f")
 
 

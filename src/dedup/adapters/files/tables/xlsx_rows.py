@@ -41,7 +41,7 @@ class Workbook:
             self._sheets = {
                 sheet.name: part.target
                 for sheet, part in package.parser.find_sheets()
-                if part.Type.endswith("/worksheet")
+                if part.Type.endswith("/worksheet") and part.target in package.valid_files
             }
             texts = package.package.find(SHARED_STRINGS)  # type: ignore[no-untyped-call]
             self._cells = WorkbookCells(

@@ -1,15 +1,18 @@
 """What the API takes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator, model_validator
 
 from dedup.application.review.sorting import MOST_LINKS
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
+from dedup.domain.normalisation.amounts import read_amount
+from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
 from dedup.domain.phrases import phrase
 
 Id = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
@@ -68,6 +71,17 @@ class NewOrder(Body):
     currency: str | None = None
     details: dict[str, Any] = {}
     items: list[NewItem] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_typed_amount(cls, body: Any) -> Any:
+        """Read an amount such as `1 234,50 zł`. Other text is left for its field to refuse."""
+        if isinstance(body, dict) and isinstance(typed := body.get("total_amount"), str):
+            named = body.get("currency")
+            with suppress(Unreadable, Ambiguous):
+                amount, currency = read_amount(typed, str(named) if named else None)
+                return body | {"total_amount": amount, "currency": named or currency}
+        return body
 
     def order(self) -> Order:
         fields: dict[str, Any] = dict(self)
