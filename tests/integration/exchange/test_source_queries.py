@@ -111,7 +111,7 @@ def shop(url):
     if is_mariadb(url):
         numbers, drop = "seq_100_to_2099", "DROP SCHEMA IF EXISTS sklep"
         schema = schema.replace("SET search_path =", "USE").replace("timestamp", "datetime")
-        schema = schema.replace("SCHEMA sklep", "SCHEMA sklep CHARSET utf8mb4")
+        schema = schema.replace("SCHEMA sklep", "SCHEMA sklep CHARSET latin2")
     person = "(id, rezerwacja_id, imie, nazwisko, plec, data_ur, usunieto)"
     execute(
         url,
@@ -180,27 +180,59 @@ def test_the_manuals_shop_gives_one_customer_and_a_soft_delete_cancels(shop, set
         assert (dedup.status().customers, dedup.dead_letters.list()) == (1, [])
 
 
+def rows_touched(url, work):
+    """How many rows the server read for the statements that `work` sent."""
+    if is_mariadb(url):
+
+        def so_far():
+            return sum(int(n) for _, n in query(url, "SHOW GLOBAL STATUS LIKE 'Handler_read%'"))
+
+        before = so_far()
+        work()
+        return so_far() - before
+    with recorded_statements() as statements:
+        work()
+    with connect(url) as connection:
+        connection.execute("SET search_path = sklep")
+        steps = [
+            connection.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}", values).fetchone()[0][0][
+                "Plan"
+            ]
+            for sql, values in selects_from_tables(statements)
+        ]
+    for step in steps:
+        steps += step.get("Plans", ())
+    return sum(
+        (step["Actual Rows"] + step.get("Rows Removed by Filter", 0)) * step["Actual Loops"]
+        for step in steps
+    )
+
+
 @ON_A_SERVER
 def test_the_manuals_queries_touch_only_the_rows_that_are_asked_for(shop, settings, open_source):
     source = open_source(shop, settings.source)
-    with recorded_statements() as statements:
+
+    def work():
         changed_ids(source, NOON)
-        source.read(["1", "2", *map(str, range(5000, 6500))])
+        source.read(["1", "2"])
         source.ids_after("1000", 5)
-    for statement, parameters in selects_from_tables(statements):
-        with connect(shop) as connection:
-            if is_mariadb(shop):
-                connection.execute("USE sklep")
-                connection.execute("SET in_predicate_conversion_threshold = 0")
-                steps = connection.execute(f"EXPLAIN {statement}", parameters).fetchall()
-                # With so few rows it may prefer a scan, but the index must be open to it.
-                scans = [step for step in steps if not step[4] and step[2][0] != "<"]
-            else:
-                connection.execute("SET search_path = sklep; SET enable_seqscan = off")
-                steps = str(connection.execute(f"EXPLAIN {statement}", parameters).fetchall())
-                scans = steps.count(" Scan ") - steps.count("Index Cond") - steps.count("Heap Scan")
-                scans -= steps.count("Subquery Scan")
-        assert not scans, steps
+
+    assert 10 < rows_touched(shop, work) < 500
+
+
+@ON_A_SERVER
+def test_a_page_starts_where_the_last_ended_though_all_share_one_time(shop, settings, open_source):
+    source = open_source(shop, settings.source, page_size=50)
+    # Starting at the first of that time would touch 40,000.
+    assert rows_touched(shop, lambda: changed_ids(source)) < 15_000
+
+
+@ON_A_SERVER
+def test_doctor_points_out_a_subquery_that_no_index_serves(shop, settings, open_source):
+    index = "kontakty_osoby ON sklep.kontakty" if is_mariadb(shop) else "sklep.kontakty_osoby"
+    execute(shop, "DELETE FROM sklep.kontakty WHERE id > 99", f"DROP INDEX {index}")
+    [warning] = [f for f in open_source(shop, settings.source).examine() if f.level != "ok"]
+    assert (warning.subject, "subqueries" in warning.message) == ("source.persons.order_id", True)
 
 
 @ON_A_SERVER

@@ -46,10 +46,17 @@ def _apart(
     exchange: Exchange, subject: str, look: Callable[[Snapshot], Iterable[Finding]]
 ) -> list[Finding]:
     """Look in a transaction of its own, so that one run shows what is wrong with every table."""
+    findings: list[Finding] = []
+
+    def collect(snapshot: Snapshot) -> None:
+        findings.clear()
+        findings.extend(look(snapshot))
+
     try:
-        return exchange.at_one_instant(lambda snapshot: list(look(snapshot)))
+        exchange.at_one_instant(collect)
     except DedupError as error:
-        return [Finding("error", subject, str(error))]
+        findings.append(Finding("error", subject, str(error)))
+    return findings
 
 
 def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
@@ -73,10 +80,11 @@ def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
                 f"{name}.{column.name} looks personal, and will be copied to analytics. "
                 f"Add it to {table.setting}.leave_out.",
             )
+    # Before the scans, which a missing index may make too slow to finish.
+    yield from _missing_indexes(table)
     for field in _CODE_COLUMNS:
         if field in table.columns:
             yield from _unmapped_codes(snapshot.exchange, table, field)
-    yield from _missing_indexes(table)
     if isinstance(table.sql, sa.TableClause):
         if snapshot.dialect.may_write(table.sql):
             yield Finding(
@@ -119,13 +127,19 @@ def _unmapped_codes(exchange: Exchange, table: MappedTable, field: str) -> Itera
 
 def _missing_indexes(table: MappedTable) -> Iterator[Finding]:
     for field, when in (("modified_at", "every poll"), ("order_id", "every look-up")):
-        if field in table.columns and not table.dialect.is_indexed(table.columns[field]):
-            wanted = dict.fromkeys((table.columns[field].name, table.columns["order_id"].name))
+        if (column := table.columns.get(field)) is None:
+            continue
+        read = [*table.columns.values(), *table.copied] if column is table.key else [table.key]
+        if not table.dialect.is_indexed(column, read):
+            remedy = (
+                "Pass an indexed column through, and index what the joins and subqueries look up."
+                if isinstance(table.sql, sa.Subquery)
+                else f"Create one on ({', '.join(dict.fromkeys((column.name, table.key.name)))})."
+            )
             yield Finding(
                 "warning",
                 f"{table.setting}.{field}",
-                f"No index serves {table.describe(field)}, so {when} reads the whole table. "
-                f"Create one on ({', '.join(wanted)}).",
+                f"No index serves {table.describe(field)}, so {when} reads a whole table. {remedy}",
             )
 
 

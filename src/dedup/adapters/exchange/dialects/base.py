@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, TypeAlias
 
@@ -103,7 +103,7 @@ class Dialect(ABC):
     ) -> Condition:
         """Match the rows that follow this one, in the order of time and key."""
         moment = self.time_value(time)
-        return (changed.sql >= moment) & ((changed.sql > moment) | self.after(key, order_id))
+        return (changed.sql > moment) | ((changed.sql == moment) & self.after(key, order_id))
 
     def text_time_from(self, changed: Column, day: str, earliest: datetime) -> Condition:
         """Match at least the times, kept as text, that are written on or after `earliest`."""
@@ -112,8 +112,8 @@ class Dialect(ABC):
     # For `dedup doctor`.
 
     @abstractmethod
-    def is_indexed(self, column: Column) -> bool:
-        """Ask the planner, which also sees through a view or a query."""
+    def is_indexed(self, column: Column, read: Sequence[Column]) -> bool:
+        """Ask the planner whether a look-up by this column can read those without a scan."""
 
     def may_write(self, table: sa.TableClause) -> bool:
         return False

@@ -1,6 +1,6 @@
 """A source on MariaDB."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from itertools import chain
 
@@ -93,13 +93,16 @@ class MariaDb(Dialect):
     def time_value(self, text: str | None) -> Expression:
         return untyped((text or _ZERO_DATE).removesuffix(_UTC))
 
-    def is_indexed(self, column: Column) -> bool:
+    def is_indexed(self, column: Column, read: Sequence[Column]) -> bool:
         some = sa.text("'2000-01-01'" if column.kind in TIMES else "'1'")
-        query = sa.select(column.sql).where(column.sql == some).compile(self.connection)
+        query = (
+            sa.select(*(wanted.sql for wanted in read))
+            .where(column.sql == some)
+            .compile(self.connection)
+        )
         return not any(
             step.type in ("ALL", "index") and not step.possible_keys and step.table[0] != "<"
             for step in self.connection.exec_driver_sql(f"EXPLAIN {query}")
-            if step.select_type in ("SIMPLE", "PRIMARY", "DERIVED", "UNION")
         )
 
     def may_write(self, table: sa.TableClause) -> bool:

@@ -140,13 +140,15 @@ class PostgreSql(Dialect):
         row = sa.tuple_(changed.sql, self.sort_key(key))
         return row > sa.tuple_(untyped(time), untyped(order_id))
 
-    def is_indexed(self, column: Column) -> bool:
+    def is_indexed(self, column: Column, read: Sequence[Column]) -> bool:
         if not isinstance(column.sql.table, sa.Subquery):
-            steps = self._plan(sa.select(column.sql).order_by(column.sql))
+            steps = self._plan(sa.select(column.sql).order_by(column.sql), "sort")
             return bool(steps[0]["Node Type"] != "Sort")
         # An order is not always pushed down into a query, but the condition of a look-up is.
         some = "2000-01-01" if column.kind in TIMES else "0" * 32
-        steps = self._plan(sa.select(column.sql).where(column.sql == sa.text(f"'{some}'")))
+        found = column.sql == sa.text(f"'{some}'")
+        look_up = sa.select(*(wanted.sql for wanted in read)).where(found)
+        steps = self._plan(look_up, "seqscan", "hashjoin", "mergejoin")
         scans = [step for step in steps if "Relation Name" in step]
         return all(scan.keys() & {"Index Cond", "Recheck Cond"} for scan in scans)
 
@@ -154,10 +156,10 @@ class PostgreSql(Dialect):
         name = quoted_name(self.connection, table)
         return bool(self.connection.scalar(_MAY_WRITE, {"name": name}))
 
-    def _plan(self, query: "sa.Select[Any]") -> list[dict[str, Any]]:
-        """List a plan's steps, outermost first. It scans or sorts only where it has no choice."""
-        for setting in ("enable_sort", "enable_seqscan", "enable_hashjoin", "enable_mergejoin"):
-            self.connection.exec_driver_sql(f"SET LOCAL {setting} = off")
+    def _plan(self, query: sa.ClauseElement, *avoided: str) -> list[dict[str, Any]]:
+        """List the steps, outermost first, of a plan that has the avoided ones only if it must."""
+        for method in ("sort", "seqscan", "hashjoin", "mergejoin"):
+            self.connection.exec_driver_sql(f"SET LOCAL enable_{method} = {method not in avoided}")
         explain = f"EXPLAIN (FORMAT JSON) {query.compile(self.connection)}"
         steps = [self.connection.exec_driver_sql(explain).scalar_one()[0]["Plan"]]
         for step in steps:

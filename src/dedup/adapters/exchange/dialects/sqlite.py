@@ -1,7 +1,7 @@
 """A source in a SQLite file, where any column may hold any value."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -75,7 +75,7 @@ class Sqlite(Dialect):
         too_old = sa.func.julianday(changed.sql) < bound
         return too_old.is_not(True) & (changed.sql >= untyped(day))
 
-    def is_indexed(self, column: Column) -> bool:
+    def is_indexed(self, column: Column, read: Sequence[Column]) -> bool:
         query = sa.select(column.sql).order_by(column.sql).compile(self.connection)
         plan = self.connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}")
         return not any("TEMP B-TREE FOR ORDER BY" in step[-1] for step in plan)
