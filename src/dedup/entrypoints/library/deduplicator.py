@@ -364,7 +364,7 @@ class Deduplicator:
 
     def doctor(self) -> list[Finding]:
         """Test every connection and the source's mapping."""
-        findings = doctor.examine(self._parts.status(), self._sources, self._sink)
+        findings = doctor.examine(self._store, self._parts.status(), self._sources, self._sink)
         findings += doctor.examine_names(self._parts.reader(), self._sources)
         findings += doctor.examine_order_data(self._parts.reader(), self._sources)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

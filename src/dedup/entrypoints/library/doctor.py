@@ -18,9 +18,11 @@ _NO_SOURCE = "No exchange database is set, so orders come from files only."
 _SHORTEST_KEY = 16
 
 
-def examine(queries: StatusQueries, sources: Mapping[str, object], sink: object) -> list[Finding]:
+def examine(
+    store: object, queries: StatusQueries, sources: Mapping[str, object], sink: object
+) -> list[Finding]:
     return [
-        *_store(queries),
+        *_store(store, queries),
         *(
             finding
             for name in sources or [UNNAMED]
@@ -30,14 +32,17 @@ def examine(queries: StatusQueries, sources: Mapping[str, object], sink: object)
     ]
 
 
-def _store(queries: StatusQueries) -> list[Finding]:
+def _store(store: object, queries: StatusQueries) -> list[Finding]:
+    findings = []
     try:
+        findings = store.examine() if isinstance(store, Examinable) else []
         status = queries.status()
     except NotFound:
-        return [Finding("ok", "store", "It is not there yet. The first import or run creates it.")]
+        absent = Finding("ok", "store", "It is not there yet. The first import or run creates it.")
+        return findings or [absent]
     except DedupError as error:
-        return [Finding("error", "store", str(error))]
-    findings = [Finding("ok", "store", f"It holds {status.customers:,} customers.")]
+        return list(dict.fromkeys([*findings, Finding("error", "store", str(error))]))
+    findings.append(Finding("ok", "store", f"It holds {status.customers:,} customers."))
     if status.rebuild_due:
         findings.append(Finding("warning", "store", "Other rules grouped it. Run `dedup rebuild`."))
     return findings
