@@ -1,9 +1,12 @@
 """Sells, edits and cancels invented orders in an exchange database, until it is told to stop."""
 
 import random
+import time
 from collections import deque
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import partial
+from queue import SimpleQueue
 from threading import Event
 
 import attrs
@@ -12,6 +15,16 @@ import sqlalchemy as sa
 from dedup.demo.bookings import invent_bookings
 from dedup.demo.exchange import write_orders
 from dedup.domain.errors import Unavailable
+from tests.integration.resilience.processes import eventually
+
+_TABLES = ("orders", "order_persons", "order_items")
+# Each step is one transaction, and may be repeated after a crash.
+_KEEP = [f"DROP TABLE IF EXISTS kept_{t}; CREATE TABLE kept_{t} AS TABLE {t}" for t in _TABLES]
+_FILL = [f"TRUNCATE {table}; INSERT INTO {table} TABLE kept_{table}" for table in _TABLES]
+_REFILLS = {
+    "at once": [_KEEP, _FILL],
+    "in steps": [_KEEP, [f"TRUNCATE {', '.join(_TABLES)}"], _FILL[:1], _FILL[1:]],
+}
 
 
 class BookingDesk:
@@ -19,8 +32,10 @@ class BookingDesk:
         url = sa.make_url(source).set(drivername="postgresql+psycopg")
         self._engine = sa.create_engine(url, poolclass=sa.NullPool)
         self._random = random.Random(seed)
-        self._unsold = deque(one.order for one in invent_bookings(people, seed))
+        self._unsold = deque(booking.order for booking in invent_bookings(people, seed))
         self.closing = Event()
+        # Put "at once" or "in steps" here to have the tables emptied and refilled.
+        self.refills = SimpleQueue()
         # What the source holds.
         self.orders = {}
         self.changes = 0
@@ -29,10 +44,26 @@ class BookingDesk:
         self.orders.update((order.id, order) for order in opening)
 
     def work(self):
-        while not self.closing.wait(0.1):
+        while not (self.closing.wait(0.1) and self.refills.empty()):
+            if not self.refills.empty():
+                self._refill(_REFILLS[self.refills.get()])
             changed = [self._change() for _ in range(self._random.randint(1, 8))]
             self._save(changed, late=timedelta(seconds=self._random.uniform(0, 3)))
             self.changes += len(changed)
+
+    def _refill(self, steps):
+        """Empty and refill the tables, with pauses in which the runners see each state."""
+        for statements in steps:
+            eventually(partial(self._committed, statements), "a step of the refill")
+            time.sleep(0.3)
+
+    def _committed(self, statements):
+        try:
+            with self._engine.begin() as connection:
+                connection.exec_driver_sql("; ".join(statements))
+        except sa.exc.OperationalError:
+            return False
+        return True
 
     def _save(self, orders, late):
         """Stamped in the past, like a transaction that commits late."""

@@ -13,6 +13,7 @@ from dedup.adapters.store.store import SqlStore
 from dedup.application.summary import total_of
 from dedup.demo import exchange as sample
 from dedup.entrypoints.cli import main
+from tests.integration.resilience.forked import ForkedRunner
 from tests.integration.resilience.processes import Process, eventually, free_port
 
 BRISK = {"DEDUP_SCAN__INTERVAL_SECONDS": "0.05", "DEDUP_RETRIES__FIRST_DELAY_SECONDS": "0"}
@@ -70,6 +71,13 @@ class Installation(ExitStack):
         arguments = ("run", *arguments, *(("--metrics-port", str(port)) if port else ()))
         name = f"runner-{uuid4().hex[:8]}"
         process = Process(name, self.folder, arguments, self._environment(environment), port)
+        self.callback(process.kill)
+        return process
+
+    def fork(self, clock, **environment):
+        """As `start`, but at a fraction of the cost, and with the default rules."""
+        name = f"runner-{uuid4().hex[:8]}"
+        process = ForkedRunner(name, self.folder, self._environment(environment), clock)
         self.callback(process.kill)
         return process
 

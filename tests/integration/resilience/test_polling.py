@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import psycopg
 import pytest
 
-from dedup import Deduplicator, Settings
+from dedup import Deduplicator, ScanPolicy, Settings
 from dedup.adapters.exchange.layout import SourceLayout
 from dedup.adapters.exchange.source import SqlSource
 from tests.integration.resilience.bookings import (
@@ -88,9 +88,9 @@ def test_a_row_dated_in_the_future_hides_neither_later_rows_nor_its_own_correcti
     assert dedup.status().cursor <= datetime.now(UTC)
 
 
-def test_an_idle_runner_writes_nothing(site):
+def test_an_idle_runner_writes_nothing_before_its_next_sign_of_life(site):
     site.sell(order("A", JAN), order("B", JAN, ANNA))
-    runner = site.connect().runner()
+    runner = site.connect(scan=ScanPolicy(unhealthy_after_seconds=3600)).runner()
     runner.run_once()
 
     def rows():
@@ -104,7 +104,7 @@ def test_an_idle_runner_writes_nothing(site):
 
     before = rows()
     runner.run_once()
-    site.run_once()
+    site.run_once(DEDUP_SCAN__UNHEALTHY_AFTER_SECONDS="3600")
 
     assert before["dedup_links"]
     assert rows() == before
