@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psycopg
@@ -89,3 +90,16 @@ def test_the_change_feed_begins_with_the_customers_that_were_there(dedup):
 def test_its_people_can_be_searched_for_at_once(dedup):
     assert dedup.search("Ewka Gajewcz") == [dedup.customer_for("D", "P1")]
     assert [hit.skipped.key for hit in dedup.find("tba").hits] == [("A", "P3")]
+
+
+def test_it_becomes_the_unnamed_source_and_analytics_gains_the_column(dedup):
+    status = dedup.status()
+    assert status.cursor == datetime(2025, 5, 1, tzinfo=UTC)
+    assert (status.alerts[-1].job, status.alerts[-1].kind) == ("source", "stopped")
+    assert [finding for finding in dedup.doctor() if finding.level == "error"] == []
+
+    dedup.rebuild()
+    dedup.submit([Order("D", [EWA])], source_name="old")
+    dedup.process()
+    held = dedup._sink.read(["D", "old:D"])
+    assert {key: order.source for key, order in held.items()} == {"D": None, "old:D": "old"}

@@ -35,7 +35,8 @@ def read(
             grouped[row[0]].append(row[1:])
         return grouped
 
-    orders = rows(tables.orders, "customer_id", "ordered_at", "total_amount", "currency", "details")
+    own = "customer_id", "ordered_at", "total_amount", "currency", "details", "source"
+    orders = rows(tables.orders, *own)
     people = rows(tables.persons, "order_person_id", "role", "customer_id")
     items = rows(tables.items, "item_id", "details")
     retired = rows(tables.retired, "retired_id", "customer_id")
@@ -45,6 +46,7 @@ def read(
             people=tuple(map(AnalyticsPerson._make, sorted(people.get(key, ())))),
             items=tuple(Item(item, _details(text)) for item, text in sorted(items.get(key, ()))),
             retired_ids=tuple(sorted(retired.get(key, ()))),
+            source=orders[key][0][-1] if key in orders else None,
         )
         for key in {**orders, **people, **items, **retired}
     }
@@ -69,7 +71,7 @@ def _own_columns(
 ) -> tuple[int | None, datetime | None, Decimal | None, str | None, dict[str, Any]]:
     if not rows:
         return None, None, None, None, dict(_DAMAGED)
-    customer_id, placed, total, currency, details = rows[0]
+    customer_id, placed, total, currency, details, _ = rows[0]
     try:
         ordered_at = None if placed is None else datetime.fromisoformat(placed)
         if ordered_at is not None:

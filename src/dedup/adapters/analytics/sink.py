@@ -22,6 +22,8 @@ _SECONDS_PER_ORDER = 0.5
 class SqlSink:
     """Safe across threads and processes. SQLite has no schemas, so there `schema` is ignored."""
 
+    keeps_sources = True
+
     def __init__(self, location: Location, schema: str | None = None) -> None:
         self.database = Database(location, "analytics")
         # For looking without creating a SQLite file.
