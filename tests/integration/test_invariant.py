@@ -5,14 +5,16 @@ from contextlib import suppress
 from datetime import date
 
 import pytest
+from attrs import evolve
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dedup import DedupError, Deduplicator, Order, Person
+from dedup import DedupError, Deduplicator, Order, Person, Settings
 from dedup.application.stages import neighbourhood
 from dedup.demo.bookings import invent_bookings
 from dedup.domain.matching import blocking, pair_search
-from dedup.testing import MemorySink
+from dedup.testing import MemorySink, MemorySource
+from tests.integration.resilience.installation import poll
 from tests.mirror import Mirror
 from tests.pesels import KEY, pesel
 
@@ -35,7 +37,8 @@ IDENTIFIERS = st.none() | st.fixed_dictionaries(
         "loyalty_card": st.just("RC77001"),
     },
 )
-ORDER_IDS = st.sampled_from("ABCDEFG")
+# Three systems with the same numbers. `old` is polled, and the others submit.
+ORDER_IDS = st.sampled_from(["A", "B", "C", "old:A", "old:B", "desk:A", "desk:B"])
 LINKS = st.tuples(ORDER_IDS, st.sampled_from(["P0", "P1"]))
 
 
@@ -97,16 +100,34 @@ def groups(dedup):
     return {(frozenset(links), key[0] is None, key[1]) for key, links in found.items()}
 
 
-def test_any_history_ends_in_the_groups_of_one_load(store_kind, new_store, new_dedup):
+class Systems:
+    """A deduplicator, and the three systems that bring it orders."""
+
+    def __init__(self, store, clock, analytics=None, **settings):
+        self._old, self._clock = MemorySource(), clock
+        sources = {"old": self._old}
+        self.dedup = Deduplicator(store, Settings(**settings), None, analytics, clock, sources)
+
+    def send(self, batch):
+        for order in batch:
+            source, _, bare_id = order.id.rpartition(":")
+            if source == "old":
+                self._old.put([evolve(order, id=bare_id, modified_at=self._clock())])
+                poll(self.dedup, source)
+            else:
+                self.dedup.submit([evolve(order, id=bare_id)], source_name=source or None)
+        self.dedup.process()
+
+
+def test_any_history_ends_in_the_groups_of_one_load(store_kind, new_store, clock):
     @seeded(store_kind)
     @given(st.lists(BATCHES, min_size=3, max_size=10))
     def holds(history):
-        final = {}
-        with new_dedup(store=new_store()) as dedup, Deduplicator.in_memory() as fresh:
+        final, systems = {}, Systems(new_store(), clock)
+        with systems.dedup as dedup, Deduplicator.in_memory() as fresh:
             for batch in history:
-                dedup.submit(batch)
-                dedup.process()
-                final.update((one.id, one) for one in batch if one.status != "in_progress")
+                systems.send(batch)
+                final.update((order.id, order) for order in batch if order.status != "in_progress")
             fresh.submit(final.values())
             fresh.process()
             assert groups(dedup) == groups(fresh)
@@ -116,16 +137,16 @@ def test_any_history_ends_in_the_groups_of_one_load(store_kind, new_store, new_d
 
 
 @pytest.mark.parametrize("merge_ids", ["new", "keep-oldest"])
-def test_decisions_and_erasures_keep_the_store_sound(store_kind, new_store, new_dedup, merge_ids):
+def test_decisions_and_erasures_keep_the_store_sound(store_kind, new_store, clock, merge_ids):
     @seeded(store_kind)
     @given(st.lists(st.tuples(BATCHES, st.lists(ACTIONS, max_size=3)), min_size=3, max_size=8))
     def holds(history):
         gone, current = set(), set()
-        with new_dedup(store=new_store(), analytics=MemorySink(), merge_ids=merge_ids) as dedup:
+        systems = Systems(new_store(), clock, MemorySink(), merge_ids=merge_ids)
+        with systems.dedup as dedup:
             mirror = Mirror(dedup)
             for batch, actions in history:
-                dedup.submit(batch)
-                dedup.process()
+                systems.send(batch)
                 for action in actions:
                     with suppress(DedupError):
                         act(dedup, *action)
