@@ -11,6 +11,7 @@ from dedup.domain.model.links import Identity
 from dedup.domain.vocabulary import Vocabulary
 
 _NEAR, _DIFFERENT = Level.NEAR, Level.DIFFERENT
+_MANGLED = (like.CUT_SHORT, like.GLUED)
 
 
 class Comparison(NamedTuple):
@@ -33,7 +34,9 @@ class Comparison(NamedTuple):
     @property
     def discrepancies(self) -> int:
         near = [self.first_name.level, self.last_name.level, self.birth_date.level]
-        return near.count(_NEAR) + (self.gender is not like.EQUAL) + self.swapped
+        # A system that cuts or glues one name does the same to the other.
+        one_cause = self.first_name in _MANGLED and self.last_name in _MANGLED
+        return near.count(_NEAR) - one_cause + (self.gender is not like.EQUAL) + self.swapped
 
 
 class Comparer:
@@ -49,13 +52,13 @@ class Comparer:
         born = compare_birth_dates(a.birth_date, b.birth_date)
         first = self.first_names.compare(a.first_name, a.gender, b.first_name, b.gender)
         last = self.surnames.compare(a.last_name, b.last_name)
-        if first.level is _DIFFERENT and last.level is _DIFFERENT:
+        if last.level is _DIFFERENT and first.level is not Level.SAME:
             for names in sorted((self._crosswise(a, b), self._crosswise(b, a)), key=_near_count):
                 if _DIFFERENT not in (names[0].level, names[1].level):
                     return Comparison(*names, gender, born, swapped=True)
             # Swapped on one order, and under another surname on the other.
             for plain, swapped in ((a, b), (b, a)):
-                if plain.first_name == swapped.last_name and self._is_swapped(swapped):
+                if plain.first_name == swapped.last_name and self.looks_swapped(swapped):
                     return Comparison(like.EQUAL, like.UNLIKE, gender, born, swapped=True)
         return Comparison(first, last, gender, born)
 
@@ -65,9 +68,11 @@ class Comparer:
             self.surnames.is_common(last_name) and self.first_names.is_common(first_name, gender)
         )
 
-    def _is_swapped(self, identity: Identity) -> bool:
-        first, last = (self.first_names.read(name, identity.gender)[0] for name in identity[:2])
-        return last.formal and not first.known
+    def looks_swapped(self, identity: Identity) -> bool:
+        """Say whether only the surname's field holds a first name."""
+        first_name, last_name, gender, _ = identity
+        read = self.first_names.read
+        return not read(first_name, gender)[0].known and read(last_name, gender)[0].formal
 
     def _crosswise(self, a: Identity, swapped: Identity) -> tuple[Likeness, Likeness]:
         last = self.surnames.compare(a.last_name, swapped.first_name)

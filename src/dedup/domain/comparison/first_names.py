@@ -67,9 +67,14 @@ class FirstNames:
             return like.RESPELT
         left, right = self.read(a, gender_a), self.read(b, gender_b)
         found = self._compare_names(left, right)
-        # A space typed for a letter can leave a known name in front of it: Ann tte.
+        if found is like.KNOWN_NAMES and gender_a == gender_b and _is_cut(left[0], right[0]):
+            return like.SHORTENED
+        # A name that had to be unglued is a guess: Mrian is a slip for Marian, not Mr Ian.
         reread = left[0].word not in a.split() or right[0].word not in b.split()
-        broken = len(left) != len(right) or reread or found is like.UNLIKE
+        if reread and found is like.KNOWN_NAMES:
+            found = like.UNLIKE
+        # A space typed for a letter can leave a known name in front of it: Ann tte.
+        broken = len(left) != len(right) or found is like.UNLIKE
         if found.level is Level.DIFFERENT and broken and one_typo_apart(glued_a, glued_b):
             return like.ONE_LETTER
         if found.level is Level.DIFFERENT and any(
@@ -139,11 +144,6 @@ class FirstNames:
         unsure = a.odd != b.odd or not self._lexicon.listed.issuperset((a.word, b.word))
         if unsure and one_typo_apart(a.word, b.word) and looks_mechanical(a.word, b.word):
             return like.ONE_LETTER
-        # A woman's name that is cut short can leave a man's: Antonina gives Antoni.
-        for cut, name in ((a, b), (b, a)):
-            long_enough = len(cut.word) >= _SHORTEST_CUT
-            if cut.odd and not name.odd and long_enough and name.word.startswith(cut.word):
-                return like.SHORTENED
         # A list gives a form under some of its names only: Marysia is not listed for Maryla.
         for form, name in ((a, b), (b, a)):
             if not form.formal and name.formal and is_diminutive_of(form.word, name.word):
@@ -173,6 +173,16 @@ class FirstNames:
         if min(len(word), len(other.word)) >= _LONG_NAME and other.known:
             return like.SIMILAR_SOUND if OSA.distance(word, other.word) <= 2 else like.UNLIKE
         return like.UNLIKE
+
+
+def _is_cut(a: ParsedName, b: ParsedName) -> bool:
+    """Say whether cutting one name leaves the other: Antonina gives Antoni."""
+    cut, name = sorted((a, b), key=lambda parsed: len(parsed.word))
+    return (
+        _SHORTEST_CUT <= len(cut.word) < len(name.word)
+        and name.word.startswith(cut.word)
+        and not name.odd
+    )
 
 
 def _resembles(unknown: str, form: str) -> bool:

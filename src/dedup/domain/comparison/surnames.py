@@ -47,7 +47,7 @@ class Surnames:
         left, right = self.parts[a], self.parts[b]
         if left == right:
             return like.GENDER_FORM if len(left) == 1 else like.SAME_PARTS
-        if b in mens_forms(a) or a in mens_forms(b):
+        if a[:2] == b[:2] and (b in mens_forms(a) or a in mens_forms(b)):
             return like.GENDER_FORM
         if left in self._known and right in self._known:
             return like.KNOWN_NAMES

@@ -42,11 +42,15 @@ class MatchKeys:
     def of(self, identity: Identity, links: Iterable[OrderLink]) -> set[str]:
         """Return all the keys of the links that have this identity."""
         first_name, last_name, gender, born = identity
-        beginnings, names = self._of_first_name[first_name, gender]
+        beginnings, names, known = self._of_first_name[first_name, gender]
         more_beginnings, surname = self._of_last_name[last_name]
         keys = set(map((_BORN + born).__add__, beginnings + more_beginnings))
         for name in names:
             keys.add(name + surname)
+        initials = first_name[:2]
+        if not known and self._comparer.looks_swapped(identity):
+            keys |= self.of_name(identity._replace(first_name=last_name, last_name=first_name))
+            initials = last_name[:2]
         own = mark_of(identity)
         for link in links:
             snapshot = link.snapshot
@@ -56,20 +60,26 @@ class MatchKeys:
             # One companion an order keeps the index small, and the eldest is the likeliest again.
             for mark in snapshot.party:
                 if mark != own:
-                    keys.add(f"{_ACCOMPANIED}{mark}{first_name[:2]}")
+                    keys.add(f"{_ACCOMPANIED}{mark}{initials}")
                     break
         return keys
 
     def of_name(self, identity: Identity) -> set[str]:
         """Return only the keys that both names make."""
-        _, names = self._of_first_name[identity.first_name, identity.gender]
+        names = self._of_first_name[identity.first_name, identity.gender][1]
         return {name + self._of_last_name[identity.last_name][1] for name in names}
 
-    def _first_name_keys(self, name: tuple[str, str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _first_name_keys(
+        self, name: tuple[str, str]
+    ) -> tuple[tuple[str, ...], tuple[str, ...], bool]:
         reading = self._comparer.first_names.read(*name)[0]
         # As written too, since it may be a surname in the wrong field.
         beginnings = {word[:_BEGINNING] for word in (*reading.names, spelling_key(reading.word))}
-        return tuple(beginnings), tuple(f"{_NAMED}{formal}|" for formal in reading.names)
+        return (
+            tuple(beginnings),
+            tuple(f"{_NAMED}{formal}|" for formal in reading.names),
+            reading.known,
+        )
 
     def _last_name_keys(self, name: str) -> tuple[tuple[str, ...], str]:
         parts = self._comparer.surnames.parts[name]

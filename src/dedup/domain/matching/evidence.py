@@ -1,5 +1,6 @@
 """Gathers what is known of two spellings beyond their key fields."""
 
+import re
 from collections.abc import Set
 from datetime import date
 
@@ -25,10 +26,9 @@ from dedup.domain.matching.trust import (
 )
 from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, PERSONAL
 from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Copied
-from dedup.domain.normalisation.folding import squeeze
 
-_SHORTEST_IN_A_MAILBOX = 4
-_MARRYING_AGES = range(18, 46)
+_NOT_A_LETTER = re.compile("[^a-z]")
+_MARRYING_AGES = range(20, 41)
 
 
 def context_of(
@@ -55,14 +55,16 @@ def context_of(
         same_exclusive=same_of(EXCLUSIVE, ids_a, ids_b),
         two_exclusives=two_of(EXCLUSIVE, ids_a, ids_b),
         same_personal=same_of(PERSONAL, ids_a, ids_b),
+        together=together,
         fellow_passengers=together and not a.seats().isdisjoint(b.seats()),
         ties=ties,
         companions=companions,
-        moved_companions=count_moved(*parties),
+        moved_companions=count_moved(*parties) if other_date else 0,
         common_name=common_name,
         orders=(min(len(orders_a), len(orders_b)), max(len(orders_a), len(orders_b))),
         date_suspicion=_date_suspicion(a, b, exchanged) if other_date else None,
-        two_homes=(
+        two_homes=not ties and _has_own_home(a, overused_keys) and _has_own_home(b, overused_keys),
+        on_a_default_date=(
             common_name
             and not (ties or other_date)
             and a.identity.birth_date.endswith(NEW_YEARS_DAY)
@@ -105,14 +107,14 @@ def less_trusted(a: Spelling, b: Spelling) -> Spelling:
 
     def trust(side: Spelling, other: Spelling) -> tuple[object, ...]:
         borrowed = has_a_companions_date(side.identity, other.companions())
-        unsuspected = suspicion_of(side, other.identity) is None
+        unsuspected = suspicion_of(side, other) is None
         return unsuspected, len(side.orders()), not borrowed, side.identity
 
     return a if trust(a, b) < trust(b, a) else b
 
 
 def _date_suspicion(a: Spelling, b: Spelling, exchanged: bool) -> Suspicion | None:
-    found = {suspicion_of(a, b.identity), suspicion_of(b, a.identity)}
+    found = {suspicion_of(a, b), suspicion_of(b, a)}
     near_in_age = not a_generation_apart(a.identity.birth_date, b.identity.birth_date)
     for side, other in ((a, b), (b, a)):
         borrowed = near_in_age and has_a_companions_date(side.identity, other.companions())
@@ -125,12 +127,21 @@ def _mailbox_names(holder: Spelling, other: Spelling) -> bool:
     """Say whether an e-mail bears the other's whole name, as anna.nowak@ may after a marriage."""
     first_name = other.identity.first_name.split()[0]
     last_name = other.identity.last_name.replace(" ", "")
-    return len(last_name) >= _SHORTEST_IN_A_MAILBOX and any(
-        first_name + last_name in mailbox or last_name + first_name in mailbox
+    names = first_name + last_name, last_name + first_name
+    return any(
+        _NOT_A_LETTER.sub("", contact[2:].partition("@")[0]) in names
         for contact in holder.contacts()
         if contact.startswith(EMAIL)
-        for mailbox in [squeeze(contact[2:].partition("@")[0])]
     )
+
+
+def _has_a_phone(spelling: Spelling, overused_keys: Set[str]) -> bool:
+    contacts = spelling.contacts_at_home()
+    return any(key.startswith(PHONE) and key not in overused_keys for key in contacts)
+
+
+def _has_own_home(spelling: Spelling, overused_keys: Set[str]) -> bool:
+    return has_a_home(spelling.contacts_at_home(), overused_keys)
 
 
 def _surname_copied(spelling: Spelling) -> bool:
@@ -141,7 +152,8 @@ def _could_have_married(a: Spelling, b: Spelling, overused_keys: Set[str]) -> bo
     """Say whether one surname ends before the other begins, for a woman of the usual age."""
     if not a.identity.gender == b.identity.gender == "F":
         return False
-    if all(has_a_home(side.contacts(), overused_keys) for side in (a, b)):
+    # A wedding changes a surname and perhaps a home, but hardly a phone.
+    if all(_has_a_phone(side, overused_keys) for side in (a, b)):
         return False
     spans = [span for side in (a, b) if (span := side.span())]
     if len(spans) < 2:

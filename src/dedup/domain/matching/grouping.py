@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.clusters import Clusters
-from dedup.domain.matching.households import second_accounts, second_households
+from dedup.domain.matching.households import may_have_two_homes, second_accounts, second_households
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.namesakes import Tie
 from dedup.domain.matching.pair_search import Match, Matches
@@ -131,6 +131,8 @@ class _Groups:
         self, spellings: Sequence[Spelling], links: list[OrderLink], doubts: Sequence[Join]
     ) -> list[Join]:
         matcher, overused_keys = self._matcher, self._overused_keys
+        if not may_have_two_homes(links, overused_keys):
+            return []
         crowded = any(matcher.is_crowded(each.identity, overused_keys) for each in spellings)
         if not (crowded or any(matcher.comparer.is_common(each.identity) for each in spellings)):
             return []

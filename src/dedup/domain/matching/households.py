@@ -15,6 +15,15 @@ from dedup.domain.model.orders import PASSENGER, LinkKey
 Accepted = Mapping[LinkKey, Sequence[LinkKey]]
 
 
+def may_have_two_homes(links: Sequence[OrderLink], overused_keys: Set[str]) -> bool:
+    """Rule out, cheaply, the many customers whose homes plainly have something in common."""
+    homes = [link.snapshot for link in links if link.snapshot.contacts]
+    if len(homes) < 2:
+        return False
+    contacts = {contact for contact in homes[0].contacts if contact not in overused_keys}
+    return any(contacts.isdisjoint(home.contacts) for home in homes[1:])
+
+
 def second_households(
     links: Sequence[OrderLink], accepted: Accepted, overused_keys: Set[str], *, crowded: bool
 ) -> Iterator[Join]:
@@ -24,8 +33,6 @@ def second_households(
     the store holds many such people, and the companions have changed too. `accepted` holds the
     operators' "same".
     """
-    if sum(map(_gives_a_home, links)) < 2:
-        return
     connected = Partition[LinkKey | str]()
     for link in links:
         connected.join(link.key, support_on(link, overused_keys))

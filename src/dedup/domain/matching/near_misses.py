@@ -66,7 +66,7 @@ def _with_another_date(fields: Comparison, known: MatchContext) -> Rule | None:
         telling = known.date_suspicion not in (Suspicion.FELLOW_TRAVELLERS, Suspicion.DEFAULT)
         odd = known.support or telling or not (known.common_name or fields.discrepancies)
     elif fields.birth_date is like.GENERATION_APART or fields.first_name.doubtful:
-        odd = _stands_in_once(known)
+        odd = _stands_in_once(known) and not known.together
     else:
         odd = known.support
     return rules.MAYBE_MISDATED if odd else None

@@ -241,6 +241,8 @@ class MatchContext(NamedTuple):
 
     same_lde_id: bool = False
     two_lde_ids: bool = False
+    # On one order, and both as passengers.
+    together: bool = False
     fellow_passengers: bool = False
     # By the kinds of identifier: a PESEL is exclusive, and a passport is personal.
     same_exclusive: bool = False
@@ -256,8 +258,10 @@ class MatchContext(NamedTuple):
     orders: tuple[int, int] = (1, 1)
     # Why one of the two birth dates may be a mistake.
     date_suspicion: Suspicion | None = None
-    # A common name on 1 January, and each has a phone and an address that the other lacks.
+    # Each has a phone and an address of their own, and they share nothing.
     two_homes: bool = False
+    # The same, for a common name on 1 January.
+    on_a_default_date: bool = False
     surname_copied: bool = False
     # One surname was last used before the other was first used.
     married: bool = False
@@ -308,7 +312,7 @@ def _judge_by_identifiers(fields: Comparison, known: MatchContext) -> Rule | Non
 def _judge_by_details(fields: Comparison, known: MatchContext) -> Rule:
     first, last, born = fields.first_name.level, fields.last_name.level, fields.birth_date.level
     discrepancies = fields.discrepancies + known.two_lde_ids
-    if known.two_homes and Level.DIFFERENT not in (first, last):
+    if known.on_a_default_date and Level.DIFFERENT not in (first, last):
         return DEFAULT_DATE
     if first is last is born is Level.SAME and not discrepancies:
         # In two seats, Ala and Alina are twins, and so are Muhammad and Muhammad Ali.
@@ -339,7 +343,8 @@ def _judge_by_details(fields: Comparison, known: MatchContext) -> Rule:
         return SUSPECT_DATE if rare else OTHER_BIRTH_DATE
     if discrepancies > 1:
         return TOO_MANY_DISCREPANCIES
-    return ONE_DISCREPANCY if known.one_off and not known.common_name else NAMESAKES
+    lone = known.one_off and not (known.common_name or known.two_homes)
+    return ONE_DISCREPANCY if lone else NAMESAKES
 
 
 def _judge_one_discrepancy(fields: Comparison, known: MatchContext) -> Rule:
@@ -349,7 +354,9 @@ def _judge_one_discrepancy(fields: Comparison, known: MatchContext) -> Rule:
         return SWAPPED_NAMES
     if known.support:
         return DOUBTFUL if fields.first_name.doubtful or fields.birth_date.doubtful else SUPPORTED
-    return ONE_DISCREPANCY
+    # Kotkowski and Kotłowski are one letter apart too.
+    strangers = known.two_homes and fields.last_name.level is Level.NEAR
+    return OTHER_SURNAME if strangers else ONE_DISCREPANCY
 
 
 def _judge_other_surname(fields: Comparison, known: MatchContext, discrepancies: int) -> Rule:

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, Self, TypeVar, cast
 
 from dedup.domain.matching.companions import Companions, companions_among, count_shared
-from dedup.domain.model.links import EMAIL, Identity, OrderLink
+from dedup.domain.model.links import EMAIL, Copied, Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
 from dedup.domain.normalisation.emails import mailbox_of
 from dedup.domain.normalisation.memo import Memo
@@ -67,6 +67,12 @@ class Spelling:
     def contacts(self) -> Set[str]:
         """Return their contacts as they are compared."""
         return comparable({contact for link in self.links for contact in link.snapshot.contacts})
+
+    @_kept_if_large
+    def contacts_at_home(self) -> Set[str]:
+        """Return their contacts, without those that they were given as somebody's guest."""
+        own = [link.snapshot for link in self.links if not link.snapshot.copied & Copied.CONTACTS]
+        return {contact for snapshot in own for contact in snapshot.contacts}
 
     @_kept_if_large
     def orders(self) -> Set[str]:

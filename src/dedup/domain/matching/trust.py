@@ -3,7 +3,7 @@
 Each order is judged by itself alone, so that a change stays local.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from enum import Enum
 
@@ -40,20 +40,31 @@ def copied_fields(people: Sequence[tuple[Person, Identity]], comparer: Comparer)
     if not 1 < len(identities) <= 2 * LARGEST_PARTY:
         return {}
     orderer = next((identity for person, identity in people if person.role == ORDERER), None)
-    dates_repeat = len({identity.birth_date for identity in identities}) < len(identities)
+    dates = {identity.birth_date for identity in identities}
+    peers = _peers_among(dates, orderer.birth_date) if orderer else []
     found = {}
     for person, identity in people:
         if person.role == ORDERER or identity is orderer:
             continue
-        copied = _copied_date(identity, identities, orderer, comparer) if dates_repeat else 0
+        copied = 0
+        if len(dates) < len(identities):
+            copied = _copied_date(identity, identities, orderer, comparer)
         if orderer and person.role == PASSENGER:
+            # Without the last letter, which differs between a man and a woman.
             if identity.last_name[:-1] != orderer.last_name[:-1]:
                 copied |= Copied.CONTACTS if person.street else 0
-            elif _is_odd_one_in(identity, orderer, identities):
+            # Someone of the orderer's surname and age who is no obvious spouse may be a friend.
+            elif identity.birth_date in peers and (
+                len(peers) > 1 or identity.gender == orderer.gender
+            ):
                 copied |= Copied.SURNAME
         if copied:
             found[person.id] = copied
     return found
+
+
+def _peers_among(dates: Iterable[str], born: str) -> list[str]:
+    return [other for other in dates if other != born and not a_generation_apart(other, born)]
 
 
 def _copied_date(
@@ -68,31 +79,22 @@ def _copied_date(
     return Copied.ORDERERS_DATE if orderer in sharing else Copied.FELLOWS_DATE if sharing else 0
 
 
-def _is_odd_one_in(identity: Identity, orderer: Identity, fellows: set[Identity]) -> bool:
-    """Say whether someone of the orderer's surname and age is no obvious spouse."""
-
-    def is_peer(fellow: Identity) -> bool:
-        return fellow.birth_date != orderer.birth_date and not a_generation_apart(
-            fellow.birth_date, orderer.birth_date
-        )
-
-    if not is_peer(identity):
-        return False
-    peers = {fellow.birth_date for fellow in fellows if is_peer(fellow)}
-    return identity.gender == orderer.gender or len(peers) > 1
-
-
-def suspicion_of(spelling: Spelling, other: Identity) -> Suspicion | None:
+def suspicion_of(spelling: Spelling, other: Spelling) -> Suspicion | None:
     """Say why this birth date may be a mistake for the other, if every link gives cause."""
     found = set()
     for link in spelling.links:
-        suspicion = suspicion_on(link.snapshot, other)
+        suspicion = suspicion_on(link.snapshot, other.identity)
         if suspicion is None:
             return None
         found.add(suspicion)
     # People are born on 1 January, and twins share a date: on a second order it stands.
-    innocent = found & {Suspicion.DEFAULT, Suspicion.FELLOW_TRAVELLERS}
-    return None if innocent and len(spelling.orders()) > 1 else most_telling(found)
+    if found & {Suspicion.DEFAULT, Suspicion.FELLOW_TRAVELLERS}:
+        orders = spelling.orders()
+        # So it does beside the other date, as when a father books for a son of his name.
+        generations = a_generation_apart(spelling.identity.birth_date, other.identity.birth_date)
+        if len(orders) > 1 or (generations and not orders.isdisjoint(other.orders())):
+            return None
+    return most_telling(found)
 
 
 def suspicion_on(snapshot: Snapshot, other: Identity) -> Suspicion | None:
