@@ -221,3 +221,13 @@ def test_the_export_has_her_skipped_and_queued_records_and_nothing_of_her_family
     others = ("Elżbieta", "Tomasz", EMAIL, "605", "wózk", "Wózek", "glutenu")
     assert [word for word in others if word in repr(dossier)] == []
     assert shop.dedup.privacy.export(("A", "P1")).customer.emails == (EMAIL,)
+
+
+@in_memory
+def test_an_operator_overrules_a_kept_join_until_that_is_undone(shop):
+    companion_with_two_spellings(shop)
+    shop.erase("A", 1)
+    number = shop.dedup.review.different(("A", "P2"), ("B", "P2"))
+    assert shop.customer("A", 2) != shop.customer("B", 2)
+    shop.dedup.review.undo(number)
+    assert shop.customer("A", 2) == shop.customer("B", 2)

@@ -66,6 +66,10 @@ def complete(connection: sa.Connection, tables: Tables) -> None:
     for table in tables.metadata.tables.values():
         if table.name not in existing:
             table.create(connection)
+            if "details" in table.c and connection.dialect.name == "postgresql":
+                # The planner's samples would keep a value that an erasure has withheld since.
+                name = quoted_name(connection, table).replace(":", "\\:")
+                connection.execute(sa.text(f"ALTER TABLE {name} ALTER details SET STATISTICS 0"))
     if lacks_source(connection, tables):
         orders = quoted_name(connection, tables.orders).replace(":", "\\:")
         connection.execute(sa.text(f"ALTER TABLE {orders} ADD COLUMN source TEXT"))

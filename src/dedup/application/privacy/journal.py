@@ -20,7 +20,7 @@ from dedup.domain.privacy.erasures import Erasure
 
 _ALL = 2**31 - 1
 _HEX = re.compile("[0-9a-f]{0,64}")
-_TAGS = re.compile("(?:[0-9a-f]{4} [0-9a-f]{4})?")
+_TAGS = re.compile("(?:[0-9a-f]{4} [0-9a-f]{4}(?: [?])?)?")
 
 
 @attrs.frozen

@@ -174,4 +174,6 @@ def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> list[De
     while more := {key.order_id for made in (*decisions, *found) for key in made.pair} - orders:
         orders |= more
         found.update(made for made in uow.decisions.of_orders(more) if not made.lapsed)
-    return sorted(found, key=lambda decision: decision.key)
+    # A join that an erasure kept yields to an operator's "different", until that is undone.
+    binding = [decision for decision in found if not (decision.kept_for and decision.same)]
+    return sorted(binding, key=lambda decision: decision.key)

@@ -43,9 +43,9 @@ def keep_grouping(
     numbers = count(first_number)
     while True:
         grouping, known = group(kept.values()), len(kept)
-        for action, a, b in _differences(grouping.groups, before):
+        for action, a, b, in_doubt in _differences(grouping.groups, before):
             if (pair := ordered(a.key, b.key)) not in kept:
-                tags = _tags_of(a, b) if pair[0] == a.key else _tags_of(b, a)
+                tags = _tags_of(a, b, in_doubt)
                 kept[pair] = Decision(next(numbers), action, *pair, ERASURE, now, kept_for=tags)
         if len(kept) == known:
             return grouping, list(kept.values())
@@ -64,11 +64,11 @@ def reseated(decisions: Collection[Decision], links: Iterable[OrderLink]) -> lis
             continue
         a, b = (
             _holder(key, tag, on_order[key.order_id], trusting=not decision.lapsed)
-            for key, tag in zip(decision.pair, decision.kept_for.split(), strict=True)
+            for key, tag in zip(decision.pair, decision.kept_for.split(), strict=False)
         )
         if a and b and a is not b:
-            a, b = sorted((a, b), key=_key_of)
-            moved = attrs.evolve(decision, a=a.key, b=b.key, kept_for=_tags_of(a, b), lapsed=None)
+            (low, high), tags = ordered(a.key, b.key), _tags_of(a, b, decision.kept_in_doubt)
+            moved = attrs.evolve(decision, a=low, b=high, kept_for=tags, lapsed=None)
             others = [d for d in result.values() if not d.lapsed and d.number != decision.number]
             if moved != decision and not contradiction([moved], others):
                 result[decision.key] = attrs.evolve(decision, lapsed=RESEATED)
@@ -93,8 +93,10 @@ def _holder(
 
 
 def _differences(
-    groups: Iterable[Group], before: Mapping[int, Customer]
-) -> Iterator[tuple[Action, OrderLink, OrderLink]]:
+    groups: Collection[Group], before: Mapping[int, Customer]
+) -> Iterator[tuple[Action, OrderLink, OrderLink, bool]]:
+    """Yield the decisions that undo each change, and whether the join was in doubt."""
+    group_of = {link.key: id(group) for group in groups for link in group.links}
     parts: dict[int, list[OrderLink]] = defaultdict(list)
     for group in groups:
         oldest: dict[int, OrderLink] = {}
@@ -104,19 +106,21 @@ def _differences(
         for customer_id, link in oldest.items():
             parts[customer_id].append(link)
         for a, b in combinations(oldest.values(), 2):
-            yield "different", a, b
+            yield "different", a, b, False
         # A join that was certain must not come up for review.
         if group.doubts and len(oldest) == 1 and not before[min(oldest)].doubts:
             link_at = {link.key: link for link in group.links}
             for doubt in group.doubts:
-                yield "same", link_at[doubt.a], link_at[doubt.b]
-    for first, *others in (sorted(part, key=age_of) for part in parts.values()):
+                yield "same", link_at[doubt.a], link_at[doubt.b], False
+    for customer_id, part in parts.items():
+        first, *others = sorted(part, key=age_of)
         for other in others:
-            yield "same", first, other
+            doubts = before[customer_id].doubts
+            yield "same", first, other, any(group_of.get(d.a) != group_of.get(d.b) for d in doubts)
 
 
-def _tags_of(a: OrderLink, b: OrderLink) -> str:
-    return f"{_tag_of(a)} {_tag_of(b)}"
+def _tags_of(a: OrderLink, b: OrderLink, in_doubt: bool) -> str:
+    return " ".join(map(_tag_of, sorted((a, b), key=_key_of))) + " ?" * in_doubt
 
 
 def _tag_of(link: OrderLink) -> str:

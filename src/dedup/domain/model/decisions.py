@@ -31,8 +31,14 @@ class Decision:
     # Unknown for what the first release undid; the access log has that.
     undone_by: str | None = None
     undone_at: datetime | None = None
-    # Set on a decision that an erasure made: a short tag for each of its two people.
+    # Set on a decision that an erasure made: a short tag for each of its two people, and
+    # then "?" if their join was flagged for review.
     kept_for: str = ""
+
+    @property
+    def kept_in_doubt(self) -> bool:
+        """Whether an erasure made it for a join that still waits for an operator."""
+        return self.kept_for.endswith("?")
 
     @property
     def state(self) -> DecisionState:
