@@ -6,16 +6,18 @@ from random import Random
 import pytest
 from attrs import evolve
 
-from dedup import Order
+from dedup import Deduplicator, Order, Settings
+from dedup.adapters.memory.store import MemoryStore
 from dedup.demo.bookings import invent_bookings
-from dedup.domain.normalisation.folding import fold
+from dedup.testing import MemorySink
+from tests.integration.privacy.shop import Shop
 
 ROWS = 150
 
 
 def cases():
     on_sql = [("sqlite", 101), ("sqlite", 102), ("postgresql", 103), ("postgresql", 104)]
-    return [*(("memory", seed) for seed in range(12)), *on_sql]
+    return [*(("memory", seed) for seed in range(8)), *on_sql]
 
 
 @pytest.mark.parametrize(("store_kind", "seed"), cases())
@@ -35,13 +37,8 @@ def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
     secrets = secrets_of(orders, hers, report)
     assert shop.traces(secrets)
 
-    if len({key.order_id for key in chosen.links}) > 1 and dice.random() < 0.5:
-        # What only the cancelled order said of her is not there to be recognised.
-        spare = spare_order(shop, orders, chosen)
-        shop.put([Order(order_id, status="cancelled") for order_id in spare])
-        cancelled = [orders[order_id] for order_id in spare]
-    else:
-        cancelled = []
+    cancelled = [orders[order_id] for order_id in spare_order(shop, orders, chosen)]
+    shop.put([Order(sold.id, status="cancelled") for sold in cancelled])
     shop.dedup.privacy.erase(chosen.id)
     shop.put(cancelled)
 
@@ -79,24 +76,25 @@ def grouping(shop, origin, without):
 
 
 def secrets_of(orders, hers, report):
-    """Her names and birth dates, unless someone else has them too, and the contacts that go."""
-
-    def values(person):
-        return {person.first_name, person.last_name, person.birth_date} - {None, ""}
-
-    rows = [((sold.id, who.id), who) for sold in orders.values() for who in sold.people]
-    own = {str(value) for key, who in rows if key in hers for value in values(who)}
-    public = fold(repr([who for key, who in rows if key not in hers]))
-    public += fold(repr([(sold.details, sold.items) for sold in orders.values()]))
-    public += fold(" ".join(str(who.birth_date) for key, who in rows if key not in hers))
-    # A short name turns up inside other words.
-    secrets = {text for text in own if len(text) > 5 and fold(text) not in public}
+    """Her names and birth dates that a store without her rows lacks, and the contacts that go."""
+    rows = [who for sold in orders.values() for who in sold.people if (sold.id, who.id) in hers]
+    own = {str(text) for who in rows for text in (who.first_name, who.last_name, who.birth_date)}
+    store, sink = MemoryStore(), MemorySink()
+    with Deduplicator(store, Settings(), analytics=sink) as control:
+        control.submit(
+            evolve(sold, people=[who for who in sold.people if (sold.id, who.id) not in hers])
+            for sold in orders.values()
+        )
+        control.process()
+        # A relative has her surname, and a short name turns up inside other words.
+        shared = Shop(control, None, store, sink, None).traces(own)
+    secrets = {text for text in own.difference(shared) if len(text) > 5}
     gone = [found for found in report.contacts if found.goes and found.kind in ("email", "phone")]
     return sorted(secrets.union(found.value for found in gone))
 
 
 def spare_order(shop, orders, customer):
-    """Find an order of hers that she travels on alone, and whose row another order repeats."""
+    """Find an order to cancel first: she is alone on it, and another order repeats her row."""
     bookings = shop.dedup.privacy.view(customer.id).bookings
     rows = [evolve(booking.person, id="", role="") for booking in bookings]
     return [

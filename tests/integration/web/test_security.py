@@ -77,11 +77,11 @@ def test_a_service_gets_an_id_and_a_verdict_and_its_lookup_goes_on_record(dedup,
 
 def test_a_browser_signs_in_with_a_name_and_comes_back_to_its_page(dedup, new_client):
     browser = new_client(browser=True, **TOKENS)
-    form = {"name": "Żaneta Bem", "back": browser.get("/review?at=1").url.params["back"]}
+    form = {"name": "Żaneta Bem", "back": browser.get("/skipped?q=zofia").url.params["back"]}
     for wrong in ({"token": "shop"}, {"token": "ż"}, {"token": "operators", "name": " "}):
         assert browser.post("/sign-in", data=form | wrong).status_code == 401
     page = browser.post("/sign-in", data=form | {"token": "operators"})
-    assert "Case 2 of 2" in text_of(page)
+    assert (page.url.path, page.url.params["q"]) == ("/skipped", "zofia")
     assert "HttpOnly" in page.history[0].headers["set-cookie"]
     assert {operator for operator, *_ in on_record(dedup)} == {"Żaneta Bem"}
     browser.post("/sign-out")
