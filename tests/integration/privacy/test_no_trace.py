@@ -11,6 +11,7 @@ from dedup.adapters.memory.store import MemoryStore
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
 from tests.integration.privacy.shop import Shop
+from tests.stores import Clock
 
 ROWS = 150
 
@@ -80,7 +81,7 @@ def secrets_of(orders, hers, report):
     rows = [who for sold in orders.values() for who in sold.people if (sold.id, who.id) in hers]
     own = {str(text) for who in rows for text in (who.first_name, who.last_name, who.birth_date)}
     store, sink = MemoryStore(), MemorySink()
-    with Deduplicator(store, Settings(), analytics=sink) as control:
+    with Deduplicator(store, Settings(), None, sink, Clock()) as control:
         control.submit(
             evolve(sold, people=[who for who in sold.people if (sold.id, who.id) not in hers])
             for sold in orders.values()

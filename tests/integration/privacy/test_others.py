@@ -117,10 +117,12 @@ def companion_with_two_spellings(shop):
 def test_a_companion_whose_spellings_she_supported_stays_one_customer(shop, new_dedup, new_store):
     companion_with_two_spellings(shop)
     before = shop.customer("A", 2)
+    assert before.needs_review
     shop.erase("A", 1)
     assert [(customer.id, customer.links) for customer in shop.dedup.customers()] == [
         (before.id, before.links)
     ]
+    assert [doubt.rule for doubt in shop.customer("A", 2).doubts] == ["kept_in_doubt"]
     (kept,) = shop.dedup.review.decisions()
     assert (kept.operator, kept.same, kept.pair) == ("erasure", True, before.links)
     shop.assert_sound()
@@ -231,3 +233,25 @@ def test_an_operator_overrules_a_kept_join_until_that_is_undone(shop):
     assert shop.customer("A", 2) != shop.customer("B", 2)
     shop.dedup.review.undo(number)
     assert shop.customer("A", 2) == shop.customer("B", 2)
+
+
+@in_memory
+def test_a_kept_join_that_was_in_doubt_waits_for_an_operator(shop):
+    companion_with_two_spellings(shop)
+    shop.erase("A", 1)
+    assert shop.dedup.why(("A", "P2"), ("B", "P2")).rule == "kept_in_doubt"
+    shop.dedup.review.confirm(shop.customer("A", 2).id)
+    assert not shop.customer("A", 2).needs_review
+    shop.assert_sound()
+
+
+@in_memory
+def test_a_join_that_her_company_made_certain_does_not_come_up_for_review(shop):
+    plain = evolve(TOMEK, email=None, phone=None, last_name="Jastrzębski")
+    shop.sell("A", ELA, plain)
+    shop.sell("B", ELA, evolve(plain, birth_date=date(1977, 11, 19)))
+    before = shop.customer("A", 2)
+    assert (len(before.links), before.needs_review) == (2, False)
+    shop.erase("A", 1)
+    assert shop.customer("A", 2) == before
+    assert shop.dedup.why(("A", "P2"), ("B", "P2")).rule == "kept_together"

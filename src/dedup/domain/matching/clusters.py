@@ -18,6 +18,8 @@ from dedup.domain.model.links import Identity
 
 _OVERRIDING = (
     rules.OPERATOR_SAME,
+    rules.KEPT_TOGETHER,
+    rules.KEPT_IN_DOUBT,
     rules.SAME_IDENTIFIER,
     rules.IDENTIFIER_ALONE,
     rules.SAME_LDE_ID,

@@ -67,9 +67,9 @@ def explain(
         # Pooled, each would seem to share everything with the other.
         left, right = _spelling(a, [a], misplaced), _spelling(b, [b], misplaced)
     standing = [decision for decision in decisions if not decision.lapsed]
-    decided = {made.same for made in standing if made.pair == ordered(*keys)}
+    decided = [made for made in standing if made.pair == ordered(*keys)]
     if decided:
-        rule = rules.OPERATOR_SAME if True in decided else rules.OPERATOR_DIFFERENT
+        rule = rules.rule_of(min(decided, key=lambda made: bool(made.kept_for)))
     else:
         rule = matcher.judge(left, right, overused_keys)
     fields = matcher.comparer.compare(left.identity, right.identity)

@@ -143,12 +143,12 @@ class Namesakes:
         for made in self.decisions:
             if not made.same:
                 self._claims[made.a][made.pair], self._claims[made.b][made.pair] = "a", "b"
-        for made in self.decisions:
+        for made in sorted(self.decisions, key=lambda made: made.kept_in_doubt):
             a, b = self._people.root(made.a), self._people.root(made.b)
             if made.same and a != b and not self._beyond_an_operator(a, b):
                 self._merge(a, b)
                 if decided[made.a].snapshot.identity == decided[made.b].snapshot.identity:
-                    self.joins.append(Join(*made.pair, rules.OPERATOR_SAME.name))
+                    self.joins.append(Join(*made.pair, rules.rule_of(made).name))
 
     def _beyond_an_operator(self, a: LinkKey, b: LinkKey) -> bool:
         """Say whether they differ in a PESEL or a decision, which "same" does not override."""

@@ -71,7 +71,7 @@ class Matches:
         for decision in self.namesakes.decisions:
             if decision.same:
                 a, b = spelling_of[decision.a], spelling_of[decision.b]
-                yield Match((0,), a, b, rules.OPERATOR_SAME)
+                yield Match((0, decision.kept_in_doubt), a, b, rules.rule_of(decision))
 
     def _judged(self) -> Iterator[Match]:
         compare, context_of = self._matcher.comparer.compare, self._matcher.context_of

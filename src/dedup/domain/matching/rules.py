@@ -8,6 +8,7 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching.trust import Suspicion
+from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Join
 
 
@@ -36,6 +37,15 @@ _CERTAIN, _PROBABLE, _DIFFERENT = Verdict
 
 # Matches, strongest first: grouping takes them in this order.
 OPERATOR_SAME = _rule("operator_same", _CERTAIN, "An operator decided that this is one person.")
+KEPT_TOGETHER = _rule(
+    "kept_together", _CERTAIN, "They were joined through someone who has since been erased."
+)
+KEPT_IN_DOUBT = _rule(
+    "kept_in_doubt",
+    _PROBABLE,
+    "They were joined through someone who has since been erased, and the join was in doubt.",
+    doubt=30,
+)
 SAME_IDENTIFIER = _rule(
     "same_identifier",
     _CERTAIN,
@@ -149,6 +159,9 @@ TWO_IDENTIFIERS = _rule(
     _DIFFERENT,
     "They have two PESELs, or two other lifelong numbers.",
 )
+KEPT_APART = _rule(
+    "kept_apart", _DIFFERENT, "They were two customers before someone else was erased."
+)
 FELLOW_PASSENGERS = _rule("fellow_passengers", _DIFFERENT, "They are two passengers of one order.")
 OTHER_FIRST_NAME = _rule("other_first_name", _DIFFERENT, "The first names are different.")
 OTHER_BIRTH_DATE = _rule("other_birth_date", _DIFFERENT, "The birth dates are different.")
@@ -229,6 +242,15 @@ RANK: Final = {name: rank for rank, name in enumerate(RULES)}
 def likelihood_rank(suggestion: Join) -> int:
     """Give a suggestion's place in the queue: the lower, the likelier."""
     return RANK[suggestion.rule] - RANK[MAYBE_MISTYPED.name]
+
+
+def rule_of(decision: Decision) -> Rule:
+    """Return the rule that a decision stands for: an operator's, or one that an erasure kept."""
+    if not decision.kept_for:
+        return OPERATOR_SAME if decision.same else OPERATOR_DIFFERENT
+    if not decision.same:
+        return KEPT_APART
+    return KEPT_IN_DOUBT if decision.kept_in_doubt else KEPT_TOGETHER
 
 
 def urgency_of(doubts: Iterable[Join]) -> int:
