@@ -103,3 +103,10 @@ def test_it_becomes_the_unnamed_source_and_analytics_gains_the_column(dedup):
     dedup.process()
     held = dedup._sink.read(["D", "old:D"])
     assert {key: order.source for key, order in held.items()} == {"D": None, "old:D": "old"}
+
+
+def test_its_customers_have_their_own_contacts_before_and_after_the_rebuild(dedup):
+    before = dedup.contacts(dedup.customer_for("A", "P1").id)
+    assert (before.best_email, before.best_phone) == ("jan@example.com", "+48601240118")
+    dedup.rebuild()
+    assert dedup.contacts(dedup.customer_for("A", "P1").id) == before

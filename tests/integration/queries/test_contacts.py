@@ -113,3 +113,10 @@ def test_an_email_beside_the_orderers_phone_must_hold_the_first_name(dedup, emai
     igor = evolve(IGOR, email=email, phone=HOME["phone"])
     dedup.take([sold("A", 2024, evolve(ANNA, **HOME), igor)])
     assert contacts(dedup, "A", "P2").best_email == (email if is_his else None)
+
+
+def test_a_tagged_address_is_judged_as_its_mailbox_and_given_as_written(dedup):
+    mother, son = evolve(ANNA, email="an.na+lato@gmail.com"), evolve(IGOR, email="anna@gmail.com")
+    dedup.take([sold("A", 2024, mother, son)])
+    assert contacts(dedup, "A").best_email == "an.na+lato@gmail.com"
+    assert contacts(dedup, "A", "P2").borrowed == ("anna@gmail.com",)

@@ -13,9 +13,10 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_customer
 from dedup.application.reader import Reader
 from dedup.domain.matching.blocking import is_overused
+from dedup.domain.matching.spellings import comparable
 from dedup.domain.model.contacts import Contacts
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.links import EMAIL, PHONE, OrderLink, Snapshot, contacts_of_kind
+from dedup.domain.model.links import EMAIL, PHONE, Identity, OrderLink, Snapshot, contacts_of_kind
 from dedup.domain.model.orders import ORDERER, PAYER, LinkKey
 from dedup.domain.normalisation.normaliser import Normaliser
 
@@ -56,12 +57,15 @@ def everyones_contacts(reader: Reader) -> Iterator[tuple[Customer, Contacts]]:
 def _judged(
     uow: UnitOfWork, normaliser: Normaliser, customers: Sequence[Customer]
 ) -> Iterator[Contacts]:
-    contacts = {contact for customer in customers for contact in _on_profile(customer)}
-    holders = uow.match_keys.holders(contacts, _MOST_HOLDERS)
+    written = {contact for customer in customers for contact in _on_profile(customer)}
+    contacts, holders = comparable(written), defaultdict[str, set[Identity]](set)
+    # Also as written, which is how a store that awaits its rebuild has them indexed.
+    for key, identities in uow.match_keys.holders(contacts | written, _MOST_HOLDERS).items():
+        holders[_mailbox(key)].update(identities)
     agencies = {
         contact
-        for contact, identities in holders.items()
-        if len(identities) == _MOST_HOLDERS or is_overused(identities)
+        for contact, its_holders in holders.items()
+        if len(its_holders) >= _MOST_HOLDERS or is_overused(its_holders)
     }
     private = contacts - agencies
     links = uow.links.with_identities({who for key in private for who in holders.get(key, ())})
@@ -73,6 +77,11 @@ def _judged(
         links_of[link.customer_id].append(link)
     for customer in customers:
         yield _contacts(customer, links_of[customer.id], owners, agencies)
+
+
+def _mailbox(contact: str) -> str:
+    """Return the form under which a contact is judged: 'ola+lato@…' is whoever's 'ola@…' is."""
+    return comparable([contact]).pop()
 
 
 def _on_profile(customer: Customer) -> list[str]:
@@ -88,7 +97,7 @@ def _mentions(
         first_name, last_name, _, born = snapshot.identity
         customer_named[key.order_id, first_name, last_name] = customer_id
         precedence = _PRECEDENCE.get(snapshot.person.role, _PASSENGERS)
-        for contact in contacts.intersection(snapshot.contacts):
+        for contact in contacts & comparable(snapshot.contacts):
             mentions[contact].append(_Mention(precedence, born, key, customer_id, last_name[:4]))
     # An orderer is often not asked for a birth date, and so is skipped. They may also travel.
     for skipped in uow.skipped.of_orders({link.key.order_id for link in links}):
@@ -96,7 +105,7 @@ def _mentions(
             first_name, last_name, _, _ = normaliser.key_fields(skipped.person)
             customer_id = customer_named.get((skipped.key.order_id, first_name, last_name))
             mention = _Mention(precedence, "", skipped.key, customer_id, last_name[:4])
-            for contact in contacts.intersection(normaliser.contacts(skipped.person)):
+            for contact in contacts & comparable(normaliser.contacts(skipped.person)):
                 mentions[contact].append(mention)
     return mentions
 
@@ -137,9 +146,7 @@ def _may_be_anothers(
     """
     first_name, last_name, _, _ = snapshot.identity
     phones = {other for other in snapshot.contacts if other.startswith(PHONE)}
-    if not contact.startswith(EMAIL) or not (
-        any(phone in agencies for phone in phones) or phones & borrowed
-    ):
+    if not contact.startswith(EMAIL) or (agencies.isdisjoint(phones) and not phones & borrowed):
         return False
     names = first_name if phones & borrowed else f"{first_name} {last_name}"
     return not any(name[:4] in contact.partition("@")[0] for name in names.split())
@@ -156,9 +163,9 @@ def _contacts(
         (contact, link.snapshot)
         for link in newest_first
         for contact in link.snapshot.contacts
-        if contact in owners
+        if _mailbox(contact) in owners
     ]
-    borrowed = {contact for contact, _ in given if customer.id not in owners[contact]}
+    borrowed = {contact for contact, _ in given if customer.id not in owners[_mailbox(contact)]}
     own = [
         contact
         for contact, snapshot in given
@@ -168,6 +175,6 @@ def _contacts(
     return Contacts(
         best_email=next(iter(contacts_of_kind(EMAIL, own)), None),
         best_phone=next(iter(contacts_of_kind(PHONE, own)), None),
-        agencies=tuple(contact[2:] for contact in on_profile if contact in agencies),
+        agencies=tuple(contact[2:] for contact in on_profile if _mailbox(contact) in agencies),
         borrowed=tuple(contact[2:] for contact in on_profile if contact in borrowed),
     )
