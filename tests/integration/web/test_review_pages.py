@@ -13,6 +13,7 @@ from tests.integration.web.examples import (
     text_of,
     twins,
     two_doubtful_merges,
+    unreadable,
 )
 from tests.integration.web.test_pages import decide, id_of, undo
 
@@ -187,3 +188,45 @@ def test_a_page_past_the_end_leads_to_the_first_and_says_so(console):
 def test_genders_are_words_in_the_readers_language(console):
     page = console.get("/compare?link=L1/P1&link=A1/P1", headers={"Accept-Language": "pl"})
     assert "Płeć Mężczyzna Kobieta" in text_of(page)
+
+
+def test_retrying_a_letter_that_has_cleared_itself_says_so_and_discard_names_the_order(
+    dedup, console
+):
+    dedup.take([unreadable("BAD")])
+    page = console.get("/dead-letters")
+    assert "This version of order BAD is given up" in text_of(page)
+    dedup.take([order("BAD", OLGA)])
+    page = console.post(attribute(page, r'action="(\S+\d/retry)"'))
+    assert (page.status_code, "had already left the list" in text_of(page)) == (200, True)
+
+
+@on_postgresql
+def test_possible_duplicates_are_shared_out_decided_and_undone_like_merges(team):
+    dedup, ola, ewa = team
+    for number, name in enumerate(("Halina", "Irena", "Teresa")):
+        woman = Person(
+            "P1", name, "Gajewicz", "K", date(1950 + number, 3, 4), phone=f"60124011{number}"
+        )
+        unsure = evolve(woman, birth_date=date(1953 + number, 11, 27))
+        dedup.take([order(f"D{number}", woman), order(f"E{number}", unsure)])
+    assert [pair["a"]["order_id"] for pair in ola.get("/api/review/suggestions").json()] == [
+        "D0",
+        "D1",
+        "D2",
+    ]
+    links = re.findall(
+        r'href="(/review/duplicates\?.*?)"', ola.get("/review/duplicates/queue").text
+    )
+    olas, ewas = ola.get("/review/duplicates"), ewa.get("/review/duplicates")
+    assert ("Halina" in text_of(olas), "Irena" in text_of(ewas)) == (True, True)
+
+    olas = decide(ola, olas, "same")
+    assert id_of(dedup, "D0") == id_of(dedup, "E0")
+    assert "First name Teresa" in text_of(olas)
+    assert "no longer in the queue" in text_of(ewa.get(links[0].replace("&amp;", "&")))
+    assert "Colleagues have the remaining" in text_of(decide(ewa, ewas, "different"))
+    olas = undo(ola, olas)
+    assert "First name Halina" in text_of(olas)
+    assert "First name Teresa" in text_of(follow(ola, olas, "n"))
+    assert dedup.review.suggestion_count() == 2

@@ -11,6 +11,7 @@ from dedup.application.intake.screening import is_id
 from dedup.application.ports.review import DecisionFilter
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.errors import BadInput
+from dedup.domain.lifecycle.kept_decisions import RESEATED
 from dedup.domain.model.decisions import Action, Decision, DecisionState, people_in
 from dedup.domain.model.links import BECAME_ANOTHER_PERSON, OrderLink
 from dedup.domain.model.orders import LinkKey
@@ -40,6 +41,8 @@ class DecisionEntry:
     lapsed: tuple[str, ...]
     undone_by: str | None
     undone_at: datetime | None
+    # Made by an erasure, to keep other people grouped as they were, and not by an operator.
+    by_erasure: bool
 
 
 def read_log(
@@ -86,9 +89,10 @@ def _entry(rows: Sequence[Decision], links: Mapping[LinkKey, OrderLink]) -> Deci
         first.decided_at,
         max(row.note for row in rows),
         first.state,
-        tuple(sorted({row.lapsed or "" for row in rows if row.state == "lapsed"})),
+        tuple(sorted({row.lapsed or "" for row in rows if row.state == "lapsed"} - {RESEATED})),
         first.undone_by,
         first.undone_at,
+        bool(first.kept_for),
     )
 
 

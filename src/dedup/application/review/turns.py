@@ -1,5 +1,6 @@
 """Gives the operators who work one queue different cases."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Final, NamedTuple
@@ -11,8 +12,9 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import customer_at
 from dedup.application.review.operators import require_operator
 from dedup.application.transaction import Writer
-from dedup.domain.matching.rules import urgency_of
+from dedup.domain.matching.rules import RULES, likelihood_rank, urgency_of
 from dedup.domain.model.customers import Customer
+from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 
 # Long enough to ring a customer, and short enough not to strand a case over a break.
@@ -45,6 +47,17 @@ class Turn:
 
 
 @attrs.frozen
+class SuggestionTurn:
+    """A possible duplicate, handed to an operator."""
+
+    # Its two links and its rule. Give it as `after`, for the next pair.
+    place: Join
+    position: int
+    total: int
+    also_open_by: tuple[str, ...]
+
+
+@attrs.frozen
 class Turns:
     """An operator has one case open at a time, until they open another or `KEPT_FOR` passes."""
 
@@ -73,6 +86,42 @@ class Turns:
             colleagues = self._colleagues(uow, operator).get(customer.id, ())
             return self._open(uow, operator, customer, _places(uow), colleagues)
 
+    def next_suggestion(self, operator: str, after: Join | None) -> SuggestionTurn | None:
+        """As `next`, among the possible duplicates."""
+        require_operator(operator)
+        with self._writer.noting() as uow:
+            pairs = uow.suggestions.likeliest(0, None)
+            customers = uow.customers.get_many(self._colleagues(uow, operator)).values()
+            taken = {key for customer in customers for key in customer.links}
+            start = 0
+            if after and after.rule in RULES:
+                start = bisect_right(pairs, _order_of(after), key=_order_of)
+            for at in (*range(start, len(pairs)), *range(start)):
+                if taken.isdisjoint((pairs[at].a, pairs[at].b)):
+                    self._keep(uow, operator, pairs[at].a)
+                    return SuggestionTurn(pairs[at], at + 1, len(pairs), ())
+            uow.open_cases.remove_many([operator])
+        return None
+
+    def of_pair(self, operator: str, a: LinkKey, b: LinkKey) -> SuggestionTurn | None:
+        """Open the possible duplicate of two links' customers, whoever else has it open."""
+        require_operator(operator)
+        with self._writer.noting() as uow:
+            left, right = customer_at(uow, a), customer_at(uow, b)
+            if not (left and right):
+                return None
+            pairs, links = uow.suggestions.likeliest(0, None), {*left.links, *right.links}
+            for at, pair in enumerate(pairs):
+                if pair.a in links and pair.b in links:
+                    colleagues = self._colleagues(uow, operator)
+                    names = colleagues.get(left.id, ()) + colleagues.get(right.id, ())
+                    self._keep(uow, operator, pair.a)
+                    return SuggestionTurn(pair, at + 1, len(pairs), names)
+        return None
+
+    def _keep(self, uow: UnitOfWork, operator: str, key: LinkKey) -> None:
+        uow.open_cases.save_many([OpenCase(operator, key, self._writer.clock() + KEPT_FOR)])
+
     def _open(
         self,
         uow: UnitOfWork,
@@ -81,8 +130,8 @@ class Turns:
         places: list[Place],
         colleagues: tuple[str, ...],
     ) -> Turn:
-        until, place = self._writer.clock() + KEPT_FOR, place_of(customer)
-        uow.open_cases.save_many([OpenCase(operator, customer.doubts[0].a, until)])
+        self._keep(uow, operator, customer.doubts[0].a)
+        place = place_of(customer)
         return Turn(
             customer, place, sum(other < place for other in places) + 1, len(places), colleagues
         )
@@ -102,6 +151,10 @@ class Turns:
 
 def _places(uow: UnitOfWork) -> list[Place]:
     return sorted(Place(-urgency, number) for urgency, number in uow.customers.flagged_places())
+
+
+def _order_of(pair: Join) -> tuple[int, LinkKey, LinkKey]:
+    return likelihood_rank(pair), pair.a, pair.b
 
 
 def _flagged(uow: UnitOfWork, customer_id: int) -> Customer | None:

@@ -16,9 +16,10 @@ from dedup.application.review.cases import Case, CaseCustomer, read_case
 from dedup.application.review.decisions import Review, Signature
 from dedup.application.review.log import DecisionEntry
 from dedup.application.review.seen import seen_of
-from dedup.application.review.turns import Turn, Turns
+from dedup.application.review.turns import SuggestionTurn, Turn, Turns
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision, DecisionState
+from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.library.arguments import LIBRARY, NO_LIMIT, Link
 
@@ -60,6 +61,19 @@ class ReviewDesk:
     def open(self, link: Link, *, operator: str = LIBRARY) -> Turn | None:
         """Open a link's customer, if it is flagged, so that colleagues are given other ones."""
         return self._turns.of_link(operator, LinkKey(*link))
+
+    def open_next_suggestion(
+        self, after: tuple[Link, Link, str] | None = None, *, operator: str = LIBRARY
+    ) -> SuggestionTurn | None:
+        """Open the next possible duplicate that no colleague has open, if there is one."""
+        place = Join(LinkKey(*after[0]), LinkKey(*after[1]), after[2]) if after else None
+        return self._turns.next_suggestion(operator, place)
+
+    def open_suggestion(
+        self, a: Link, b: Link, *, operator: str = LIBRARY
+    ) -> SuggestionTurn | None:
+        """Open two links' customers, if they are a possible duplicate."""
+        return self._turns.of_pair(operator, LinkKey(*a), LinkKey(*b))
 
     def case(self, *links: Link) -> Case:
         """Show the links' whole customers, with the `seen` for a decision on them."""

@@ -25,6 +25,7 @@ from dedup.entrypoints.web.pages import (
     compare,
     customers,
     decisions,
+    duplicates,
     orders,
     overview,
     privacy,
@@ -59,6 +60,7 @@ def create_app(
     for pages in (
         overview,
         review,
+        duplicates,
         sorting,
         compare,
         decisions,

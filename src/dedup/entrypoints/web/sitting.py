@@ -21,12 +21,12 @@ _MOST_UNDOS = 10
 class Sitting:
     queue: Queue
     # The place in the queue of the case that was open last.
-    after: tuple[int, ...]
+    after: tuple[str, ...]
     # The numbers of the decisions made so far, oldest first.
     made: tuple[int, ...]
 
-    def at(self, place: Iterable[int]) -> Self:
-        return attrs.evolve(self, after=tuple(place))
+    def at(self, place: Iterable[object]) -> Self:
+        return attrs.evolve(self, after=tuple(map(str, place)))
 
     def url(self, path: str | None = None, /, **query: Any) -> str:
         """Give an address that carries this sitting on. Without a path, it is the next case's."""
@@ -51,7 +51,7 @@ class Sitting:
 
 
 def _sitting(
-    after: Annotated[list[int], Query(default_factory=list, max_length=3)],
+    after: Annotated[list[str], Query(default_factory=list, max_length=3)],
     made: Annotated[list[int], Query(default_factory=list, max_length=20)],
     queue: Queue = "merges",
 ) -> Sitting:

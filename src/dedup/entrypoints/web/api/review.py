@@ -6,7 +6,7 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from dedup.domain.model.decisions import DecisionState
+from dedup.domain.model.decisions import Action, DecisionState
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.web.api import bodies, replies
 from dedup.entrypoints.web.api.operators import Limit, Offset
@@ -43,7 +43,7 @@ class DecidedPerson(BaseModel):
 
 class DecisionEntry(BaseModel):
     number: int
-    action: Literal["same", "different", "confirm", "detach", "sort"]
+    action: Action | Literal["sort"]
     people: list[DecidedPerson]
     operator: str
     decided_at: datetime
@@ -52,6 +52,16 @@ class DecisionEntry(BaseModel):
     lapsed: list[str]
     undone_by: str | None
     undone_at: datetime | None
+    by_erasure: bool
+
+
+class Suggestion(BaseModel):
+    a: replies.LinkKey
+    b: replies.LinkKey
+    rule: str
+    reason: str
+    customer_a: replies.Customer
+    customer_b: replies.Customer
 
 
 @router.get("/review", response_model=list[replies.Customer])
@@ -59,6 +69,15 @@ def review_queue(dedup: Dedup, who: Who, offset: Offset = 0, limit: Limit = 50) 
     """The flagged customers, most doubtful first."""
     found = dedup.review.queue(offset, limit)
     record_customers(dedup, who, "list", found)
+    return plain(found)
+
+
+@router.get("/review/suggestions", response_model=list[Suggestion])
+def suggestions(dedup: Dedup, who: Who, offset: Offset = 0, limit: Limit = 50) -> Any:
+    """The pairs of customers that may be one person, likeliest first."""
+    found = dedup.review.suggestions(offset, limit)
+    shown = [customer for pair in found for customer in (pair.customer_a, pair.customer_b)]
+    record_customers(dedup, who, "list", shown)
     return plain(found)
 
 

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Response
 
+from dedup.domain.errors import NotFound
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.page import View, redirect
 from dedup.entrypoints.web.paging import Paged, PageNumber
@@ -23,7 +24,10 @@ def retry_all(dedup: Dedup) -> Response:
 
 @router.post("/dead-letters/{letter}/retry")
 def retry(dedup: Dedup, letter: int) -> Response:
-    dedup.dead_letters.retry([letter])
+    try:
+        dedup.dead_letters.retry([letter])
+    except NotFound:
+        return redirect("/dead-letters", notice="cleared")
     return redirect("/dead-letters", notice="retried")
 
 

@@ -33,7 +33,7 @@ def case(
     notice = request.query_params.get("notice")
     if link:
         turn = dedup.review.open(link_from(link), operator=who.name)
-    elif turn := dedup.review.open_next(sitting.after, operator=who.name):
+    elif turn := dedup.review.open_next(_place(sitting.after), operator=who.name):
         # The address names the case, so that Back and Reload show the same person.
         link = link_text(_leading_doubt(turn.customer).a)
         return redirect(sitting.url(link=link, after=None, notice=notice))
@@ -100,6 +100,14 @@ def queue(view: View, dedup: Dedup, who: Who, page: PageNumber = 1) -> Response:
     paged = Paged[Customer].read(dedup.review.queue, page)
     record_customers(dedup, who, "list", paged.rows)
     return view.render("queue", paged=paged, leading_doubt=_leading_doubt)
+
+
+def _place(after: tuple[str, ...]) -> list[int]:
+    """Read a place from the address. One that was tampered with leads to the queue's start."""
+    try:
+        return list(map(int, after))
+    except ValueError:
+        return []
 
 
 def _leading_doubt(customer: Customer, key: LinkKey | None = None) -> Join:
