@@ -31,12 +31,14 @@ def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
         (sold.id, who.id): (sold.id, who.id) for sold in orders.values() for who in sold.people
     }
     customers = list(shop.dedup.customers())
-    chosen = dice.choices(customers, [len(customer.links) ** 2 for customer in customers])[0]
-    report = shop.dedup.privacy.preview_erasure(chosen.id)
-    hers, her_orders = set(report.erased), sorted({key.order_id for key in report.erased})
+    secrets = []
+    # Someone whose every detail is a relative's too would show nothing.
+    while not shop.traces(secrets):
+        chosen = dice.choices(customers, [len(customer.links) ** 2 for customer in customers])[0]
+        report = shop.dedup.privacy.preview_erasure(chosen.id)
+        hers, her_orders = set(report.erased), sorted({key.order_id for key in report.erased})
+        secrets = secrets_of(orders, hers, report)
     others = grouping(shop, origin, without=hers)
-    secrets = secrets_of(orders, hers, report)
-    assert shop.traces(secrets)
 
     cancelled = [orders[order_id] for order_id in spare_order(shop, orders, chosen)]
     shop.put([Order(sold.id, status="cancelled") for sold in cancelled])
