@@ -8,7 +8,10 @@ from dedup import Deduplicator, Order
 from tests.upgrade.make_store import EWA
 from tests.upgrade.test_released_stores import dedup, saved  # noqa: F401
 
-SAMPLES = "SELECT most_common_vals::text, histogram_bounds::text FROM pg_stats WHERE schemaname = 'public'"
+SAMPLES = (
+    "SELECT most_common_vals::text, histogram_bounds::text"
+    " FROM pg_stats WHERE schemaname = 'public'"
+)
 
 
 def test_an_erasure_without_hashes_blocks_its_seat_until_it_is_lifted(dedup):  # noqa: F811
