@@ -157,3 +157,9 @@ def test_an_order_number_is_found_in_every_source(dedup):
     dedup.take([Order("f", [PEOPLE["I"]])], source_name="old")
     assert dedup.find("F").order_ids == ("F", "old:f")
     assert_finds(dedup, {"OLD:F": ["I"]})
+
+
+@pytest.mark.parametrize("names", [("William", "Bill"), ("Kaśka", "Kasia"), ("Aleksandra", "Ola")])
+def test_either_form_of_a_first_name_finds_the_other(dedup, names):
+    book(dedup, X=person(f"{names[0]} Dudek", "1970-05-05"), Y=person(f"{names[1]} Dudek", None))
+    assert_finds(dedup, {f"{names[0]} Dudek": ["X", "Y"], f"{names[1]} Dudek": ["Y", "X"]})

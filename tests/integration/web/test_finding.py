@@ -135,3 +135,8 @@ def test_a_decision_on_a_customer_who_has_changed_since_is_refused(dedup, consol
     dedup.take([order("L2", evolve(LUKASZ, last_name="Żmijweski"))])
     assert (decide(stale).status_code, dedup.review.decisions()) == (409, [])
     assert decide(console.get("/person?link=L1/P1")).status_code == 200
+
+
+def test_a_customer_with_several_records_can_be_sorted_from_their_page(console):
+    address = attribute(console.get("/person?link=L1/P1"), r'href="(/review/sort.*?)"')
+    assert "Żmijewksi" in text_of(console.get(address))

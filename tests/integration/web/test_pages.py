@@ -159,7 +159,7 @@ def test_an_erasure_reaches_no_link_that_its_preview_did_not_show(dedup, console
 
 
 def test_a_skipped_person_is_listed_with_what_they_lack_and_can_be_erased(console):
-    assert "Zofia Wierzbicka K Missing or unusable: birth date" in text_of(console.get("/skipped"))
+    assert "Wierzbicka Female Missing or unusable: birth date" in text_of(console.get("/skipped"))
     address = attribute(console.get("/person?link=A1/P2"), r'href="(/erase.*?)"')
     seen = attribute(console.get(address), r'name="seen" value="(.*?)"')
     console.post(address, data={"seen": seen, "sure": "on"})

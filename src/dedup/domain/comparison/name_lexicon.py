@@ -81,6 +81,14 @@ class NameLexicon:
         """Return every listed way to write the names that this word stands for."""
         return {reading.word}.union(*(self._forms.get(name, ()) for name in reading.names))
 
+    def keys_of_versions(self, word: str) -> set[str]:
+        """Return the spelling keys of all that shares a name with a word: Kasia gives Kaśka's."""
+        names = self.read(word, "F").names | self.read(word, "M").names
+        keys = set(names)
+        for names_of in self._short.values():
+            keys.update(form for form, formal in names_of.items() if not names.isdisjoint(formal))
+        return keys | {spelling for spelling, key in self._group.items() if key in keys}
+
     def _keys(self, names: Iterable[str]) -> set[str]:
         return {self.key(squeeze(name)) for name in names}
 

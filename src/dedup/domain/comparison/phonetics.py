@@ -53,7 +53,7 @@ def spelling_key(first_name: str) -> str:
 
 def sound_keys(surname: str) -> frozenset[str]:
     """Make a key for each way to read a surname. Kowalski and Kovalsky share one."""
-    return frozenset(_as_heard(read(surname)) for read in _READINGS)
+    return frozenset(map(_as_heard, {read(surname) for read in _READINGS}))
 
 
 def _as_heard(word: str) -> str:
