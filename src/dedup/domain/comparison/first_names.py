@@ -24,17 +24,17 @@ class FirstNames:
     """Every method takes folded names."""
 
     def __init__(self, words: Vocabulary) -> None:
-        self._lexicon = NameLexicon(words)
+        self.lexicon = NameLexicon(words)
         self._titles = GluedTitles(words.titles)
         self.read = lru_cache(100_000)(self._read)
         self.compare = lru_cache(200_000)(self._compare)
 
     def is_common(self, name: str, gender: str) -> bool:
-        return not self._lexicon.common.isdisjoint(self.read(name, gender)[0].names)
+        return not self.lexicon.common.isdisjoint(self.read(name, gender)[0].names)
 
     def _read(self, name: str, gender: str) -> tuple[ParsedName, ...]:
         """Parse each of the names in the field."""
-        read = self._lexicon.read
+        read = self.lexicon.read
         words = name.split()
         # A leading initial is a title as often as a name: P. Marcin.
         if len(words) > 1 and len(words[0]) == 1 and read(words[1], gender).formal:
@@ -48,7 +48,7 @@ class FirstNames:
 
     def _unglue(self, word: str, gender: str) -> list[str]:
         """Put back the spaces that airline systems drop: ANNAMARIA, ANNAMRS, MRJANPAWEL."""
-        read = self._lexicon.read
+        read = self.lexicon.read
         untitled = self._titles.readings(word)
         for name in untitled:
             if read(name, gender).known:
@@ -119,11 +119,11 @@ class FirstNames:
             return like.RESPELT
         if not a.names.isdisjoint(b.names):
             # Marika is a name of its own, though it is spelt much as Maria's Marijka.
-            if a.formal and b.formal and self._lexicon.listed_forms.isdisjoint((a.word, b.word)):
+            if a.formal and b.formal and self.lexicon.listed_forms.isdisjoint((a.word, b.word)):
                 return like.KINDRED
-            formal = sum(map(self._lexicon.is_formal, a.names | b.names))
+            formal = sum(map(self.lexicon.is_formal, a.names | b.names))
             return like.DIMINUTIVE if formal == 1 else like.AMBIGUOUS_DIMINUTIVE
-        if self._lexicon.are_kindred(a, b):
+        if self.lexicon.are_kindred(a, b):
             return like.KINDRED
         if a.known and b.known:
             return self._compare_known(a, b)
@@ -141,7 +141,7 @@ class FirstNames:
 
     def _compare_known(self, a: ParsedName, b: ParsedName) -> Likeness:
         # Mja is known only because it reads like Mia, and Marat only as a man's name.
-        unsure = a.odd != b.odd or not self._lexicon.listed.issuperset((a.word, b.word))
+        unsure = a.odd != b.odd or not self.lexicon.listed.issuperset((a.word, b.word))
         if unsure and one_typo_apart(a.word, b.word) and looks_mechanical(a.word, b.word):
             return like.ONE_LETTER
         # A list gives a form under some of its names only: Marysia is not listed for Maryla.
@@ -152,7 +152,7 @@ class FirstNames:
 
     def _guess(self, word: str, other: ParsedName) -> Likeness:
         """Say how a word that no list holds could have been made from the other name."""
-        forms = self._lexicon.forms_of(other)
+        forms = self.lexicon.forms_of(other)
         if word == other.word:
             return like.GLUED
         if other.formal and len(word) >= _SHORTEST_CUT and other.word.startswith(word):

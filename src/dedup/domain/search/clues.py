@@ -71,7 +71,7 @@ def keys_near(word: str, comparer: Comparer) -> set[str]:
     keys = terms.name_keys(word)
     if len(word) <= _LONGEST_MISTYPED:
         keys |= _typos_of(word) | _typos_of(shared_form(word))
-    return keys | comparer.first_names._lexicon.keys_of_versions(word)
+    return keys | comparer.first_names.lexicon.keys_of_versions(word)
 
 
 def name_clues(word: str, stored_names: Iterable[str], comparer: Comparer) -> list[Clue]:
