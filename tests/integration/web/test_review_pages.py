@@ -9,6 +9,7 @@ from tests.integration.people import BARTEK, BARTLOMIEJ, BARTOSZ
 from tests.integration.web.examples import (
     LUKASZ,
     attribute,
+    link,
     order,
     text_of,
     twins,
@@ -230,3 +231,29 @@ def test_possible_duplicates_are_shared_out_decided_and_undone_like_merges(team)
     assert "First name Halina" in text_of(olas)
     assert "First name Teresa" in text_of(follow(ola, olas, "n"))
     assert dedup.review.suggestion_count() == 2
+
+
+def test_what_an_erasure_kept_is_listed_as_no_operators_decision(dedup, console):
+    child = Person("P2", "Jaś", "Bem", "M", date(2019, 1, 2))
+    dedup.take([order("O1", OLGA, child), order("O2", evolve(OLGA, last_name="Sobczak"), child)])
+    dedup.privacy.erase(dedup.customer_for("O1", "P2").id)
+    page = text_of(console.get("/decisions?q=olga"))
+    assert "Olga Bemowska = Olga Sobczak O1/P1 , O2/P1 Automatic, at an erasure" in page
+
+
+def test_the_api_sorts_what_it_showed_and_names_the_cause_of_a_refusal(dedup, script):
+    dedup.take(twins())
+    groups = [[link("T1"), link("T2")], [link("T3"), link("T4")]]
+    seen = script.post("/api/review/case", json={"links": [link("T1")]}).json()["seen"]
+    outcome = script.post("/api/review/preview", json={"groups": groups}).json()
+    assert [len(customer["record_groups"]) for customer in outcome] == [2, 2]
+    body = {"groups": groups, "seen": seen}
+    assert script.post("/api/decisions/sort", json=body).json() == {"decision": 1}
+    for path, stale in (("sort", body), ("different", {"a": link("T1"), "b": link("T3")})):
+        refusal = script.post(f"/api/decisions/{path}", json=stale | {"seen": seen})
+        assert (refusal.status_code, refusal.json()["code"]) == (409, "already_decided")
+    refusal = script.post(
+        "/api/decisions/1/undo?only_own=true", json={}, headers={"X-Operator": "ewa"}
+    )
+    assert refusal.json()["code"] == "not_own_decision"
+    assert [entry["action"] for entry in script.get("/api/decisions/log?by=ola").json()] == ["sort"]

@@ -10,6 +10,7 @@ from dedup.adapters.sql.database import Database
 from dedup.adapters.store.encoding import require_utf8
 from dedup.adapters.store.repositories import people_and_their_index
 from dedup.domain.errors import NotFound, OutOfDate
+from dedup.domain.phrases import phrase
 
 # Every file in migrations/versions, oldest first. Listed here, opening a store needs no Alembic.
 REVISIONS: Final = ("0001", "0002")
@@ -29,8 +30,12 @@ def open_schema(database: Database, *, create: bool, upgrade: bool) -> None:
             revision = _revision(connection)
     if revision is None and not create:
         raise NotFound(
-            f"The {database.name} holds no store. Check --db, or create one with `dedup import`, "
-            "`dedup run` or `dedup migrate`."
+            phrase(
+                "no_store_there",
+                "The {database} holds no store. Check --db, or create one with `dedup import`, "
+                "`dedup run` or `dedup migrate`.",
+                database=database.name,
+            )
         )
     if revision is None or (upgrade and revision in REVISIONS[:-1]):
         migrate(database)
@@ -68,11 +73,19 @@ def migrate(database: Database) -> tuple[str | None, str]:
 
 def require_current(revision: str | None) -> None:
     if revision in REVISIONS[:-1]:
-        raise OutOfDate("The store has an older schema. Back it up, and run `dedup migrate`.")
+        raise OutOfDate(
+            phrase(
+                "older_store", "The store has an older schema. Back it up, and run `dedup migrate`."
+            )
+        )
     if revision != REVISIONS[-1]:
         raise OutOfDate(
-            f"The store was written by a newer release of dedup (schema {revision}). "
-            "Upgrade this one."
+            phrase(
+                "newer_store",
+                "The store was written by a newer release of dedup (schema {revision}). "
+                "Upgrade this one.",
+                revision=revision,
+            )
         )
 
 

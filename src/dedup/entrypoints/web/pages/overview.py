@@ -27,7 +27,8 @@ def overview(view: View, dedup: Dedup) -> Response:
         ("dead_letters", status.dead_letters, "/dead-letters"),
         ("retrying", status.retrying_orders, "/dead-letters/retrying"),
         ("review", status.needs_review, "/review"),
-        ("lapsed", status.lapsed_decisions, "/decisions"),
+        ("duplicates", dedup.review.suggestion_count(), "/review/duplicates"),
+        ("lapsed", status.lapsed_decisions, "/decisions?state=lapsed"),
         ("vanished", status.vanished_orders, "/vanished"),
         ("skipped", status.skipped, "/skipped"),
     ]
