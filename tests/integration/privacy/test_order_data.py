@@ -54,6 +54,7 @@ def redacted(details):
 
 @pytest.mark.parametrize("value", MENTIONS, ids=lambda value: str(value)[-30:])
 def test_a_value_that_mentions_someone_on_the_order_is_withheld(value):
+    assert redacted({"a": value}) == {"a": WITHHELD}
     assert redacted({"a": [{"b": value, "room": "DBL"}]}) == {"a": [{"b": WITHHELD, "room": "DBL"}]}
 
 

@@ -255,3 +255,31 @@ def test_a_join_that_her_company_made_certain_does_not_come_up_for_review(shop):
     shop.erase("A", 1)
     assert shop.customer("A", 2) == before
     assert shop.dedup.why(("A", "P2"), ("B", "P2")).rule == "kept_together"
+
+
+@in_memory
+@pytest.mark.parametrize("replayed_first", [True, False])
+def test_a_journals_kept_join_does_not_take_whoever_has_the_seat_by_then(
+    shop, new_dedup, new_store, replayed_first
+):
+    _, renamed = companion_with_two_spellings(shop)
+    shop.erase("A", 1)
+    journal = shop.dedup.privacy.journal()
+    shop.sell("B", ELA, PIOTR, renamed)
+    restored = new_dedup(store=new_store(), source=shop.source)
+    if not replayed_first:
+        restored.reconcile()
+    restored.privacy.replay(journal)
+    restored.reconcile()
+    assert restored.customer_for("B", "P2").links == (("B", "P2"),)
+    assert restored.check() == []
+
+
+@in_memory
+def test_a_kept_join_outlasts_a_correction_and_then_a_renumbering(shop):
+    _, renamed = companion_with_two_spellings(shop)
+    shop.erase("A", 1)
+    corrected = evolve(renamed, first_name="Tomek")
+    shop.sell("B", ELA, corrected)
+    shop.sell("B", corrected, ELA)
+    assert shop.customer("B", 1) == shop.customer("A", 2)

@@ -21,6 +21,7 @@ Reason: TypeAlias = Mention | Literal["column"]
 
 # An order with a longer value is refused whole.
 _LONGEST_READ = 1_000_000
+_LONGEST_GLANCED_AT = 200
 _LONGEST_LONE_NAME = 40
 # Less is a count or an age, and says nothing by itself.
 _SMALLEST_TELLING_NUMBER = 10_000
@@ -28,7 +29,17 @@ _SMALLEST_TELLING_NUMBER = 10_000
 
 def without_its_people(order: Order) -> Order:
     """Withhold each value, at any depth, that mentions someone on the order or is a contact."""
-    return Redaction(knowing(order.people)).of(order)
+    knows = knowing(order.people)
+    all_details = [order.details, *[item.details for item in order.items]]
+    # Nearly every order is flat and harmless, and a first load has no time for more.
+    for details in all_details:
+        for value in details.values():
+            if type(value) is str and len(value) <= _LONGEST_GLANCED_AT:
+                if not read_text(value).is_harmless(knows):
+                    return Redaction(knows).of(order)
+            elif value is not None and (type(value) is not int or _is_telling(value)):
+                return Redaction(knows).of(order)
+    return order
 
 
 def without_erased(order: Order, erased: ErasedPeople) -> tuple[Order, set[str]]:

@@ -107,7 +107,8 @@ class _Stage2:
     def load_first(self, links: list[OrderLink]) -> None:
         """Group the links of an empty store, where there is nothing to look up or replace."""
         uow, progress = self._uow, self._tx.progress
-        decisions = uow.decisions.of_orders({link.key.order_id for link in links})
+        replayed = uow.decisions.of_orders({link.key.order_id for link in links})
+        decisions = self._update_decisions(replayed, LinkChanges(), links)
         with uow.first_load() if len(links) > _LARGE_LOAD else nullcontext():
             progress("Matching", 0)
             blocks = Blocks(links, self._matcher.keys)
@@ -143,7 +144,7 @@ class _Stage2:
         decisions = (
             after_departures(stored, changes.departed, links) if changes.departed else stored
         )
-        decisions = reseated(decisions, links)
+        decisions = reseated(decisions, links, changes.replaced)
         self._uow.decisions.save_many(set(decisions).difference(stored))
         return decisions
 

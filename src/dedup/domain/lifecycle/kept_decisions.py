@@ -51,19 +51,25 @@ def keep_grouping(
             return grouping, list(kept.values())
 
 
-def reseated(decisions: Collection[Decision], links: Iterable[OrderLink]) -> list[Decision]:
-    """Let kept decisions follow their people when an order is renumbered, or sold again."""
+def reseated(
+    decisions: Collection[Decision], links: Iterable[OrderLink], replaced: Iterable[OrderLink]
+) -> list[Decision]:
+    """Let kept decisions follow their people when an order is renumbered, or sold again.
+
+    `replaced` has the earlier versions of corrected links, whose key fields may have changed.
+    """
     result = {decision.key: decision for decision in decisions}
     kept = sorted((decision for decision in decisions if decision.kept_for), key=_key_of)
     on_order: dict[str, dict[LinkKey, OrderLink]] = defaultdict(dict)
     for link in links if kept else ():
         on_order[link.key.order_id][link.key] = link
+    tag_before = {link.key: _tag_of(link) for link in replaced} if kept else {}
     settled = {decision.number for decision in kept if decision.lapsed in (None, UNDONE)}
     for decision in kept:
         if decision.lapsed and (decision.lapsed not in _MAY_RETURN or decision.number in settled):
             continue
         a, b = (
-            _holder(key, tag, on_order[key.order_id], trusting=not decision.lapsed)
+            _holder(key, tag, on_order[key.order_id], corrected=tag_before.get(key) == tag)
             for key, tag in zip(decision.pair, decision.kept_for.split(), strict=False)
         )
         if a and b and a is not b:
@@ -83,11 +89,11 @@ def reseated(decisions: Collection[Decision], links: Iterable[OrderLink]) -> lis
 
 
 def _holder(
-    key: LinkKey, tag: str, links: Mapping[LinkKey, OrderLink], *, trusting: bool
+    key: LinkKey, tag: str, links: Mapping[LinkKey, OrderLink], *, corrected: bool
 ) -> OrderLink | None:
-    """Find a decision's person on their order. `trusting` says that a stored link is them."""
+    """Find a decision's person on their order. `corrected` says that they kept their seat."""
     seated = links.get(key)
-    if seated and (_tag_of(seated) == tag or (trusting and seated.customer_id)):
+    if seated and (corrected or _tag_of(seated) == tag):
         return seated
     return min((link for link in links.values() if _tag_of(link) == tag), key=_key_of, default=None)
 

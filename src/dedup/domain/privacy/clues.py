@@ -31,6 +31,8 @@ _ENDING = re.compile(r"(?:i?ego|i?emu|i?ej|[iy]mi?|[iy]ch|ami|ach|i?em|om|ow|[ae
 # Marek and Marka; Wróbel and Wróbla.
 _FLEETING_E = re.compile(r"(?<=..)i?e(?=[klcr]$)")
 _EMAIL = re.compile(r"(?<![\w.+'-])([\w.+'-]{1,64})@(?:[\w-]{1,63}\.){1,8}[a-z]{2,24}")
+# Nearly every one is different, so they are not worth reading or remembering.
+_AMOUNT = re.compile(r"-?\d{1,7}[.,]\d\d?")
 _DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){8,29}")
 _DATE = re.compile(r"(?<!\d)(\d{4}|\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d?)(?!\d)")
 _PESEL = re.compile(r"(?<!\d)(\d\d)([0-3]\d)(\d\d)\d{5}(?!\d)")
@@ -60,6 +62,15 @@ class Text(NamedTuple):
     # A contact or a number that is personal, whoever's it is.
     anyones: Mention | None
 
+    def is_harmless(self, knows: Knows) -> bool:
+        """Say, more quickly than `mention` could, that it holds not even one of their surnames."""
+        if self.anyones:
+            return False
+        for surname, _ in self.names:
+            if knows(surname):
+                return False
+        return not (self.clues and any(map(knows, self.clues)))
+
     def mention(self, knows: Knows) -> Mention | None:
         """Say what the text gives of the people whose clues are known."""
         for clue in self.clues:
@@ -71,8 +82,13 @@ class Text(NamedTuple):
         return None
 
 
+_NOTHING: Final = Text((), (), None)
+
+
 def read_text(text: str) -> Text:
     """Find the clues in a text. Short values, such as destinations, are read only once."""
+    if _AMOUNT.fullmatch(text):
+        return _NOTHING
     return _read_cached(text) if len(text) <= _LONGEST_CACHED else _read(text)
 
 
