@@ -1,7 +1,6 @@
 """Each way in which a database fails is told apart, on the drivers that a host may bring."""
 
 import socket
-import sqlite3
 
 import pytest
 import sqlalchemy as sa
@@ -128,13 +127,3 @@ def test_a_wrong_login_is_told_from_an_outage(engine):
     stranger = sa.create_engine(engine.url.set(username="nobody"))
     with pytest.raises(WrongAddress), Database(stranger, "store").reading():
         pass
-
-
-def test_an_old_sqlite_is_named_by_the_report_and_by_doctor(tmp_path, monkeypatch):
-    with Deduplicator.connect(tmp_path / "store.db", analytics=tmp_path / "analytics.db") as dedup:
-        dedup.take([order()])
-        dedup.process()
-        monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-        with pytest.raises(Unavailable, match=r"needs SQLite 3\.35.* has 3\.34\.1"):
-            dedup.report()
-        assert any("SQLite 3.35" in finding.message for finding in dedup.doctor())

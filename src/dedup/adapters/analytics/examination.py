@@ -1,7 +1,6 @@
 """What `dedup doctor` finds out about the analytics database. It creates nothing."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from dedup.adapters.sql.bulk import quoted_name
 from dedup.adapters.sql.database import Database
 from dedup.application.ports.diagnostics import Finding
 from dedup.domain.errors import DedupError
-from dedup.domain.phrases import Phrase, phrase
 
 _SUBJECT = "analytics"
 _CAN_WRITE = sa.text(
@@ -29,10 +27,9 @@ _CAN_CREATE = sa.text("""
 
 
 def examine(database: Database, tables: Tables) -> list[Finding]:
-    too_old = sqlite_too_old(database)
-    findings = [Finding("warning", _SUBJECT, too_old)] if too_old else []
     if database.file and not os.path.exists(database.file):  # noqa: PTH110 - Path's may raise
-        return [*findings, _new_file(database.file)]
+        return [_new_file(database.file)]
+    findings = []
     try:
         with database.reading() as connection:
             existing = setup.present(connection, tables)
@@ -41,18 +38,6 @@ def examine(database: Database, tables: Tables) -> list[Finding]:
     except DedupError as error:
         findings.append(Finding("error", _SUBJECT, str(error)))
     return findings
-
-
-def sqlite_too_old(database: Database) -> Phrase | None:
-    """Say so if the report cannot run here, for want of `WITH ... AS MATERIALIZED`."""
-    if not database.is_sqlite or sqlite3.sqlite_version_info >= (3, 35):
-        return None
-    return phrase(
-        "sqlite_too_old",
-        "The report needs SQLite 3.35 or later, and this Python has {version}. "
-        "Use a newer Python, or keep analytics in PostgreSQL.",
-        version=".".join(map(str, sqlite3.sqlite_version_info)),
-    )
 
 
 def _new_file(file: Path) -> Finding:

@@ -6,14 +6,15 @@ from contextlib import AbstractContextManager, contextmanager
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.analytics import examination, reader, setup, writer
-from dedup.adapters.analytics.report import returning_report
+from dedup.adapters.analytics import examination, reader, setup, tabulation, writer
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql.database import Database, Location
 from dedup.application.ports.diagnostics import Finding
-from dedup.application.ports.reporting import ReturningReport
+from dedup.application.ports.reporting import OrderColumns, ReturningReport
 from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
-from dedup.domain.errors import Unavailable, WrongLayout
+from dedup.application.report.report import returning_report
+from dedup.domain.errors import WrongLayout
+from dedup.domain.phrases import phrase
 
 # A batch that a slow database cannot finish in time would be sent again for ever.
 _SECONDS_PER_ORDER = 0.5
@@ -57,20 +58,26 @@ class SqlSink:
             return reader.ids_after(connection, self._tables, order_id, limit)
 
     def report(self) -> ReturningReport:
-        """The figures as of one instant. It needs only SELECT, and creates nothing."""
+        return returning_report(self)
+
+    def tabulate(self, *, in_full: bool) -> Iterator[OrderColumns]:
+        """Yield every order as of one instant. It needs only SELECT, and creates nothing."""
         tables = self._tables
-        if too_old := examination.sqlite_too_old(self.database):
-            raise Unavailable(too_old)
         with self._viewer.reading(long_running=True) as connection:
             existing = setup.present(connection, tables)
             if tables.state.name in existing:
                 setup.has_state(connection, tables)
             if not {tables.orders.name, tables.persons.name} <= existing:
                 raise WrongLayout(
-                    f"The {self.database.name} has no analytics tables. Check the address and "
-                    "analytics_schema, or fill it with `dedup run` or `dedup import --analytics`."
+                    phrase(
+                        "no_analytics_tables",
+                        "The {database} has no analytics tables. Check the address and "
+                        "analytics_schema, or fill it with `dedup run` or "
+                        "`dedup import --analytics`.",
+                        database=self.database.name,
+                    )
                 )
-            return returning_report(connection, tables)
+            yield from tabulation.pages(connection, tables, in_full=in_full)
 
     def examine(self) -> list[Finding]:
         """Test the connection, the tables and the privileges. Problems are returned, not raised."""

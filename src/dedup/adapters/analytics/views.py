@@ -1,6 +1,5 @@
-"""The report's SQL, as views for BI tools. Each has an `audience`: 'orderers' or 'travellers'."""
+"""The report's figures as views for BI tools. Each has an `audience`: orderers or travellers."""
 
-from collections.abc import Callable, Mapping
 from typing import Final
 
 import sqlalchemy as sa
@@ -65,7 +64,7 @@ DEFINITIONS: Final = {
     """,
     # The total takes in orders with no customer too, so that it agrees with the books.
     "analytics_returning_revenue": """
-        SELECT audience, currency, {total} AS total,
+        SELECT audience, nullif(upper(trim(currency)), '') AS currency, {total} AS total,
             {from_returning_customers} AS from_returning_customers,
             {from_repeat_orders} AS from_repeat_orders
         FROM (
@@ -81,7 +80,7 @@ DEFINITIONS: Final = {
             WHERE customer_orders > 1 AND total_amount IS NOT NULL
             GROUP BY order_id, audience
         ) AS amounts
-        GROUP BY audience, currency
+        GROUP BY audience, nullif(upper(trim(currency)), '')
     """,
     "analytics_time_to_second_order": """
         SELECT audience, count(*) AS customers,
@@ -124,23 +123,10 @@ _DIALECTS = {
 
 
 def create(connection: sa.Connection, schema: str | None, name: str) -> None:
-    qualified = _qualifier(connection, schema)
-    query = _render(connection, name, {each: qualified(each) for each in (*_TABLES, *NAMES)})
-    connection.exec_driver_sql(f"CREATE VIEW {qualified(name)} AS {query}")
-
-
-def as_with_clause(connection: sa.Connection, schema: str | None) -> str:
-    """The same definitions for one statement, which then works out the shared ones only once."""
-    qualified = _qualifier(connection, schema)
-    names = {table: qualified(table) for table in _TABLES} | {name: name for name in NAMES}
-    parts = (f"{name} AS MATERIALIZED ({_render(connection, name, names)})" for name in NAMES)
-    return f"WITH {', '.join(parts)}"
-
-
-def _qualifier(connection: sa.Connection, schema: str | None) -> Callable[[str], str]:
     preparer = connection.dialect.identifier_preparer
-    return lambda name: preparer.format_table(sa.table(name, schema=schema))
-
-
-def _render(connection: sa.Connection, name: str, names: Mapping[str, str]) -> str:
-    return DEFINITIONS[name].format(**names, **_DIALECTS[connection.dialect.name])
+    qualified = {
+        relation: preparer.format_table(sa.table(relation, schema=schema))
+        for relation in (*_TABLES, *NAMES)
+    }
+    query = DEFINITIONS[name].format(**qualified, **_DIALECTS[connection.dialect.name])
+    connection.exec_driver_sql(f"CREATE VIEW {qualified[name]} AS {query}")

@@ -1,13 +1,16 @@
 """An analytics database in memory, for tests."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from heapq import nsmallest
 from operator import attrgetter
 from threading import Lock
 
 import attrs
 
+from dedup.application.ports.reporting import OrderColumns, ReturningReport
 from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
+from dedup.application.report.pages import columns_of
+from dedup.application.report.report import returning_report
 
 
 class MemorySink:
@@ -43,6 +46,14 @@ class MemorySink:
         with self._lock:
             later = [key for key in self._orders if order_id is None or key > order_id]
         return nsmallest(limit, later)
+
+    def tabulate(self, *, in_full: bool) -> Iterator[OrderColumns]:
+        with self._lock:
+            orders = dict(self._orders)
+        yield columns_of(orders)
+
+    def report(self) -> ReturningReport:
+        return returning_report(self)
 
     def _take(self, delivery: Delivery) -> None:
         order_id, version, order = delivery

@@ -1,14 +1,19 @@
 """The report on returning customers. A customer returns by being on a second live order."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from decimal import Decimal
-from typing import Protocol, runtime_checkable
+from typing import Any, Final, Literal, NamedTuple, Protocol, get_args, runtime_checkable
 
 import attrs
+
+AudienceName = Literal["orderers", "passengers", "travellers"]
+AUDIENCES: Final[tuple[AudienceName, ...]] = get_args(AudienceName)
 
 
 @attrs.frozen
 class Year:
-    """Customers with an order in a year (UTC), and those for whom one was not their first."""
+    """Customers with an order in a year, and those for whom one was not their first."""
 
     year: int
     orders: int
@@ -38,6 +43,8 @@ class Revenue:
     from_repeat_orders: Decimal
     # from_returning_customers / total; None where the total is zero.
     returning_share: float | None
+    # The orders on which the audience has no customer. They are part of the total.
+    without_customer: Decimal = Decimal("0.00")
 
 
 @attrs.frozen
@@ -48,6 +55,23 @@ class TimeToSecondOrder:
     median_days: float | None
     mean_days: float | None
     within_a_year: int
+
+
+@attrs.frozen
+class Segment:
+    """The orders that share one value of a breakdown, such as one destination."""
+
+    # None for the orders that have no value.
+    value: str | None
+    orders: int
+    orders_without_customer: int
+    repeat_orders: int
+    customers: int
+    # Those whose first order of all is among these.
+    new_customers: int
+    # Those for whom one of these orders was not their first of all.
+    returning_customers: int
+    revenue: tuple[Revenue, ...]
 
 
 @attrs.frozen
@@ -62,20 +86,80 @@ class Audience:
     by_cohort: tuple[Cohort, ...]
     revenue: tuple[Revenue, ...]
     time_to_second_order: TimeToSecondOrder
+    # Every live order: those of `by_year`, and the next two.
+    orders: int = 0
+    orders_without_customer: int = 0
+    # Only those that have a customer.
+    orders_without_date: int = 0
+    # The orders that were not the first of some customer on them.
+    repeat_orders: int = 0
+    # The segment with the most orders comes first, and the one with no value last.
+    breakdown: tuple[Segment, ...] = ()
+
+    def undated_cohort(self) -> tuple[int, int] | None:
+        """Count the customers none of whose orders has a date, and those of them who came back."""
+        customers = self.customers - sum(cohort.customers for cohort in self.by_cohort)
+        returning = sum(cohort.returning_customers for cohort in self.by_cohort)
+        return (customers, self.returning_customers - returning) if customers else None
 
 
 @attrs.frozen
 class ReturningReport(Audience):
-    """Its own figures count those who order; `travellers` counts everyone named on an order."""
+    """Its own figures count those who order.
 
+    `passengers` counts those listed as passengers, and `travellers` everyone named on an order.
+    """
+
+    # Inherited fields are declared again so that `travellers` keeps its position.
     orders: int
     orders_without_customer: int
     travellers: Audience
+    orders_without_date: int = 0
+    repeat_orders: int = 0
+    breakdown: tuple[Segment, ...] = ()
+    # None only in a report that a company's own sink worked out.
+    passengers: Audience | None = None
+    # What the breakdown is by, and the other values of `by` that a sample of the orders suggests.
+    by: str | None = None
+    breakdowns: tuple[str, ...] = ()
+    time_zone: str = "UTC"
+    as_of: datetime | None = attrs.field(default=None, eq=False)
+
+    def audiences(self) -> dict[AudienceName, Audience]:
+        """Return the figures of each audience, by its name."""
+        figures = zip(AUDIENCES, (self, self.passengers, self.travellers), strict=True)
+        return {name: audience for name, audience in figures if audience}
+
+
+class OrderColumns(NamedTuple):
+    """Some orders in the order of their ids, a column at a time, and the customers on them."""
+
+    ids: Sequence[str]
+    customer_ids: Sequence[int | None]
+    # In UTC: microseconds since 1970, or ISO text with no zone.
+    times: Sequence[int | str | None]
+    amounts: Sequence[str | None]
+    currencies: Sequence[str | None]
+    # Of every order if the page was asked for `in_full`. Otherwise a sample will do, in any order.
+    sources: Sequence[str | None]
+    details: Sequence[Mapping[str, Any]]
+    # An entry for each person who has a customer id.
+    people_order_ids: Sequence[str]
+    people_customer_ids: Sequence[int]
+    people_are_passengers: Sequence[int]
+
+
+@runtime_checkable
+class Tabulating(Protocol):
+    """A sink that hands all its orders to the report faster than `read` does. It is optional."""
+
+    def tabulate(self, *, in_full: bool) -> Iterator[OrderColumns]:
+        """Yield every order as of one instant, in pages that follow the order of the ids."""
 
 
 @runtime_checkable
 class Reporting(Protocol):
-    """A sink that can report on what it holds. It is optional."""
+    """A sink that can work out a report itself, with no breakdown. It is optional."""
 
     def report(self) -> ReturningReport:
         """Work out the figures as of one instant."""

@@ -1,61 +1,140 @@
 """`dedup report`: returning customers."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
 
 import attrs
 import click
 
+from dedup.application.ports.reporting import AUDIENCES, Audience, AudienceName, Segment
 from dedup.entrypoints.cli import options
+from dedup.entrypoints.cli.export import refuse_a_database, write_rows
 from dedup.entrypoints.cli.output import print_json, print_table, say
+from dedup.entrypoints.report_table import report_table, years_table
 
-if TYPE_CHECKING:
-    from dedup.application.ports.reporting import Audience
+_TITLES = {
+    "orderers": "Those who order",
+    "passengers": "Those listed as passengers",
+    "travellers": "Everyone on an order",
+}
+_KEY = (
+    "A customer comes back by being on a second order; that order and later ones are repeat "
+    "orders.",
+    "New customers had their first order among a row's orders, and returning ones a repeat "
+    "order. Someone can be both.",
+    "Revenue from returning customers includes their first orders. Its shares are of all revenue "
+    "in that currency.",
+)
 
 
 @click.command()
+@click.option("--by", metavar="COLUMN", help="Break down by `source`, or a column of order data.")
+@click.option("--audience", type=click.Choice(AUDIENCES), help="[default: all; in CSV, orderers]")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the breakdown, or the years, as CSV.")
+@click.option("-o", "--output", type=Path, help="Write that table to a .csv, .xlsx or .jsonl file.")
 @options.analytics_option
 @options.json_option
-def report(as_json: bool) -> None:
+def report(
+    by: str | None, audience: AudienceName | None, as_csv: bool, output: Path | None, as_json: bool
+) -> None:
     """Report on returning customers, from the analytics database."""
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
+    if as_json and (as_csv or output or audience):
+        raise click.UsageError("--json prints the whole report. Drop --audience, --csv and -o.")
+    refuse_a_database(output, "--output")
     settings = options.settings()
     # It needs no store.
     with Deduplicator.in_memory(settings=settings, analytics=settings.analytics_db) as dedup:
-        found = dedup.report()
+        found = dedup.report(by=by)
     if as_json:
         print_json(found)
         return
+    audiences = found.audiences()
+    if as_csv or output:
+        table = report_table(audiences[audience or "orderers"], by)
+        write_rows(*table, output, "csv" if as_csv else None)
+        return
     say(f"{found.orders:,} orders, {found.orders_without_customer:,} of them without a customer.")
-    _print_audience("Those who order", found)
-    _print_audience("All who travel", found.travellers)
+    say(f"As of {found.as_of:%Y-%m-%d %H:%M} UTC. Years are counted in {found.time_zone}.")
+    for name in [audience] if audience else audiences:
+        _print_audience(_TITLES[name], audiences[name], by)
+    say()
+    for sentence in _KEY:
+        say(sentence)
+    if not by:
+        say(f"--by breaks the figures down by: {', '.join(found.breakdowns)}.")
 
 
-def _print_audience(title: str, audience: "Audience") -> None:
+def _print_audience(title: str, audience: Audience, by: str | None) -> None:
     say()
     say(
         f"{title}: {audience.returning_customers:,} of {audience.customers:,} customers came back "
-        f"({audience.returning_share or 0:.1%})."
+        f"({_share(audience.returning_customers, audience.customers)})."
     )
-    if (days := audience.time_to_second_order.median_days) is not None:
-        say(f"Half of them did so within {days:,.0f} days.")
-    revenue = [
-        (*attrs.astuple(one)[:-1], f"{one.returning_share or 0:.1%}") for one in audience.revenue
-    ]
-    for header, rows in (
-        (
-            ("year", "orders", "customers", "new", "returning"),
-            list(map(attrs.astuple, audience.by_year)),
-        ),
-        (("first order", "customers", "came back"), list(map(attrs.astuple, audience.by_cohort))),
-        (
-            ("currency", "revenue", "from returning customers", "from repeat orders", "share"),
-            revenue,
-        ),
-    ):
-        if rows:
-            say()
-            print_table(rows, header)
+    if (wait := audience.time_to_second_order).median_days is not None:
+        say(
+            f"Of the {wait.customers:,} whose first two orders have dates, "
+            f"half did so within {wait.median_days:,.0f} days."
+        )
+    say(
+        f"{audience.repeat_orders:,} of all {audience.orders:,} orders are repeat orders "
+        f"({_share(audience.repeat_orders, audience.orders)})."
+    )
+    _print(("year", "orders", "customers", "new", "returning"), years_table(audience).rows)
+    _print(("first order", "customers", "came back"), _cohorts(audience))
+    _print(
+        ("currency", "revenue", "from returning customers", "from repeat orders", "no customer"),
+        [
+            (
+                revenue.currency or "(none)",
+                revenue.total,
+                _with_share(revenue.from_returning_customers, revenue.total),
+                _with_share(revenue.from_repeat_orders, revenue.total),
+                _with_share(revenue.without_customer, revenue.total),
+            )
+            for revenue in audience.revenue
+        ],
+    )
+    _print(
+        (by or "", "orders", "repeat", "no customer", "customers", "new", "returning", "revenue"),
+        list(map(_segment, audience.breakdown)),
+    )
+
+
+def _cohorts(audience: Audience) -> list[Sequence[object]]:
+    rows: list[Sequence[object]] = [attrs.astuple(cohort) for cohort in audience.by_cohort]
+    if undated := audience.undated_cohort():
+        rows.append(("no date", *undated))
+    return rows
+
+
+def _segment(segment: Segment) -> Sequence[object]:
+    return (
+        segment.value or "(none)",
+        segment.orders,
+        _with_share(segment.repeat_orders, segment.orders),
+        segment.orders_without_customer,
+        segment.customers,
+        segment.new_customers,
+        segment.returning_customers,
+        [f"{revenue.total} {revenue.currency or ''}".strip() for revenue in segment.revenue],
+    )
+
+
+def _print(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        say()
+        print_table(rows, header)
+
+
+def _with_share(part: int | Decimal, whole: int | Decimal) -> str:
+    return f"{part} ({_share(part, whole)})"
+
+
+def _share(part: int | Decimal, whole: int | Decimal) -> str:
+    return f"{part / whole:.1%}" if whole else "-"
 
 
 COMMANDS = (report,)

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from threading import Event
 from typing import Self, TypeAlias
+from zoneinfo import ZoneInfo
 
 from dependency_injector.providers import Object
 
@@ -17,7 +18,7 @@ from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.pruning import prune_changes
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
 from dedup.application.ports.diagnostics import Finding
-from dedup.application.ports.reporting import Reporting, ReturningReport
+from dedup.application.ports.reporting import ReturningReport
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Migratable, Store
@@ -31,6 +32,7 @@ from dedup.application.queries.look_up import Lookup, look_up
 from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
+from dedup.application.report.report import returning_report
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.matching.accuracy import Accuracy
@@ -40,6 +42,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey, Order, Person
 from dedup.domain.model.sources import source_named
+from dedup.domain.phrases import phrase
 from dedup.entrypoints.library import doctor
 from dedup.entrypoints.library.arguments import NO_LIMIT, Link
 from dedup.entrypoints.library.connections import (
@@ -293,11 +296,20 @@ class Deduplicator:
         """Stop reporting on a job that is no longer meant to run, such as `source:old`."""
         self._parts.job_log().forget(job)
 
-    def report(self) -> ReturningReport:
-        """Returning customers, from the analytics database."""
-        if not isinstance(self._sink, Reporting):
-            raise BadInput("The report is read from an analytics database. Name it (--analytics).")
-        return self._sink.report()
+    def report(self, *, by: str | None = None) -> ReturningReport:
+        """Count the returning customers in analytics, as it is now.
+
+        `by` adds a breakdown: by "source", or by a column of the orders' data.
+        """
+        if self._sink is None:
+            raise BadInput(
+                phrase(
+                    "report_needs_analytics",
+                    "The report is read from an analytics database. Name it (--analytics).",
+                )
+            )
+        zone = ZoneInfo(self.settings.report_time_zone)
+        return returning_report(self._sink, by, zone, self._parts.clock()())
 
     def evaluate(self, truth: Labels | None = None, *, by: str | None = None) -> Accuracy:
         """Score the matching against labels: a file, or the true person for each link.

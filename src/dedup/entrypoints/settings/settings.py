@@ -9,6 +9,7 @@ from importlib.resources import files
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 import attrs
 
@@ -45,6 +46,13 @@ def _known_region(_: object, field: "attrs.Attribute[str]", region: str) -> None
             raise WrongSetting(
                 field.name, "is not a country. Use a two-letter code, such as PL, DE or GB."
             )
+
+
+def _known_zone(_: object, field: "attrs.Attribute[str]", zone: str) -> None:
+    try:
+        ZoneInfo(zone)
+    except (LookupError, ValueError, OSError):
+        raise WrongSetting(field.name, "is unknown. Try Europe/Warsaw or UTC.") from None
 
 
 def _iso_birth_dates(_: object, field: "attrs.Attribute[ExtraWords]", words: ExtraWords) -> None:
@@ -139,6 +147,7 @@ class Settings:
         factory=dict, validator=_source_names, hash=False
     )
     retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
+    report_time_zone: str = attrs.field(default="UTC", validator=_known_zone)
 
     @property
     def has_sources(self) -> bool:

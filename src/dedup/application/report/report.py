@@ -1,0 +1,58 @@
+"""The report on returning customers, worked out in the same way from any sink."""
+
+from contextlib import closing
+from datetime import UTC, datetime, tzinfo
+
+import attrs
+
+from dedup.application.ports.reporting import Reporting, ReturningReport, Tabulating
+from dedup.application.ports.sink import AnalyticsSink, KeepsSources
+from dedup.application.report import breakdown
+from dedup.application.report.pages import pages_of
+from dedup.domain.errors import BadInput, WrongLayout
+from dedup.domain.phrases import phrase
+
+
+def returning_report(
+    sink: AnalyticsSink, by: str | None = None, zone: tzinfo = UTC, now: datetime | None = None
+) -> ReturningReport:
+    """Read every order once, and count. `by` is "source" or a column of the orders' data."""
+    # NumPy is slow to import, and nothing else needs it.
+    from dedup.application.report.figures import figures_of
+    from dedup.application.report.order_table import order_table
+
+    if isinstance(sink, Reporting) and not isinstance(sink, Tabulating) and not by:
+        return sink.report()
+    if by == breakdown.SOURCE and not isinstance(sink, KeepsSources):
+        raise BadInput(
+            phrase(
+                "report_sink_without_sources",
+                "This sink does not say that it keeps each order's source. "
+                "If its `read` gives that field back, set `keeps_sources = True` on it.",
+            )
+        )
+    try:
+        with closing(pages_of(sink, in_full=bool(by))) as pages:
+            table = order_table(pages, zone, by)
+        figures = figures_of(table, with_breakdown=bool(by))
+    except BadInput:
+        raise
+    except (ValueError, ArithmeticError) as error:
+        raise WrongLayout(
+            phrase(
+                "report_damaged_rows",
+                "Analytics holds a date, an amount or order data that cannot be read. "
+                "`dedup reconcile` repairs it.",
+            )
+        ) from error
+    if by and len(table.times):
+        breakdown.require_known(by, table.data_columns)
+    return ReturningReport(
+        **attrs.asdict(figures["orderers"], recurse=False),
+        travellers=figures["travellers"],
+        passengers=figures["passengers"],
+        by=by or None,
+        breakdowns=breakdown.choices(table.data_columns),
+        time_zone=str(zone),
+        as_of=now,
+    )
