@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import closing
+from datetime import timedelta
 from http.client import HTTPConnection
 from threading import Event, Thread
 
@@ -148,6 +149,32 @@ def test_a_half_restored_source_is_named_until_it_is_whole(new_dedup, onlooker):
     assert alerts(onlooker) == []
 
 
+def test_a_source_that_lost_many_orders_is_named_until_the_loss_is_accepted(new_dedup, onlooker):
+    source = MemorySource(whole := strangers(60))
+    (dedup := new_dedup(source=source, scan=ScanPolicy(batch_orders=20))).reconcile()
+    source.remove(sale.id for sale in whole[:15])
+    dedup.runner().run_once()
+    assert alerts(onlooker) == [("source", "held_back")]
+
+    dedup.reconcile(allow_loss=True)
+    dedup.reconcile()
+    assert (alerts(onlooker), onlooker.status().orders) == ([], 60)
+    source.remove(sale.id for sale in whole[:30])
+    dedup.reconcile()
+    assert alerts(onlooker) == [("source", "held_back")]
+
+
+def test_orders_read_in_the_middle_of_a_refill_are_read_again(new_dedup, clock):
+    source = MemorySource([*strangers(150, at=clock() + timedelta(seconds=1), first=1)])
+    source.put([order("A", at=(edited := clock.now))])
+    clock.advance(seconds=5)
+    poll(dedup := new_dedup(source=source))
+    source.put([order("A", JAN, at=edited)])
+    poll(dedup)
+
+    assert dedup.customer_for("A", "P1")
+
+
 def test_a_source_is_loading_until_a_poll_has_run_to_its_end(new_dedup, onlooker):
     onlooker.take([order("A", JAN, at=LONG_AGO)])
     dedup = new_dedup(source=MemorySource(strangers(9)), scan=ScanPolicy(batch_orders=3))
@@ -184,10 +211,22 @@ def test_vanished_and_discarded_orders_are_listed(new_dedup, onlooker, console):
     assert [letter.order_id for letter in onlooker.dead_letters.discarded()] == ["bad", "sent"]
     assert "S0001" in console.get("/vanished").text
     assert "sent" in console.get("/dead-letters/discarded").text
+    assert console.get("/api/vanished-orders").json()[0]["order_id"] == "S0001"
+    assert len(console.get("/api/dead-letters?state=discarded").json()) == 2
 
     dedup.take([sent])
     assert [letter.order_id for letter in dedup.dead_letters.list()] == ["sent"]
     assert [letter.order_id for letter in dedup.dead_letters.discarded()] == ["bad"]
+
+
+def test_the_api_takes_a_source_name_and_reports_an_ignored_version(console):
+    def send(modified_at):
+        body = {"source_name": "desk", "orders": [{"id": "17", "modified_at": modified_at}]}
+        reply = console.post("/api/orders", json=body, headers={"Origin": "http://localhost"})
+        return [(receipt["order_id"], receipt["state"]) for receipt in reply.json()["orders"]]
+
+    assert send("2025-02-01T00:00Z") == [("desk:17", "processed")]
+    assert send("2025-01-01T00:00Z") == [("desk:17", "ignored")]
 
 
 def test_a_long_first_load_is_healthy_but_not_for_ever(monkeypatch):

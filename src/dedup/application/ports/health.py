@@ -35,8 +35,9 @@ class SourceState:
     # Since when many of its orders have had no people, and whether this round has met any.
     emptied_since: datetime | None = None
     emptied_in_round: bool = False
-    # Since when too many of its orders have been missing for them to be cancelled.
+    # Since when too many of its orders have vanished, and how many an operator said were meant to.
     missing_since: datetime | None = None
+    accepted_missing: int = 0
 
     @property
     def held_back_since(self) -> datetime | None:

@@ -128,7 +128,8 @@ class StatusQueries:
             dead_letters=count("dead"),
             lag_seconds=round((now - oldest).total_seconds(), 3),
             cursor=state.source(UNNAMED).cursor,
-            vanished_orders=uow.orders.count_vanished(),
+            # A first load locks the orders' table, and a scrape must not wait for it.
+            vanished_orders=uow.orders.count_vanished() if state.version else 0,
             retrying_orders=sum(tally.failed for tally in waiting),
             discarded_orders=count("discarded"),
             jobs=health.jobs,

@@ -42,6 +42,8 @@ class SourceReconciliation:
                 # A source emptied just now has shown only the round's last orders as missing.
                 self._sweep(summary)
             summary += self._cancel_vanished(allow_loss=False)
+        elif summary.orders_vanished:
+            self._judge_loss(len(self._vanished_ids()), allow_loss=False)
 
         def moved_on(state: SourceState) -> SourceState:
             state = attrs.evolve(state, source_checked_to=source_to, store_checked_to=store_to)
@@ -110,15 +112,13 @@ class SourceReconciliation:
 
     def _cancel_vanished(self, *, allow_loss: bool) -> Summary:
         """Cancel the vanished orders if the settings say so, unless they are too many."""
-        vanished = self._vanished_ids() if self._cancelling else []
         with self._writer.reading() as uow:
             version = uow.state.get().version
-            too_many = bool(vanished) and len(vanished) > tolerable_loss(self._count_live(uow))
-        if too_many and not allow_loss:
-            now = self._writer.clock()
-            self._update(
-                lambda state: attrs.evolve(state, missing_since=state.missing_since or now)
-            )
+        vanished = self._vanished_ids()
+        too_many = self._judge_loss(len(vanished), allow_loss=allow_loss)
+        if not self._cancelling:
+            return Summary()
+        if too_many:
             return Summary(orders_held_back=len(vanished))
         summary, origin = Summary(), Origin(True, version, source=self._name)
         for start in range(0, len(vanished), self._size):
@@ -129,8 +129,24 @@ class SourceReconciliation:
             done = process_batch(self._writer, cancellations, origin).summary
             # They were not read from the source.
             summary += attrs.evolve(done, orders=0)
-        self._update(lambda state: attrs.evolve(state, missing_since=None))
         return summary
+
+    def _judge_loss(self, vanished: int, *, allow_loss: bool) -> bool:
+        """Say whether too many orders have vanished, and raise or clear the source's alert."""
+        with self._writer.reading() as uow:
+            before = uow.state.get().source(self._name).accepted_missing
+            # Cancelled orders no longer count as vanished, so nothing need be remembered of them.
+            accepted = 0 if self._cancelling else vanished if allow_loss else min(before, vanished)
+            new = 0 if allow_loss else vanished - accepted
+            too_many = new > 0 and new > tolerable_loss(self._count_live(uow))
+        now = self._writer.clock()
+
+        def judged(state: SourceState) -> SourceState:
+            since = (state.missing_since or now) if too_many else None
+            return attrs.evolve(state, missing_since=since, accepted_missing=accepted)
+
+        self._update(judged)
+        return too_many
 
     def _count_live(self, uow: UnitOfWork) -> int:
         """Count this source's orders. Among all sources', losing a small one would pass."""
