@@ -1,8 +1,10 @@
 """The operator's routes. Whatever may hold a name is sent in a body, which no proxy logs."""
 
-from typing import Annotated, Any
+from datetime import datetime
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
+from pydantic import BaseModel
 
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.web.api import bodies, replies
@@ -14,6 +16,12 @@ router = APIRouter(prefix="/api", tags=["operators"])
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Limit = Annotated[int, Query(ge=1, le=500)]
 AfterId = Annotated[str, Query(pattern=r"^[^\x00]*$")]
+
+
+class VanishedOrder(BaseModel):
+    order_id: str
+    source: str | None
+    modified_at: datetime | None
 
 
 @router.get("/status", response_model=replies.Status)
@@ -45,9 +53,22 @@ def why(dedup: Dedup, who: Who, body: bodies.Pair) -> Any:
 
 
 @router.get("/dead-letters", response_model=list[replies.DeadLetter])
-def dead_letters(dedup: Dedup, offset: Offset = 0, limit: Limit = 50) -> Any:
+def dead_letters(
+    dedup: Dedup,
+    offset: Offset = 0,
+    limit: Limit = 50,
+    state: Literal["dead", "retrying", "discarded"] = "dead",
+) -> Any:
     """The orders that failed, with the cause."""
-    return plain(dedup.dead_letters.list(offset, limit))
+    desk = dedup.dead_letters
+    listed = {"dead": desk.list, "retrying": desk.retrying, "discarded": desk.discarded}[state]
+    return plain(listed(offset, limit))
+
+
+@router.get("/vanished-orders", response_model=list[VanishedOrder])
+def vanished_orders(dedup: Dedup, offset: Offset = 0, limit: Limit = 50) -> Any:
+    """The sold orders that were deleted from their source, and still count."""
+    return plain(dedup.vanished_orders(offset, limit))
 
 
 @router.post("/dead-letters/{letter}/retry", status_code=204)
