@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import attrs
 
@@ -22,6 +22,16 @@ class Reader:
     _store: Store
     matcher: Matcher
     clock: Clock
+    incomplete: Literal["skip", "attach"] = "skip"
+
+    @property
+    def attaches_incomplete(self) -> bool:
+        return self.incomplete == "attach"
+
+    @property
+    def rules(self) -> str:
+        """The fingerprint of all that decides who gets which customer."""
+        return self.matcher.fingerprint + ("-attach" if self.attaches_incomplete else "")
 
     def reading(self, *, long_running: bool = False) -> AbstractContextManager[UnitOfWork]:
         """Open a view of one instant."""
@@ -29,7 +39,7 @@ class Reader:
 
     def rebuild_due(self, uow: UnitOfWork) -> bool:
         """Say whether the stored links were grouped under other rules than this program's."""
-        return uow.state.get().rules != self.matcher.fingerprint and not uow.orders.is_empty()
+        return uow.state.get().rules != self.rules and not uow.orders.is_empty()
 
     def has_the_key(self, uow: UnitOfWork) -> bool:
         """Say whether this program hashes identifiers as the stored ones were, if there are any."""

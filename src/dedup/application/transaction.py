@@ -23,6 +23,7 @@ class WriteTransaction:
     uow: UnitOfWork
     matcher: Matcher
     merge_ids: MergeIds
+    attaches_incomplete: bool
     now: datetime
     # The store's version, should this transaction change anything.
     version: int
@@ -87,10 +88,11 @@ class Writer(Reader):
                 uow,
                 self.matcher,
                 self.merge_ids,
+                self.attaches_incomplete,
                 now,
                 version=state.version + 1,
                 progress=progress,
-                rules=state.rules if skip_rules_check else self.matcher.fingerprint,
+                rules=state.rules if skip_rules_check else self.rules,
                 end=opened.close,
             )
             raise _RollBack

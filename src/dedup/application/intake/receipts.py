@@ -45,7 +45,10 @@ def receipts_for(
     for order_id, person_id, _, customer_id in uow.links.placements(own):
         receipts[order_id].customer_ids[person_id] = customer_id
     for skipped in uow.skipped.of_orders(own):
-        receipts[skipped.key.order_id].skip_reasons[skipped.key.order_person_id] = skipped.reason
+        order_id, person_id = skipped.key
+        receipts[order_id].skip_reasons[person_id] = skipped.reason
+        if skipped.customer_id is not None:
+            receipts[order_id].customer_ids[person_id] = skipped.customer_id
     for message in sorted(uow.queues.of_orders("inbox", possible), key=attrgetter("id")):
         receipt = receipts[message.order_id]
         # A bare id that was refused for looking like a source's says nothing of the real order.

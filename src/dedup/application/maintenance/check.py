@@ -18,6 +18,7 @@ from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.scanner.named_source import under_name
+from dedup.application.stages.attaching import wrongly_attached
 from dedup.application.stages.sales import sale_of
 from dedup.application.stages.stage2 import match_keys
 from dedup.domain.errors import Unavailable
@@ -117,6 +118,11 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
             f"Ids that the store could give out again. {_REBUILD}",
         ),
         *_found("wrong_group", set(regrouped), f"Customers that a regrouping changes. {_REBUILD}"),
+        *_found(
+            "wrong_attachment",
+            wrongly_attached(uow, reader),
+            f"Incomplete people who are not attached as the rules say. {_REBUILD}",
+        ),
         *_found("wrong_profile", outdated, f"Profiles that differ from their links. {_REBUILD}"),
         *_found(
             "wrong_suggestion",

@@ -47,7 +47,7 @@ def rebuild(writer: Writer, *, dry_run: bool, forget_identifiers: bool = False) 
             tx.uow.search_index.refill()
         left = {departure.link.key.order_id for departure in changes.departed}
         tx.enqueue_for_analytics(left | regrouped.orders)
-        tx.rules = tx.matcher.fingerprint
+        tx.rules = writer.rules
         tx.uow.state.save(attrs.evolve(tx.uow.state.get(), rules=tx.rules))
         if not dry_run:
             tx.commit()

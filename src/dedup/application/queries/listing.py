@@ -33,7 +33,7 @@ class Listing:
                     for order_id, person_id, _, customer_id in uow.links.placements(order_ids)
                 ]
                 for one in uow.skipped.of_orders(order_ids):
-                    rows.append(ExportRow(*one.key, None, False, one.reason))
+                    rows.append(ExportRow(*one.key, one.customer_id, False, one.reason))
                 yield from sorted(rows)
                 after = order_ids[-1]
 

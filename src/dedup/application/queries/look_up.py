@@ -6,9 +6,11 @@ from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.screening import require_types, screen
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
+from dedup.application.stages.candidates import customers_behind
 from dedup.application.stages.neighbourhood import Neighbourhood
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.matching.incomplete import Incomplete, incomplete_people
 from dedup.domain.matching.rules import (
     FITS_TWO_PEOPLE,
     RULES,
@@ -22,6 +24,7 @@ from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.links import OrderLink, Snapshot, age_of
 from dedup.domain.model.orders import LinkKey, Order, Person
+from dedup.domain.phrases import phrase
 
 # No stored link has this key, since an id is never empty.
 _ASKED = LinkKey("", "")
@@ -43,14 +46,37 @@ def look_up(reader: Reader, person: Person) -> Lookup:
     require_types(order, reader.matcher.identifiers)
     now, screened = reader.clock(), screen(order, reader.matcher.identifiers)
     assert isinstance(screened.order, Order)
-    snapshots, skipped = SnapshotFactory(reader.matcher, now.date()).identify(screened.order.people)
-    for reason in (*screened.forced_skips.values(), *(reason for _, reason in skipped)):
-        raise BadInput(f"This person cannot be identified ({reason}). Correct that.")
+    people = screened.order.people
+    snapshots, skipped = SnapshotFactory(reader.matcher, now.date()).identify(people)
+    (incomplete,) = incomplete_people(people, (), reader.matcher, now.date())
+    reasons = list(screened.forced_skips.values())
+    if not (incomplete.says_enough and incomplete.support_keys()):
+        reasons += [reason for _, reason in skipped]
+    if reasons:
+        raise BadInput(
+            phrase(
+                "too_little_to_look_up",
+                "This person cannot be identified ({reason}). Give their names, gender and birth "
+                "date, or their names and a phone or an e-mail.",
+                reason=reasons[0],
+            )
+        )
     with reader.reading() as uow:
         if holds_hashes(screened.order):
             # Under another key, the person's own PESEL would part them from their customer.
             reader.require_the_key(uow)
-        return place(uow, reader, snapshots[0])
+        if snapshots:
+            return place(uow, reader, snapshots[0])
+        return _place_incomplete(uow, reader, incomplete)
+
+
+def _place_incomplete(uow: UnitOfWork, reader: Reader, person: Incomplete) -> Lookup:
+    """Answer as if attaching them. That is never certain, since a key field is unknown."""
+    (customer_id,) = customers_behind(uow, reader.matcher, [person])
+    if customer_id is None:
+        return Lookup(None, Verdict.DIFFERENT, None, 0)
+    links = uow.customers.get_many([customer_id])[customer_id].links
+    return Lookup(customer_id, Verdict.PROBABLE, "only_fit", len({key.order_id for key in links}))
 
 
 def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:

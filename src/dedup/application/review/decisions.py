@@ -7,7 +7,7 @@ import attrs
 from dedup.application.ports.records import Access
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_current, require_links
-from dedup.application.review import refusals
+from dedup.application.review import attachments, refusals
 from dedup.application.review.cases import CaseCustomer
 from dedup.application.review.operators import require_note, require_operator
 from dedup.application.review.seen import require_unchanged, standing_on
@@ -65,6 +65,16 @@ class Review:
             if not others:
                 raise refusals.only_link(key)
             return _commit(tx, {ordered(key, other): "detach" for other in others}, signed)
+
+    def attach(self, key: LinkKey, customer_id: int, signed: Signature) -> int:
+        with self._writer.transaction() as tx:
+            require_unchanged(tx.uow, [key], signed.seen)
+            return _commit(tx, attachments.attaching(tx, key, customer_id), signed)
+
+    def unattach(self, key: LinkKey, signed: Signature) -> int:
+        with self._writer.transaction() as tx:
+            require_unchanged(tx.uow, [key], signed.seen)
+            return _commit(tx, attachments.unattaching(tx, key), signed)
 
     def sort(self, groups: Groups, signed: Signature) -> int:
         """Decide that each group is one person, and that no two groups are."""

@@ -22,7 +22,9 @@ def seen_of(uow: UnitOfWork, keys: Collection[LinkKey]) -> str:
     customers = sorted((customer.links, customer.doubts) for customer in found)
     links = uow.links.get_many([key for own, _ in customers for key in own])
     people = [attrs.astuple(links[key].snapshot.person) for key in sorted(links)]
-    decisions = [decision.key for decision in standing_on(uow, links)]
+    skipped = uow.skipped.get_many(_storable(keys) - links.keys())
+    people += [attrs.astuple(skipped[key]) for key in sorted(skipped)]
+    decisions = [decision.key for decision in standing_on(uow, [*links, *skipped])]
     digest = sha256(repr((customers, people, decisions)).encode()).hexdigest()
     return f"{decisions[-1][0] if decisions else 0}-{digest[:24]}"
 

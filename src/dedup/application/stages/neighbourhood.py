@@ -67,6 +67,10 @@ class Neighbourhood:
             self._load_identities(frontier)
             fresh += list(self.links.values())[count:]
 
+    def touched_links(self) -> list[OrderLink]:
+        """Return the loaded links, and the versions that the changes removed or replaced."""
+        return [*self.links.values(), *self._outdated]
+
     def groups(self) -> list[Group]:
         """Group the loaded links."""
         links = self.links.values()

@@ -159,14 +159,17 @@ class Stage1:
         for person, reason in skipped:
             if reason != ERASED:
                 count_skipped(summary, person, reason)
-            record = SkippedPerson(LinkKey(order_id, person.id), person, reason)
-            if was_skipped.pop(person.id, None) != record:
+            old = was_skipped.pop(person.id, None)
+            record = changes.skip(SkippedPerson(LinkKey(order_id, person.id), person, reason), old)
+            if record != old:
                 self._newly_skipped.append(record)
             if link := links.pop(person.id, None):
                 changes.depart(link, LEFT_ORDER if reason == ERASED else LOST_KEY_FIELD)
         for link in links.values():
             changes.depart(link, LEFT_ORDER)
-        self._no_longer_skipped += [record.key for record in was_skipped.values()]
+        for old in was_skipped.values():
+            changes.unskip(old)
+            self._no_longer_skipped.append(old.key)
         if self._count_changes() > before:
             self._changed_orders.add(order_id)
 

@@ -6,6 +6,7 @@ from itertools import chain, count
 
 import attrs
 
+from dedup.application.stages import attaching
 from dedup.application.stages.neighbourhood import Neighbourhood
 from dedup.application.stages.suggestions import replace_suggestions, suggestions_on
 from dedup.application.transaction import WriteTransaction
@@ -48,11 +49,14 @@ class Regrouped:
 def regroup(tx: WriteTransaction, changes: LinkChanges, *, first_load: bool = False) -> Regrouped:
     """Bring the customers up to date with some changes. `first_load` says that there are none."""
     stage2 = _Stage2(tx)
-    if changes:
-        if first_load:
-            stage2.load_first(changes.arrived)
-        else:
-            stage2.regroup_around(changes)
+    attaching.end_attachments_by_hand(tx.uow, changes.skipped_left)
+    to_attach = set(changes.skipped_on if tx.attaches_incomplete else ())
+    if changes and first_load:
+        stage2.load_first(changes.arrived)
+    elif changes:
+        near = stage2.regroup_around(changes)
+        to_attach |= attaching.orders_affected_by(tx, near.touched_links(), near.decisions)
+    stage2.result.orders.update(attaching.reattach(tx, to_attach))
     return stage2.result
 
 
@@ -61,7 +65,10 @@ def regroup_all(
 ) -> Regrouped:
     """Group every link anew, for a rebuild. It trusts nothing but the links and the decisions."""
     stage2 = _Stage2(tx)
+    attaching.end_attachments_by_hand(tx.uow, changes.skipped_left)
     stage2.regroup_all(changes, stored)
+    tx.uow.watched_keys.clear()
+    stage2.result.orders.update(attaching.reattach(tx, attaching.orders_with_skipped(tx.uow)))
     return stage2.result
 
 
@@ -76,7 +83,7 @@ class _Stage2:
         self._tx, self._uow, self._matcher = tx, tx.uow, tx.matcher
         self.result = Regrouped()
 
-    def regroup_around(self, changes: LinkChanges) -> None:
+    def regroup_around(self, changes: LinkChanges) -> Neighbourhood:
         near = Neighbourhood(self._uow, self._matcher, changes)
         near.load(storing=True)
         decisions = self._update_decisions(near.decisions, changes, near.links.values())
@@ -89,6 +96,7 @@ class _Stage2:
         self._write(grouping, changes, near.customers, decisions)
         keys = near.links.keys() | {departure.link.key for departure in changes.departed}
         replace_suggestions(self._uow, suggestions_on(self._uow, keys), grouping.suggestions)
+        return near
 
     def regroup_all(self, changes: LinkChanges, stored: Iterable[OrderLink]) -> None:
         uow, links = self._uow, changes.applied_to(stored)

@@ -3,12 +3,21 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import Enum, auto
+from operator import attrgetter
 
 import attrs
 
 from dedup.domain.comparison.comparer import Comparer
-from dedup.domain.model.links import BECAME_ANOTHER_PERSON, Departure, OrderLink, Snapshot
+from dedup.domain.model.links import (
+    BECAME_ANOTHER_PERSON,
+    Departure,
+    OrderLink,
+    SkippedPerson,
+    Snapshot,
+)
 from dedup.domain.model.orders import LinkKey
+
+_key_fields = attrgetter("first_name", "last_name", "gender", "birth_date")
 
 
 class Edit(Enum):
@@ -45,6 +54,9 @@ class LinkChanges:
     revisit: set[LinkKey] = attrs.field(factory=set)
     # Record as decisions whatever is needed to leave the remaining links grouped as they are.
     keep_groups: bool = False
+    # The orders whose skipped people changed, and the seats that such a person has left.
+    skipped_on: set[str] = attrs.field(factory=set)
+    skipped_left: set[LinkKey] = attrs.field(factory=set)
 
     def __bool__(self) -> bool:
         return bool(self.arrived or self.departed or self.revisit)
@@ -76,6 +88,21 @@ class LinkChanges:
             # The same data can read differently when others on the order change.
             self._replace(old, old._replace(snapshot=snapshot))
         return edit
+
+    def skip(self, new: SkippedPerson, old: SkippedPerson | None) -> SkippedPerson:
+        """Record who is skipped in a seat. They stay attached while their key fields stay."""
+        if old and old.reason == new.reason and _key_fields(old.person) == _key_fields(new.person):
+            new = attrs.evolve(new, customer_id=old.customer_id)
+        elif old:
+            self.unskip(old)
+        if new != old:
+            self.skipped_on.add(new.key.order_id)
+        return new
+
+    def unskip(self, old: SkippedPerson) -> None:
+        """Record that a skipped person has left their seat, or has been identified."""
+        self.skipped_on.add(old.key.order_id)
+        self.skipped_left.add(old.key)
 
     def depart(self, link: OrderLink, cause: str) -> None:
         """Record that a link has left its order."""

@@ -8,7 +8,9 @@ import attrs
 
 from dedup.domain.model.orders import LinkKey
 
-Action: TypeAlias = Literal["same", "different", "confirm", "detach"]
+Action: TypeAlias = Literal["same", "different", "confirm", "detach", "attach", "unattach"]
+# The actions whose pair is a link and a skipped person.
+ON_SKIPPED: Final = ("attach", "unattach")
 DecisionState: TypeAlias = Literal["stands", "undone", "lapsed"]
 UNDONE: Final = "undone"
 # Replayed from a journal, but the opposite has been decided since the restore.
@@ -46,7 +48,7 @@ class Decision:
 
     @property
     def same(self) -> bool:
-        return self.action in ("same", "confirm")
+        return self.action in ("same", "confirm", "attach")
 
     @property
     def pair(self) -> tuple[LinkKey, LinkKey]:

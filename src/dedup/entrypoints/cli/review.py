@@ -127,6 +127,31 @@ def detach(key: tuple[str, str], operator: str, note: str, seen: str | None) -> 
 
 
 @review.command()
+@click.argument("key", metavar="ORDER PERSON", nargs=2)
+@click.argument("customer_id", metavar="CUSTOMER", type=int)
+@_deciding
+def attach(
+    key: tuple[str, str], customer_id: int, operator: str, note: str, seen: str | None
+) -> None:
+    """Attach a person who lacks a key field to a customer."""
+    dedup = options.connect()
+    number = dedup.review.attach(key, customer_id, operator=operator, note=note, seen=seen)
+    say(f"Decision {number}: attached to customer {customer_id}.")
+    dedup.process()
+
+
+@review.command()
+@click.argument("key", metavar="ORDER PERSON", nargs=2)
+@_deciding
+def unattach(key: tuple[str, str], operator: str, note: str, seen: str | None) -> None:
+    """Decide that an attached person is not that customer."""
+    dedup = options.connect()
+    number = dedup.review.unattach(key, operator=operator, note=note, seen=seen)
+    say(f"Decision {number}: no longer attached.")
+    dedup.process()
+
+
+@review.command()
 @click.argument("keys", metavar="ORDER PERSON [ORDER PERSON]...", nargs=-1, required=True)
 @options.json_option
 @options.operator_option

@@ -58,8 +58,10 @@ class Container(containers.DeclarativeContainer):
     matcher = ThreadSafeSingleton(
         Matcher, settings.provided.words, settings.provided.phone_region, identifiers
     )
-    reader = ThreadSafeSingleton(Reader, store, matcher, clock)
-    writer = ThreadSafeSingleton(Writer, store, matcher, clock, settings.provided.merge_ids)
+    reader = ThreadSafeSingleton(Reader, store, matcher, clock, settings.provided.incomplete)
+    writer = ThreadSafeSingleton(
+        Writer, store, matcher, clock, settings.provided.incomplete, settings.provided.merge_ids
+    )
     intake = ThreadSafeSingleton(Intake, writer, settings.provided.retries)
     job_log = ThreadSafeSingleton(JobLog, store, clock, settings.provided.scan)
     pipeline = ThreadSafeSingleton(

@@ -111,6 +111,24 @@ class ReviewDesk:
         """Decide that one link is someone other than all the rest of its customer."""
         return self._review.detach(LinkKey(*link), Signature(operator, note, seen))
 
+    def attach(
+        self,
+        link: Link,
+        customer_id: int,
+        *,
+        operator: str = LIBRARY,
+        note: str = "",
+        seen: str | None = None,
+    ) -> int:
+        """Attach a person who lacks a key field to a customer."""
+        return self._review.attach(LinkKey(*link), customer_id, Signature(operator, note, seen))
+
+    def unattach(
+        self, link: Link, *, operator: str = LIBRARY, note: str = "", seen: str | None = None
+    ) -> int:
+        """Decide that such a person is not the customer whom the rules attached them to."""
+        return self._review.unattach(LinkKey(*link), Signature(operator, note, seen))
+
     def sort(
         self,
         groups: Iterable[Iterable[Link]],

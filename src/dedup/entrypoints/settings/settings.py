@@ -148,6 +148,7 @@ class Settings:
     )
     retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
     report_time_zone: str = attrs.field(default="UTC", validator=_known_zone)
+    incomplete: Literal["skip", "attach"] = "skip"
 
     @property
     def has_sources(self) -> bool:

@@ -62,6 +62,7 @@ def create_app(
         review,
         duplicates,
         sorting,
+        attaching,
         compare,
         decisions,
         customers,

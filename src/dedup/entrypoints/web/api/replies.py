@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching.rules import Verdict
+from dedup.domain.model.decisions import Action
 
 
 class Problem(BaseModel):
@@ -109,7 +110,7 @@ class Decided(BaseModel):
 
 class Decision(BaseModel):
     number: int
-    action: Literal["same", "different", "confirm", "detach"]
+    action: Action
     a: LinkKey
     b: LinkKey
     operator: str

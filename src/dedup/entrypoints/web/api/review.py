@@ -36,6 +36,10 @@ class Case(BaseModel):
     seen: str = Field(description="Send it with a decision on these customers.")
 
 
+class Attachment(bodies.Detachment):
+    customer_id: int
+
+
 class DecidedPerson(BaseModel):
     links: list[replies.LinkKey]
     names: list[str]
@@ -130,6 +134,22 @@ def different(dedup: Dedup, who: Who, body: bodies.PairDecision) -> replies.Deci
 def detach(dedup: Dedup, who: Who, body: bodies.Detachment) -> replies.Decided:
     """Decide that one link is someone other than the rest of its customer."""
     number = dedup.review.detach(body.link.key, operator=who.name, note=body.note, seen=body.seen)
+    return replies.Decided(decision=number)
+
+
+@router.post("/decisions/attach")
+def attach(dedup: Dedup, who: Who, body: Attachment) -> replies.Decided:
+    """Attach a person who lacks a key field to a customer."""
+    number = dedup.review.attach(
+        body.link.key, body.customer_id, operator=who.name, note=body.note, seen=body.seen
+    )
+    return replies.Decided(decision=number)
+
+
+@router.post("/decisions/unattach")
+def unattach(dedup: Dedup, who: Who, body: bodies.Detachment) -> replies.Decided:
+    """Decide that such a person is not the customer whom the rules attached them to."""
+    number = dedup.review.unattach(body.link.key, operator=who.name, note=body.note, seen=body.seen)
     return replies.Decided(decision=number)
 
 

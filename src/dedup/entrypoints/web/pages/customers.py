@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from dedup.application.privacy.dossiers import Dossier
 from dedup.application.queries.by_id import no_such_customer
 from dedup.domain.model.identifiers import shown
+from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.web.callers import Dedup, Who
 from dedup.entrypoints.web.disclosures import record_people_on_orders
 from dedup.entrypoints.web.link_text import link_from
@@ -48,7 +49,8 @@ def person(request: Request, view: View, dedup: Dedup, who: Who, link: str) -> R
     key = link_from(link)
     if found := dedup.customer_for(*key):
         return redirect(f"/customers/{found.id}", notice=request.query_params.get("notice"))
-    return _person_page(view, dedup, who, dedup.privacy.view(key, operator=who.name))
+    seen = dedup.review.seen(key)
+    return _person_page(view, dedup, who, dedup.privacy.view(key, operator=who.name), seen=seen)
 
 
 @router.post("/detach")
@@ -69,6 +71,10 @@ def _identifiers_on(dossier: Dossier) -> list[tuple[str, str]]:
     """List the identifiers that are held on a person, each with what may be shown of it."""
     held = (shown(booking.person.identifiers or {}) for booking in dossier.bookings)
     return sorted({pair for identifiers in held for pair in identifiers.items()})
+
+
+def _attached_to(dedup: Dedup, key: LinkKey) -> int | None:
+    return dedup.receipts([key.order_id])[0].customer_ids.get(key.order_person_id)
 
 
 def _person_page(
@@ -99,4 +105,5 @@ def _person_page(
         decisions=Paged.of(dossier.decisions[::-1], decisions),
         was=was,
         seen=seen,
+        attached_to=None if dossier.customer else _attached_to(dedup, dossier.bookings[0].key),
     )

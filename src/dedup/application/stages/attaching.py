@@ -1,0 +1,150 @@
+"""Stage2's last step: attaches skipped people to customers, and keeps that right.
+
+An attachment depends only on the current links, decisions and rules, as the grouping does. The
+store remembers the keys that each one depends on, so a change finds the few to work out again.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import date
+from itertools import islice
+
+import attrs
+
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.reader import Reader
+from dedup.application.stages.candidates import customers_behind
+from dedup.application.transaction import WriteTransaction
+from dedup.domain.matching.incomplete import Incomplete, incomplete_people
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.model.decisions import ON_SKIPPED, Decision
+from dedup.domain.model.links import LEFT_ORDER, OrderLink, SkippedPerson
+from dedup.domain.model.orders import PASSENGER, LinkKey
+
+_ORDERS_AT_ONCE = 2_000
+# An order's attachments also depend on who else is on it.
+_ORDER = "o:"
+
+
+def end_attachments_by_hand(uow: UnitOfWork, seats: Collection[LinkKey]) -> None:
+    """Let operators' attachments lapse for skipped people who have left, or been rewritten."""
+    uow.decisions.save_many(
+        [
+            # A note may name the person.
+            attrs.evolve(decision, lapsed=decision.lapsed or LEFT_ORDER, note="")
+            for decision in uow.decisions.of_orders({seat.order_id for seat in seats})
+            if decision.action in ON_SKIPPED and (decision.a in seats or decision.b in seats)
+        ]
+    )
+
+
+def orders_affected_by(
+    tx: WriteTransaction, links: Collection[OrderLink], decisions: Iterable[Decision]
+) -> set[str]:
+    """Find the orders whose attachments may have changed, now that these links are regrouped."""
+    by_hand = (decision.pair for decision in decisions if decision.action in ON_SKIPPED)
+    order_ids = {key.order_id for pair in by_hand for key in pair}
+    if tx.attaches_incomplete:
+        identities = {link.snapshot.identity for link in links}
+        keys = {key for identity in identities for key in tx.matcher.keys.of(identity, ())}
+        keys.update(_ORDER + link.key.order_id for link in links)
+        order_ids |= tx.uow.watched_keys.orders_watching(keys)
+    return order_ids
+
+
+def orders_with_skipped(uow: UnitOfWork) -> set[str]:
+    return {skipped.key.order_id for skipped in uow.skipped.all()}
+
+
+def reattach(tx: WriteTransaction, order_ids: Iterable[str]) -> set[str]:
+    """Attach the skipped people of some orders anew, and return the orders that changed."""
+    changed_orders: set[str] = set()
+    for batch in _batches(order_ids):
+        found = _Attachments(tx.uow, tx.matcher, batch)
+        if tx.attaches_incomplete:
+            found.consider_incomplete(tx.now.date())
+            tx.uow.watched_keys.replace(found.watched_keys())
+        changed = found.changed()
+        tx.uow.skipped.save_many(changed)
+        changed_orders.update(skipped.key.order_id for skipped in changed)
+    return changed_orders
+
+
+def wrongly_attached(uow: UnitOfWork, reader: Reader) -> Iterator[LinkKey]:
+    """Yield the skipped people whose stored customer is not the one that they should have."""
+    for batch in _batches(orders_with_skipped(uow)):
+        found = _Attachments(uow, reader.matcher, batch)
+        if reader.attaches_incomplete:
+            found.consider_incomplete(reader.clock().date())
+        yield from (skipped.key for skipped in found.changed())
+
+
+class _Attachments:
+    """Works out the customers of the skipped people on some orders."""
+
+    def __init__(self, uow: UnitOfWork, matcher: Matcher, orders: list[str]) -> None:
+        self._uow, self._matcher, self._order_ids = uow, matcher, orders
+        self._skipped = {skipped.key: skipped for skipped in uow.skipped.of_orders(orders)}
+        self._people: dict[LinkKey, Incomplete] = {}
+
+    def changed(self) -> list[SkippedPerson]:
+        """Return, with their new customer, those whose stored one differs."""
+        customer_of = self._by_rule()
+        for seat, customer_id, attached in self._decided():
+            if attached:
+                customer_of[seat] = customer_id
+            elif customer_of.get(seat) == customer_id:
+                del customer_of[seat]
+        return [
+            attrs.evolve(skipped, customer_id=customer_of.get(key))
+            for key, skipped in self._skipped.items()
+            if skipped.customer_id != customer_of.get(key)
+        ]
+
+    def watched_keys(self) -> Mapping[str, set[str]]:
+        keys_of: dict[str, set[str]] = {order_id: set() for order_id in self._order_ids}
+        for (order_id, _), person in self._people.items():
+            keys_of[order_id] |= {_ORDER + order_id, *person.name_keys(self._matcher)}
+        return keys_of
+
+    def consider_incomplete(self, today: date) -> None:
+        """Let the rules attach people too. Without this, only operators' decisions count."""
+        skipped_on, links_on = defaultdict(list), defaultdict(list)
+        for skipped in self._skipped.values():
+            if skipped.lacks_a_key_field:
+                skipped_on[skipped.key.order_id].append(skipped.person)
+        for link in self._uow.links.of_orders(skipped_on.keys()):
+            links_on[link.key.order_id].append(link)
+        self._people = {
+            LinkKey(order_id, person.snapshot.person.id): person
+            for order_id, people in skipped_on.items()
+            for person in incomplete_people(people, links_on[order_id], self._matcher, today)
+        }
+
+    def _by_rule(self) -> dict[LinkKey, int | None]:
+        customers = customers_behind(self._uow, self._matcher, self._people.values())
+        found = dict(zip(self._people, customers, strict=True))
+        passengers = [key for key in found if self._skipped[key].person.role == PASSENGER]
+        seats = Counter((key.order_id, found[key]) for key in passengers)
+        # Two passengers are two people, and nothing tells which of them is the customer.
+        return found | {key: None for key in passengers if seats[key.order_id, found[key]] > 1}
+
+    def _decided(self) -> list[tuple[LinkKey, int | None, bool]]:
+        """List the seats that operators decided on, each with a customer and the verdict."""
+        decided = [
+            (seat, key, decision.same)
+            for decision in self._uow.decisions.of_orders({key.order_id for key in self._skipped})
+            if decision.action in ON_SKIPPED and not decision.lapsed
+            for seat, key in (decision.pair, decision.pair[::-1])
+            if seat in self._skipped
+        ]
+        links = self._uow.links.get_many([key for _, key, _ in decided])
+        # An attachment comes last, and so has the last word.
+        decided.sort(key=lambda verdict: verdict[2])
+        return [(seat, links[key].customer_id, same) for seat, key, same in decided if key in links]
+
+
+def _batches(order_ids: Iterable[str]) -> Iterator[list[str]]:
+    remaining = iter(sorted(order_ids))
+    while batch := list(islice(remaining, _ORDERS_AT_ONCE)):
+        yield batch
