@@ -74,3 +74,12 @@ def test_expire_takes_its_period_from_the_settings(shop):
     assert shop.json("expire --dry-run")["customers"] == 2
     Path("dedup.toml").write_text("[retention]\nyears = 0\n")
     assert "retention.years" in shop.error("expire --yes", status=2)
+
+
+def test_an_erasure_holds_on_a_named_sources_order_and_on_no_other(shop):
+    shop("import orders.csv --source-name old")
+    shop("review different B P1 old:B P1")
+    shop("erase --link old:B P1 --yes")
+    shop("import orders.csv --source-name old")
+    shop("import orders.csv")
+    assert [row for row in shop.rows() if row.endswith("erased")] == ["old:B,P1,,false,erased"]
