@@ -45,13 +45,15 @@ class ErasureFactory:
             for mark in marks
             for record in self._sharing_on(order_id).get(mark, ())
         }.difference(held.records)
+        # A group may have hundreds of rows under one filler name.
+        distinct = {(self._read(other), other.person.lde_id): other for other in alike}
+        others = [self._marks_of([other]) for other in distinct.values()]
         marks |= held.clues().union(map(contact_mark, contacts))
         seats = {record.key for record in held.records}
         for key in sorted(seats.union(held.former_seats)):
             salt = self._salts.setdefault(key.order_id, token_hex(16))
             hasher = Hasher(key.order_id, salt)
             own = marks | {seat_mark(key.order_person_id)} if key in seats else marks
-            spared = {hasher.all_of(self._spared_marks(other, key.order_id)) for other in alike}
             yield Erasure(
                 key,
                 self._now,
@@ -59,12 +61,8 @@ class ErasureFactory:
                 id=token_hex(6),
                 salt=salt,
                 hashes=hasher.all_of(own),
-                spared=tuple(sorted(spared)),
+                spared=tuple(sorted(set(map(hasher.all_of, others)))),
             )
-
-    def _spared_marks(self, other: Record, order_id: str) -> set[str]:
-        marks = self._marks_of([other])
-        return marks | {seat_mark(other.person.id)} if other.key.order_id == order_id else marks
 
     def _marks_of(self, records: Collection[Record]) -> set[str]:
         accounts = {account_mark(record.person) for record in records if record.person.lde_id}

@@ -51,10 +51,13 @@ def rows_of_person(
     rows: Iterable[Row], has: Knows, spared: Collection[Knows], marks: Marks
 ) -> list[Row]:
     """Pick the rows of one order that fit a person, and fit them better than anyone `spared`."""
+    fits: dict[tuple[Reading, Knows], Fit] = {}
 
     def claim(row: Row, knows: Knows) -> tuple[Fit, bool, bool]:
         person = row.person
-        return row.fit(knows, marks), knows(account_mark(person)), knows(seat_mark(person.id))
+        if (fit := fits.get((row.reading, knows))) is None:
+            fit = fits[row.reading, knows] = row.fit(knows, marks)
+        return fit, knows(account_mark(person)), knows(seat_mark(person.id))
 
     fitting = [
         (own[0], row)
