@@ -45,10 +45,12 @@ def _person(row):
 
 def _order(order_id, rows):
     modified_at, amount = rows[0].get("modified_at"), rows[0].get("total_amount")
+    ordered_at = rows[0].get("ordered_at")
     return Order(
         order_id,
         map(_person, rows),
         status=rows[0].get("status", "sold"),
         modified_at=datetime.fromisoformat(modified_at) if modified_at else None,
+        ordered_at=datetime.fromisoformat(ordered_at) if ordered_at else None,
         total_amount=Decimal(amount) if amount else None,
     )

@@ -8,7 +8,7 @@ from tests.pesels import KEY
 
 pytestmark = pytest.mark.usefixtures("arrival")
 
-scenarios("identity.feature", "identifiers.feature")
+scenarios("identity.feature", "identifiers.feature", "rough_bookings.feature")
 
 ARRIVALS = {
     "together": lambda orders: [orders],
@@ -58,3 +58,9 @@ def all_are_skipped(world, rows):
 @then(parsers.re("(?P<which>every|no) customer is flagged"))
 def flags_are(world, which):
     assert {one.needs_review for one in world.dedup.customers()} == {which == "every"}
+
+
+@then(parsers.re("(?P<who>[A-Z]) is (?P<negated>not )?flagged"))
+def flag_is(world, rows, who, negated):
+    row = next(row for row in rows if row["who"] == who)
+    assert world.dedup.customer_for(*key_of(row)).needs_review == (not negated)

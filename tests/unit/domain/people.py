@@ -1,6 +1,6 @@
 """Short ways to write people and compare them."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import attrs
 
@@ -11,6 +11,7 @@ from dedup.domain.model.links import OrderLink
 from tests.matchers import matcher_for
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
+FIRST_ORDER = datetime(2020, 9, 10, tzinfo=UTC)
 
 
 def person(first="Anna", last="Lubańska", born="1985-03-15", gender="K", **more):
@@ -32,12 +33,15 @@ def compare(a, b):
 
 
 def links_of(orders):
-    """Each order is a person, or a list of people. They get the ids 0, 1, … and P0, P1, …"""
+    """Each order is a person, or a list of people. They get the ids 0, 1, … and P0, P1, …
+
+    The first order is placed on 10 September 2020, and each further one a month later.
+    """
     identifier, links = SnapshotFactory(matcher_for(), date(2026, 1, 1)), []
     for number, people in enumerate(orders):
         people = [people] if isinstance(people, Person) else people
         people = [attrs.evolve(one, id=f"P{n}") for n, one in enumerate(people)]
-        snapshots, skipped = identifier.identify(people)
+        snapshots, skipped = identifier.identify(people, FIRST_ORDER + timedelta(30 * number))
         assert not skipped
         links += [OrderLink(LinkKey(str(number), s.person.id), s, NOW, NOW) for s in snapshots]
     return links
