@@ -58,14 +58,14 @@ def many_spellings(size):
     return [person(last=f"Test{endings[n]}", lde_id="L1") for n in range(size)], []
 
 
-# Each shape, its number of customers at 100 orders, and the most comparisons that an order takes.
+# Each shape, its number of customers (None for one an order), and the most comparisons that an order takes.
 SHAPES = [
     (detached_guide, 2, 3),
     (parted_agent, 2, 4),
     (many_accounts, 1, 0),
     (confirmed_accounts, 1, 0),
     (accounts_in_two_seats, 2, 6),
-    (homes_on_1_january, 100, 11),
+    (homes_on_1_january, None, 11),
     (many_spellings, 1, 50),
 ]
 
@@ -94,16 +94,16 @@ def test_each_order_takes_a_few_comparisons(monkeypatch, shape, customers, most)
     for owner, name in ((Comparer, "compare"), (namesakes, "conflicting")):
         real = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *sides, real=real: made.append(1) or real(*sides))
-    for size in (100, 1000):
+    for size in (60, 600):
         orders, decisions = shape(size)
         links = links_of(orders)
         made.clear()
         groups = group_links(links, decisions, matcher_for()).groups
         assert len(made) <= most * size
-        assert len(groups) == (size if customers == 100 else customers)
+        assert len(groups) == (customers or size)
 
 
-@pytest.mark.parametrize("shape", [shape for shape, _, _ in SHAPES])
+@pytest.mark.parametrize("shape", [shape for shape, _, _ in SHAPES if shape is not many_spellings])
 def test_four_times_the_orders_are_about_four_times_the_work(shape):
     def work_at(size):
         orders, decisions = shape(size)

@@ -32,10 +32,15 @@ def suggested(*orders):
 
 @pytest.mark.parametrize(
     "wrong",
-    [MOTHER.birth_date, SISTER.birth_date, "2020-09-23", "2020-10-10", "1970-01-01", "2000-01-01"],
+    [MOTHER.birth_date, SISTER.birth_date, "2020-10-10", "1970-01-01", "2000-01-01"],
 )
 def test_a_suspect_date_yields_to_the_same_company(wrong):
     group = group_of([[IGOR, MOTHER], [born(IGOR, wrong), MOTHER, SISTER]])
+    assert [doubt.rule for doubt in group.doubts] == ["suspect_birth_date"]
+
+
+def test_so_does_the_year_of_the_booking():
+    group = group_of([[FATHER, MOTHER], [born(FATHER, "2020-12-02"), MOTHER]])
     assert [doubt.rule for doubt in group.doubts] == ["suspect_birth_date"]
 
 

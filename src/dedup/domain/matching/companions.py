@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from datetime import date
 from typing import TypeAlias
 
+from rapidfuzz.distance import OSA
+
 from dedup.domain.model.links import Identity
 from dedup.domain.model.orders import PASSENGER, Person
 from dedup.domain.normalisation.memo import Memo
@@ -32,10 +34,19 @@ def party_of(people: Sequence[tuple[Person, Identity]]) -> tuple[int, ...]:
     """Return the marks of an order's people, the eldest first."""
     if not 1 < len(people) <= LARGEST_PARTY:
         return ()
-    families = [identity.last_name[:4] for person, identity in people if person.role == PASSENGER]
+    surnames = {identity.last_name for person, identity in people if person.role == PASSENGER}
     # An orderer of another name may be an agent, who books for hundreds.
-    marks = {mark_of(identity) for _, identity in people if identity.last_name[:4] in families}
+    marks = {
+        mark_of(identity) for _, identity in people if _is_family(identity.last_name, surnames)
+    }
     return tuple(sorted(marks))
+
+
+def _is_family(surname: str, surnames: Set[str]) -> bool:
+    return surname in surnames or any(
+        other[:4] == surname[:4] or OSA.distance(other, surname) <= len(surname) // 4
+        for other in surnames
+    )
 
 
 def companions_among(marks: Set[int], traveller: Identity) -> Companions:
