@@ -66,6 +66,13 @@ def suggested(dedup):
     return [(pair.a, pair.b, pair.rule) for pair in dedup.review.suggestions()]
 
 
+def assert_a_match_is_merged_or_suggested(dedup, a, b):
+    customers = {dedup.customer_for(*a), dedup.customer_for(*b)}
+    if None not in customers and len(customers) == 2 and dedup.why(a, b).verdict != "different":
+        pairs = [{pair.customer_a, pair.customer_b} for pair in dedup.review.suggestions()]
+        assert customers in pairs
+
+
 @pytest.mark.usefixtures("_limits")
 def test_any_history_ends_in_the_groups_and_the_suggestions_of_one_load():
     decisions = st.lists(
@@ -80,6 +87,8 @@ def test_any_history_ends_in_the_groups_and_the_suggestions_of_one_load():
                 dedup.take([order])
             fresh.take({order.id: order for order in history}.values())
             assert (groups(dedup), suggested(dedup)) == (groups(fresh), suggested(fresh))
+            for _, a, b in decided:
+                assert_a_match_is_merged_or_suggested(dedup, a, b)
             for action, a, b in decided:
                 with suppress(DedupError):
                     getattr(dedup.review, action)(a, b)

@@ -67,10 +67,11 @@ def _suggestions(matches: Matches, clusters: Clusters) -> list[Join]:
     seen, suggestions = set(), []
     for suggestion, a, b, reason in candidates:
         pair = frozenset((clusters.of(a), clusters.of(b)))
-        if len(pair) == 2 and pair not in seen:
+        if len(pair) == 1 or pair in seen:
+            continue
+        if clusters.could_be_one(a, b, despite_conflicts=reason is rules.MAYBE_BLOCKED):
             seen.add(pair)
-            if clusters.could_be_one(a, b, despite_conflicts=reason is rules.MAYBE_BLOCKED):
-                suggestions.append(suggestion)
+            suggestions.append(suggestion)
     return suggestions
 
 

@@ -25,7 +25,9 @@ from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, NAMING, PERSONAL,
 from dedup.domain.model.links import Identity, Join, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
 
-Claims: TypeAlias = dict[Hashable, Hashable]
+# Each question begins with its topic.
+Claims: TypeAlias = dict[tuple[Hashable, ...], Hashable]
+_DECISION, _IDENTIFIER, _SEAT, _HOME = "decision", "identifier", "seat", "home"
 
 # How many of its namesakes a link is tried against.
 MOST_NAMESAKES = 10
@@ -93,7 +95,7 @@ class Namesakes:
         # A decision sleeps while one of its links is away.
         self.decisions = sorted(
             (made for made in decisions if made.a in decided and made.b in decided),
-            key=lambda made: made.pair,
+            key=lambda made: (made.pair, made.number),
         )
         touched = {decided[key].snapshot.identity for made in self.decisions for key in made.pair}
         unsure = []
@@ -132,17 +134,20 @@ class Namesakes:
         counted = whole.identifiers(self._overused_keys)
         for link in whole.links:
             keys = [key for key in link.snapshot.identifier_keys if key in counted]
-            claims: Claims = {name_in(key): key for key in keys if key.startswith(EXCLUSIVE)}
+            claims: Claims = {
+                (_IDENTIFIER, name_in(key)): key for key in keys if key.startswith(EXCLUSIVE)
+            }
             if link.snapshot.person.role == PASSENGER:
-                seat = whole.identity, link.key.order_id
-                claims |= {(seat, name_in(key)): key for key in keys if key.startswith(ACCOUNT)}
-                claims |= {(seat, at): letter for at, letter in _accented(link)}
+                seat = _SEAT, whole.identity, link.key.order_id
+                claims |= {(*seat, name_in(key)): key for key in keys if key.startswith(ACCOUNT)}
+                claims |= {(*seat, at): letter for at, letter in _accented(link)}
             yield link.key, claims
 
     def _apply_decisions(self, decided: Mapping[LinkKey, OrderLink]) -> None:
         for made in self.decisions:
             if not made.same:
-                self._claims[made.a][made.pair], self._claims[made.b][made.pair] = "a", "b"
+                for key in made.pair:
+                    self._claims[key][_DECISION, made.pair] = key
         for made in sorted(self.decisions, key=lambda made: made.kept_in_doubt):
             a, b = self._people.root(made.a), self._people.root(made.b)
             if made.same and a != b and not self._beyond_an_operator(a, b):
@@ -156,10 +161,11 @@ class Namesakes:
         return any(
             more.get(question, answer) != answer
             for question, answer in fewer.items()
-            if isinstance(question, str) or answer in ("a", "b")
+            if question[0] in (_DECISION, _IDENTIFIER)
         )
 
     def _divide(self, whole: Spelling) -> tuple[Spelling, ...]:
+        """Put its links together by the strongest bonds first, and at last by none."""
         links = sorted(whole.links, key=lambda link: link.key)
         counted = whole.identifiers(self._overused_keys)
 
@@ -171,9 +177,8 @@ class Namesakes:
 
         self._join_holders(holdings(EXCLUSIVE), rules.SAME_IDENTIFIER)
         # Twins whose names differ only in an accent are known by it on their other orders too.
-        accented = len({letter for link in links for letter in _accented(link)}) > len(
-            {at for link in links for at, _ in _accented(link)}
-        )
+        letters = {letter for link in links for letter in _accented(link)}
+        accented = len(dict(letters)) < len(letters)
         units = [self._unit(own, counted, accented=accented) for own in self._by_person(links)]
         self._join_holders(holdings(ACCOUNT), rules.SAME_LDE_ID)
         self._join_holders(holdings(PERSONAL), rules.SAME_DOCUMENT)
@@ -244,7 +249,7 @@ class Namesakes:
         for root, own in households.items():
             if has_a_home(set[str]().union(*(unit.support for unit in own)), _NONE):
                 for claims in (self._claims[root], *(unit.claims for unit in own)):
-                    claims[identity, "home"] = own[0].key
+                    claims[_HOME, identity] = own[0].key
 
     def _find_ties(self, people: Mapping[LinkKey, list[_Unit]]) -> None:
         rivals = [
