@@ -58,7 +58,7 @@ def many_spellings(size):
     return [person(last=f"Test{endings[n]}", lde_id="L1") for n in range(size)], []
 
 
-# Each shape, its number of customers (None for one an order), and the most comparisons that an order takes.
+# Each shape, its customers (None for one an order), and the most comparisons that an order takes.
 SHAPES = [
     (detached_guide, 2, 3),
     (parted_agent, 2, 4),
