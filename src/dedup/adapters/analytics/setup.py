@@ -9,6 +9,7 @@ from dedup.adapters.analytics.tables import FORMAT, Tables
 from dedup.adapters.sql.bulk import insert_rows, quoted_name
 from dedup.application.ports.sink import Pairing
 from dedup.domain.errors import WrongLayout
+from dedup.domain.phrases import phrase
 
 # Matches no store, so a sink that has orders but lost its pairing must be adopted explicitly.
 UNKNOWN_STORE = "unknown"
@@ -37,8 +38,13 @@ def has_state(connection: sa.Connection, tables: Tables) -> bool:
     found = connection.scalar(sa.select(sa.func.max(tables.state.c.format)))
     if found is not None and found > FORMAT:
         raise WrongLayout(
-            f"The analytics database has format {found}, written by a newer release of dedup; "
-            f"this one knows format {FORMAT}. Upgrade dedup."
+            phrase(
+                "analytics_too_new",
+                "The analytics database has format {found}, written by a newer release of dedup; "
+                "this one knows format {known}. Upgrade dedup.",
+                found=found,
+                known=FORMAT,
+            )
         )
     return found is not None
 

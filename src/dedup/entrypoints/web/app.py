@@ -15,6 +15,7 @@ from dedup.entrypoints.runner.runner import Runner
 from dedup.entrypoints.web import failures
 from dedup.entrypoints.web.api import changes, operators, services
 from dedup.entrypoints.web.api import privacy as privacy_api
+from dedup.entrypoints.web.api import report as report_api
 from dedup.entrypoints.web.api import review as review_api
 from dedup.entrypoints.web.api import search as search_api
 from dedup.entrypoints.web.api.replies import Failure
@@ -22,6 +23,7 @@ from dedup.entrypoints.web.gate import Gate
 from dedup.entrypoints.web.lanes import keep_to_lane
 from dedup.entrypoints.web.logins import Logins
 from dedup.entrypoints.web.pages import (
+    attaching,
     compare,
     customers,
     decisions,
@@ -30,12 +32,13 @@ from dedup.entrypoints.web.pages import (
     overview,
     privacy,
     queues,
+    report,
     review,
     search,
     sign_in,
     sorting,
 )
-from dedup.entrypoints.web.recent_report import RecentReport
+from dedup.entrypoints.web.recent_report import RecentReports
 
 
 def create_app(
@@ -56,9 +59,10 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.dedup, app.state.logins = dedup, Logins(console, local_user)
-    app.state.report = RecentReport(dedup.report)
+    app.state.reports = RecentReports(dedup.report)
     for pages in (
         overview,
+        report,
         review,
         duplicates,
         sorting,
@@ -73,7 +77,7 @@ def create_app(
         sign_in,
     ):
         app.include_router(pages.router, include_in_schema=False)
-    for api in (services, changes, operators, search_api, review_api, privacy_api):
+    for api in (services, changes, operators, search_api, review_api, privacy_api, report_api):
         app.include_router(
             api.router,
             # Only describes the token; the gate checks it.

@@ -23,7 +23,7 @@ class Column(NamedTuple):
 def year_columns(years: Sequence[Year]) -> list[Column]:
     """The latest years; the table beside the chart has them all."""
     years = years[-_MOST_COLUMNS:]
-    scale = _TALLEST / max([1, *(one.customers for one in years)])
+    scale = _TALLEST / max([1, *(year.customers for year in years)])
     step = 100 / max(len(years), 1)
     width = min(step * 0.64, 16)
     return [

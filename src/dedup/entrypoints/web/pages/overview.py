@@ -1,13 +1,9 @@
-"""The overview with the lists that it leads to, and the report on returning customers."""
+"""The overview with the lists that it leads to."""
 
-from typing import Literal
-
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from dedup.application.queries.health import part_of
-from dedup.domain.errors import BadInput
 from dedup.entrypoints.web.callers import Dedup
-from dedup.entrypoints.web.charts import year_columns
 from dedup.entrypoints.web.page import View
 from dedup.entrypoints.web.paging import Paged, PageNumber
 
@@ -56,17 +52,3 @@ def retrying(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
 def discarded(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
     paged = Paged.read(dedup.dead_letters.discarded, page)
     return view.render("failed_orders", paged=paged, discarded=True)
-
-
-@router.get("/returning")
-def returning(
-    view: View, request: Request, of: Literal["orderers", "travellers"] = "orderers"
-) -> Response:
-    try:
-        report = request.app.state.report()
-    except BadInput:
-        return view.render("returning", audience=None, of=of)
-    audience = report.travellers if of == "travellers" else report
-    return view.render(
-        "returning", audience=audience, of=of, columns=year_columns(audience.by_year)
-    )
