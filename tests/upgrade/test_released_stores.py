@@ -68,7 +68,6 @@ def test_it_regroups_under_the_new_rules_with_its_ids_redirects_and_decisions(de
 def test_work_goes_on_from_where_it_stopped(dedup):
     ewa = dedup.customer_for("D", "P1").id
     assert dedup.status().pending == 2
-    dedup.rebuild()
     dedup.submit([Order("E", [ERASED]), Order("J", [EWA])])
     dedup.process()
     assert [link.order_id for link in dedup.customer(ewa).links] == ["C", "D", "I", "J"]
@@ -78,11 +77,21 @@ def test_work_goes_on_from_where_it_stopped(dedup):
     assert dedup.check() == []
 
 
+@pytest.mark.parametrize("first_write", ["decision", "erasure"])
+def test_an_operator_need_not_wait_for_the_rebuild(dedup, first_write):
+    ewa = dedup.customer_for("D", "P1")
+    if first_write == "decision":
+        dedup.review.different(*ewa.links)
+    else:
+        dedup.privacy.erase(ewa.id)
+    assert dedup.customer_for("D", "P1") != ewa
+    assert not dedup.status().rebuild_due
+
+
 def test_the_change_feed_begins_with_the_customers_that_were_there(dedup):
     mirror = Mirror(dedup)
     mirror.assert_equals_the_store()
     assert mirror.customers
-    dedup.rebuild()
     dedup.process()
     mirror.assert_equals_the_store()
 
@@ -98,7 +107,6 @@ def test_it_becomes_the_unnamed_source_and_analytics_gains_the_column(dedup):
     assert (status.alerts[-1].job, status.alerts[-1].kind) == ("source", "stopped")
     assert [finding for finding in dedup.doctor() if finding.level == "error"] == []
 
-    dedup.rebuild()
     dedup.submit([Order("D", [EWA])], source_name="old")
     dedup.process()
     held = dedup._sink.read(["D", "old:D"])

@@ -62,6 +62,8 @@ class Writer(Reader):
     """A reader that may also change the store."""
 
     merge_ids: MergeIds = "new"
+    # Brings the store up to today's rules, for callers that have no pipeline to do it.
+    _prepare: Callable[[], None] | None = None
 
     @contextmanager
     def transaction(
@@ -77,6 +79,8 @@ class Writer(Reader):
         `skip_rules_check` is for work that groups nothing, and so may go on while a rebuild is due.
         `skip_key_check` is for the work that removes every hashed identifier.
         """
+        if self._prepare and not skip_rules_check:
+            self._prepare()
         with suppress(_RollBack), ExitStack() as opened:
             uow = opened.enter_context(self._store.writing(long_running=long_running))
             state, now = uow.state.get(), self.clock()

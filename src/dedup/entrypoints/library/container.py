@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+import attrs
 from dependency_injector import containers
 from dependency_injector.providers import (
     Callable,
@@ -81,8 +82,10 @@ class Container(containers.DeclarativeContainer):
     search = ThreadSafeSingleton(Search, reader)
     listing = ThreadSafeSingleton(Listing, reader)
 
+    # A decision or an erasure can be a program's first write after an upgrade.
+    desk_writer = ThreadSafeSingleton(attrs.evolve, writer, prepare=pipeline.provided.prepare)
     review_desk = ThreadSafeSingleton(
-        ReviewDesk, reader, Factory(Review, writer), Factory(Turns, writer)
+        ReviewDesk, reader, Factory(Review, desk_writer), Factory(Turns, desk_writer)
     )
-    privacy_desk = ThreadSafeSingleton(PrivacyDesk, writer, Factory(Privacy, writer))
-    dead_letter_desk = ThreadSafeSingleton(DeadLetterDesk, Factory(DeadLetters, writer))
+    privacy_desk = ThreadSafeSingleton(PrivacyDesk, desk_writer, Factory(Privacy, desk_writer))
+    dead_letter_desk = ThreadSafeSingleton(DeadLetterDesk, Factory(DeadLetters, desk_writer))
