@@ -1,5 +1,6 @@
 """Expires everyone in a new store of invented bookings: `python -m benchmarks.expiry ROWS [DB]`."""
 
+import gc
 import sys
 import tempfile
 import time
@@ -12,6 +13,8 @@ from dedup.demo.bookings import invent_bookings
 
 
 def main(rows, location):
+    # As the command line does.
+    gc.set_threshold(500_000, 100, 100)
     store = SqlStore(location)
     with store.reading() as uow:
         if not uow.orders.is_empty():
