@@ -11,7 +11,15 @@ from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.versions import believed
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity
-from dedup.domain.model.orders import CANCELLED, SOLD, IncomingOrder, Order, Person, is_older
+from dedup.domain.model.orders import (
+    CANCELLED,
+    SOLD,
+    IncomingOrder,
+    LinkKey,
+    Order,
+    Person,
+    is_older,
+)
 from dedup.domain.phrases import phrase
 
 MOST_REPLACED = 10
@@ -62,6 +70,7 @@ def _replaced(
         and is_id(order.id)
         and (order.status == SOLD or (order.status == CANCELLED and order.people))
     ]
+    orders = _unless_first_is_unchanged(uow, orders)
     records = uow.orders.get_many([order.id for order in orders])
     stored: dict[str, list[Person]] = defaultdict(list)
     for link in uow.links.of_orders(records):
@@ -77,6 +86,22 @@ def _replaced(
                 people, order.people, matcher
             ):
                 yield order.id, is_older(believed(record.modified_at, now), order.modified_at)
+
+
+def _unless_first_is_unchanged(uow: UnitOfWork, orders: Sequence[Order]) -> list[Order]:
+    """Leave out what one link can settle, which in a repeated import is nearly everything."""
+    seats = {
+        LinkKey(order.id, person.id): order
+        for order in orders
+        for person in order.people[:1]
+        if is_id(person.id)
+    }
+    settled = {
+        key.order_id
+        for key, link in uow.links.get_many(seats).items()
+        if link.snapshot.person == seats[key].people[0]
+    }
+    return [order for order in orders if order.id not in settled]
 
 
 def _someone_stays(before: Sequence[Person], after: Sequence[Person], matcher: Matcher) -> bool:
