@@ -17,7 +17,9 @@ from .application.policy import RetryPolicy as RetryPolicy
 from .application.policy import ScanPolicy as ScanPolicy
 from .application.ports.diagnostics import Finding as Finding
 from .application.ports.records import Access as Access
+from .application.ports.reporting import Audience as Audience
 from .application.ports.reporting import ReturningReport as ReturningReport
+from .application.ports.reporting import Segment as Segment
 from .application.privacy.dossiers import Dossier as Dossier
 from .application.privacy.erasure_scope import ErasedContact as ErasedContact
 from .application.privacy.erasure_scope import ErasedOrderData as ErasedOrderData

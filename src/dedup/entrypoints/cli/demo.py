@@ -80,7 +80,7 @@ def demo(context: click.Context, rows: int, folder: Path | None, serving: bool, 
     say(
         f"Returning customers: {report.returning_customers:,} of the {report.customers:,} people "
         f"who order ({report.returning_share or 0:.0%}), and "
-        f"{report.travellers.returning_share or 0:.0%} of all who travel."
+        f"{report.travellers.returning_share or 0:.0%} of everyone on an order."
     )
     if listener:
         say()
