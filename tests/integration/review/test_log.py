@@ -1,4 +1,5 @@
 import pytest
+from attrs import evolve
 
 from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, A, B, C, D, book, id_of
 
@@ -44,3 +45,11 @@ def test_the_log_names_neither_a_stranger_who_took_the_place_nor_someone_erased(
     assert names() == ["Jan Kowalski"]
     dedup.privacy.erase(id_of(dedup, A))
     assert names() == []
+
+
+def test_the_log_names_a_skipped_person_who_was_attached(new_dedup):
+    dedup = new_dedup(incomplete="attach")
+    book(dedup, A=JAN, B=evolve(JAN, first_name="Janek", birth_date=None))
+    dedup.review.attach(B, id_of(dedup, A))
+    (entry,) = dedup.review.log()
+    assert [person.names for person in entry.people] == [("Jan Kowalski", "Janek Kowalski")]

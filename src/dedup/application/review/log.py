@@ -12,9 +12,9 @@ from dedup.application.ports.review import DecisionFilter
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.kept_decisions import RESEATED
-from dedup.domain.model.decisions import Action, Decision, DecisionState, people_in
-from dedup.domain.model.links import BECAME_ANOTHER_PERSON, OrderLink
-from dedup.domain.model.orders import LinkKey
+from dedup.domain.model.decisions import ON_SKIPPED, Action, Decision, DecisionState, people_in
+from dedup.domain.model.links import BECAME_ANOTHER_PERSON, OrderLink, SkippedPerson
+from dedup.domain.model.orders import LinkKey, Person
 from dedup.domain.phrases import phrase
 
 
@@ -55,7 +55,9 @@ def read_log(
         return []
     rows = uow.decisions.newest_whole(wanted, offset, limit)
     links = uow.links.get_many({key for row in rows for key in row.pair})
-    return [_entry(list(own), links) for _, own in groupby(rows, lambda row: row.number)]
+    attached = {key for row in rows if row.action in ON_SKIPPED for key in row.pair}
+    skipped = uow.skipped.get_many(attached - links.keys())
+    return [_entry(list(own), links, skipped) for _, own in groupby(rows, lambda row: row.number)]
 
 
 def numbers_of(
@@ -71,14 +73,23 @@ def numbers_of(
     return found if numbered is None else found & numbered
 
 
-def _entry(rows: Sequence[Decision], links: Mapping[LinkKey, OrderLink]) -> DecisionEntry:
+def _entry(
+    rows: Sequence[Decision],
+    links: Mapping[LinkKey, OrderLink],
+    skipped: Mapping[LinkKey, SkippedPerson],
+) -> DecisionEntry:
     standing = [row for row in rows if not row.lapsed]
     undone = [row for row in rows if row.state == "undone"]
     current = standing or undone or rows
     first, actions = current[0], {row.action for row in rows}
-    names = {link.key: _name(link) for row in current for link in _as_decided(row, links)}
+    names = {
+        link.key: _name(link.snapshot.person) for row in current for link in _as_decided(row, links)
+    }
+    names |= {
+        key: _name(skipped[key].person) for row in standing for key in row.pair if key in skipped
+    }
     people = [
-        DecidedPerson(keys, tuple(dict.fromkeys(names[key] for key in keys if key in names)))
+        DecidedPerson(keys, tuple(dict.fromkeys(names[key] for key in keys if names.get(key))))
         for keys in _people(current)
     ]
     return DecisionEntry(
@@ -112,6 +123,5 @@ def _as_decided(row: Decision, links: Mapping[LinkKey, OrderLink]) -> Iterator[O
     return (link for link in present if not row.lapsed or link.since <= row.decided_at)
 
 
-def _name(link: OrderLink) -> str:
-    person = link.snapshot.person
-    return " ".join(f"{person.first_name} {person.last_name}".split())
+def _name(person: Person) -> str:
+    return " ".join(f"{person.first_name or ''} {person.last_name or ''}".split())

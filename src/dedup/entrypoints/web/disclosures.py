@@ -1,9 +1,10 @@
 """Puts on record the lists of people that were shown. `privacy.view` records single people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from dedup.application.queries.orders import PersonOnOrder
 from dedup.application.queries.search import SearchHit
+from dedup.application.review.log import DecisionEntry
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import ERASED
 from dedup.domain.model.orders import LinkKey
@@ -20,6 +21,18 @@ def record_customers(
 
 def record_links(dedup: Deduplicator, who: Caller, action: str, keys: Iterable[LinkKey]) -> None:
     _record(dedup, who, action, [f"link {key}" for key in keys])
+
+
+def record_decided(
+    dedup: Deduplicator,
+    who: Caller,
+    entries: Iterable[DecisionEntry],
+    shown: Set[LinkKey] = frozenset(),
+) -> None:
+    """Record the people whom decisions name, unless their viewing is on record as `shown`."""
+    people = (person for entry in entries for person in entry.people if person.names)
+    named = (person.links[0] for person in people if shown.isdisjoint(person.links))
+    record_links(dedup, who, "list", dict.fromkeys(named))
 
 
 def record_hits(dedup: Deduplicator, who: Caller, action: str, hits: Sequence[SearchHit]) -> None:

@@ -1,15 +1,17 @@
 """The page of a customer or of a skipped person."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
 from dedup.application.privacy.dossiers import Dossier
 from dedup.application.queries.by_id import no_such_customer
+from dedup.application.review.log import DecisionEntry
 from dedup.domain.model.identifiers import shown
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.web.callers import Dedup, Who
-from dedup.entrypoints.web.disclosures import record_people_on_orders
+from dedup.entrypoints.web.disclosures import record_decided, record_people_on_orders
 from dedup.entrypoints.web.link_text import link_from
 from dedup.entrypoints.web.page import Page, View, redirect, url
 from dedup.entrypoints.web.paging import Paged, PageNumber
@@ -94,6 +96,9 @@ def _person_page(
     trips = [Trip.of(bookings, orders.get(bookings[0].key.order_id)) for bookings in paged.rows]
     companions = [companion for trip in trips for companion in trip.companions]
     record_people_on_orders(dedup, who, "list", companions)
+    keys = [booking.key for booking in dossier.bookings]
+    decided = Paged[DecisionEntry].read(partial(dedup.review.log, about=keys), decisions)
+    record_decided(dedup, who, decided.rows, shown=set(keys))
     return view.render(
         "customer",
         dossier=dossier,
@@ -102,7 +107,7 @@ def _person_page(
         trips=Paged(trips, paged.number, paged.has_more),
         trip_count=len(by_date),
         history=Paged.of(dossier.history[::-1], history),
-        decisions=Paged.of(dossier.decisions[::-1], decisions),
+        decisions=decided,
         was=was,
         seen=seen,
         attached_to=None if dossier.customer else _attached_to(dedup, dossier.bookings[0].key),

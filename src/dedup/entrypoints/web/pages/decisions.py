@@ -10,7 +10,7 @@ from dedup.domain.model.decisions import DecisionState
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.callers import Dedup, Who
-from dedup.entrypoints.web.disclosures import record_links
+from dedup.entrypoints.web.disclosures import record_decided
 from dedup.entrypoints.web.page import View, redirect
 from dedup.entrypoints.web.paging import Paged, PageNumber
 
@@ -37,8 +37,7 @@ def decisions(
         about, too_many = _links_of_people(dedup, q)
     read = partial(dedup.review.log, by=by or None, state=state or None, about=about, number=number)
     paged = Paged[DecisionEntry].read(read, page)
-    named = (person.links[0] for entry in paged.rows for person in entry.people if person.names)
-    record_links(dedup, who, "list", dict.fromkeys(named))
+    record_decided(dedup, who, paged.rows)
     operators = dedup.review.operators()
     return view.render(
         "decisions", paged=paged, q=q, by=by, state=state, operators=operators, too_many=too_many
