@@ -28,9 +28,9 @@ class Row(NamedTuple):
 
 def rows_of(explanation: Explanation, left: Booking, right: Booking) -> list[Row]:
     return [
-        _row(one, left.person, right.person)
-        for one in explanation.evidence
-        if one.left or one.right or one.level is not Level.MISSING
+        _row(evidence, left.person, right.person)
+        for evidence in explanation.evidence
+        if evidence.left or evidence.right or evidence.level is not Level.MISSING
     ]
 
 
@@ -69,10 +69,10 @@ def _row(evidence: Evidence, a: Person, b: Person) -> Row:
 def _readable(compared: str, person: Person) -> str:
     """As written, unless what was compared came from the person's other orders."""
     # One address is compared in two forms: with its postal code, and with its town.
-    forms = [one for one in compared.split("; ") if one]
+    forms = [form for form in compared.split("; ") if form]
     if person.street and len(forms) <= 2:
         return postal_address(person)
-    return "; ".join([one for one in forms if not one[-1].isdigit()] or forms).title()
+    return "; ".join([form for form in forms if not form[-1].isdigit()] or forms).title()
 
 
 def _pieces(text: str, same: set[int]) -> list[Piece]:
