@@ -101,12 +101,12 @@ def _loading(record: JobRecord, now: datetime) -> JobRecord:
 
 
 def _advanced(record: JobRecord, now: datetime) -> JobRecord:
-    """A job that was not up to date is catching up, until it has run to its end."""
+    """Record a batch's progress. A job that was not up to date is loading until it ends."""
     return record if record.is_sound(now) else _loading(record, now)
 
 
 def _still_at_it(record: JobRecord, now: datetime) -> JobRecord | None:
-    """A batch with no news may come before the one that fails, so it ends no failure."""
+    """Record that a job is alive. This ends no failure, since the next batch may fail again."""
     return None if record.cause else _advanced(record, now)
 
 

@@ -149,7 +149,7 @@ class Pipeline:
                     return
 
     def require_fit_sink(self) -> None:
-        """Before a restored store gives out ids. A sink that is merely down stops nothing."""
+        """Refuse a wrong analytics database before ids are given out. An outage stops nothing."""
         if self._sink is None:
             return
         self._require_store()
@@ -171,7 +171,10 @@ class Pipeline:
                 check()
 
     def reconcile(self, sources: Iterable[str], *, allow_loss: bool) -> Summary:
-        """Ids are moved first, so that the sources' news get none that analytics knows."""
+        """Compare the store with its sources and with analytics, and repair what differs.
+
+        Analytics is adopted first, so that new customers get no id that it already knows.
+        """
         summary = Summary()
         with Setbacks(sources) as setbacks:
             self._require_a_source(setbacks)
@@ -191,7 +194,7 @@ class Pipeline:
         return summary
 
     def _require_a_source(self, setbacks: Setbacks) -> None:
-        """First of all, so that a wrong source leaves no new, empty store behind."""
+        """Test the sources first of all, so that a wrong one leaves no empty store behind."""
         for source in setbacks.working:
             with setbacks.of(source), self._recording_failure(job_of(source)):
                 self.scanners[source].require_readable()
@@ -203,7 +206,7 @@ class Pipeline:
             self._intake.register(source)
 
     def _require_store(self) -> None:
-        """Before the sink, so that a wrong store leaves no new analytics tables behind."""
+        """Open the store before the sink, so that a wrong one leaves no new analytics tables."""
         with self._writer.reading() as uow:
             uow.state.get()
 

@@ -20,7 +20,7 @@ class RetryPolicy:
     )
 
     def delay_after(self, attempts: int) -> timedelta | None:
-        """How long to wait after this many failures; None when it is time to give up."""
+        """Say how long to wait after this many failures, or None when it is time to give up."""
         if attempts >= self.attempts:
             return None
         doubled = self.first_delay_seconds * 2 ** min(attempts - 1, 30)

@@ -10,7 +10,7 @@ Progress: TypeAlias = Callable[[str, float], None]
 
 
 def silently(step: str, done: float) -> None:
-    """The `Progress` of callers who show none."""
+    """Ignore progress, for callers who show none."""
 
 
 @attrs.define

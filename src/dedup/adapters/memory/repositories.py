@@ -143,13 +143,17 @@ def _pairs(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> list[tuple[str,
 
 class Decisions(Table[tuple[int, LinkKey, LinkKey], Decision]):
     def __init__(self, undo: UndoLog) -> None:
-        super().__init__(undo, lambda one: one.key, order=lambda one: [one.a[0], one.b[0]])
+        super().__init__(
+            undo,
+            lambda decision: decision.key,
+            order=lambda decision: [decision.a[0], decision.b[0]],
+        )
 
     def numbered(self, number: int) -> list[Decision]:
         return [decision for decision in self.all() if decision.number == number]
 
     def newest(self, offset: int, limit: int) -> list[Decision]:
-        return sorted(self.all(), key=lambda one: -one.number)[offset : offset + limit]
+        return sorted(self.all(), key=lambda decision: -decision.number)[offset : offset + limit]
 
     def newest_whole(self, wanted: DecisionFilter, offset: int, limit: int) -> list[Decision]:
         numbers = {
@@ -187,9 +191,9 @@ class Queues:
         self._last_id = 0
         self._table = Table[int, Message](
             undo,
-            lambda one: one.id,
-            order=lambda one: [(one.queue, one.order_id)],
-            state=lambda one: [(one.queue, one.state)],
+            lambda message: message.id,
+            order=lambda message: [(message.queue, message.order_id)],
+            state=lambda message: [(message.queue, message.state)],
         )
         self.claimed: set[int] = set()
 
@@ -199,7 +203,9 @@ class Queues:
             self._table.add_many([attrs.evolve(message, id=self._last_id)])
 
     def enqueue_for_analytics(self, order_ids: Collection[str], now: datetime) -> None:
-        self.remove_many({one.id for one in self.of_orders("outbox", order_ids)} - self.claimed)
+        self.remove_many(
+            {message.id for message in self.of_orders("outbox", order_ids)} - self.claimed
+        )
         self.add_many(Message(order_id, "outbox", now) for order_id in order_ids)
 
     def update(self, message: Message) -> None:
@@ -213,7 +219,7 @@ class Queues:
         return list(self._table.get_many(sorted(ids)).values())
 
     def of_orders(self, queue: QueueName, order_ids: Collection[str]) -> list[Message]:
-        return _by_id(self._table.where("order", [(queue, one) for one in order_ids]))
+        return _by_id(self._table.where("order", [(queue, order_id) for order_id in order_ids]))
 
     def due(
         self, now: datetime, limit: int, *, from_source: bool, source: str = UNNAMED
@@ -222,7 +228,9 @@ class Queues:
         return _by_id(sent for sent in due if not from_source or sent.source == source)[:limit]
 
     def claim(self, now: datetime, limit: int) -> list[Message]:
-        waiting = (one for one in self._waiting("outbox", False) if one.id not in self.claimed)
+        waiting = (
+            message for message in self._waiting("outbox", False) if message.id not in self.claimed
+        )
         messages = _by_id(message for message in waiting if message.is_due(now))[:limit]
         self.claimed.update(message.id for message in messages)
         return messages
@@ -249,7 +257,9 @@ class Queues:
         ]
 
     def counts(self) -> Mapping[tuple[QueueName, MessageState], int]:
-        return dict(Counter((one.queue, one.state) for one in self._table.rows.values()))
+        return dict(
+            Counter((message.queue, message.state) for message in self._table.rows.values())
+        )
 
     def _waiting(self, queue: QueueName, from_source: bool) -> list[Message]:
         waiting = self._table.where("state", [(queue, "waiting")])

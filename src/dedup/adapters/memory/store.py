@@ -30,7 +30,7 @@ class MemoryUnitOfWork:
         self.customers = repositories.Customers(undo)
         self.search_index = SearchIndex(self.customers, self.skipped)
         self.retired_ids = Table[int, RetiredId](
-            undo, lambda one: one.id, order=lambda one: [one.link.order_id]
+            undo, lambda retired: retired.id, order=lambda retired: [retired.link.order_id]
         )
         self.decisions = repositories.Decisions(undo)
         self.open_cases = Table[str, OpenCase](undo, lambda case: case.operator)

@@ -79,5 +79,5 @@ def _rows(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> Iterator[tuple[i
 
 
 def _checksum(rows: Iterable[Sequence[Any]]) -> int:
-    """The same in any order, and needs no memory."""
+    """Sum the rows' hashes, which gives the same in any order and needs no memory."""
     return sum(xxh3_64_intdigest(text.encode(), seed=hashed) for hashed, text in rows)

@@ -25,7 +25,7 @@ def _waiting(queue: QueueName, from_source: bool) -> sa.ColumnElement[bool]:
 
 
 def _due(now: datetime) -> sa.ColumnElement[bool]:
-    """`Message.is_due`, in SQL."""
+    """Express `Message.is_due` in SQL."""
     columns = messages.c
     return columns.failed_at.is_(None) | (columns.failed_at > now) | (columns.due_at <= now)
 

@@ -72,7 +72,9 @@ class Orders(KeyedTable[str, OrderRecord]):
 
 class Links(KeyedTable[LinkKey, OrderLink]):
     def __init__(self, connection: sa.Connection) -> None:
-        super().__init__(connection, tables.links, lambda one: one.key, rows.link_row, rows.link_of)
+        super().__init__(
+            connection, tables.links, lambda link: link.key, rows.link_row, rows.link_of
+        )
 
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
         texts = sorted(set(map(rows.identity_text, identities)))

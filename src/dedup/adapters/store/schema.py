@@ -52,7 +52,7 @@ def exists(database: Database) -> bool:
 
 
 def migrate(database: Database) -> tuple[str | None, str]:
-    """All or nothing, as the only writer. Returns the revisions before and after."""
+    """Upgrade the schema, all or nothing, and return the revisions before and after."""
     from alembic import command
     from alembic.config import Config
 

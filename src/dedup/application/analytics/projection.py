@@ -9,13 +9,13 @@ from dedup.domain.model.sources import source_of
 
 
 def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, AnalyticsOrder]:
-    """Only the live ones."""
+    """Return what analytics should hold for those of the orders that are live."""
     people: dict[str, dict[str, AnalyticsPerson]] = defaultdict(dict)
     for order_id, person_id, role, customer_id in uow.links.placements(order_ids):
         people[order_id][person_id] = AnalyticsPerson(person_id, role, customer_id)
-    for one in uow.skipped.of_orders(order_ids):
-        people[one.key.order_id][one.person.id] = AnalyticsPerson(
-            one.person.id, one.person.role, one.customer_id
+    for skipped in uow.skipped.of_orders(order_ids):
+        people[skipped.key.order_id][skipped.person.id] = AnalyticsPerson(
+            skipped.person.id, skipped.person.role, skipped.customer_id
         )
     retired = defaultdict(list)
     for retired_id, link in uow.retired_ids.of_orders(order_ids):

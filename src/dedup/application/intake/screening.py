@@ -99,7 +99,7 @@ def is_id(text: object) -> bool:
 
 
 def require_types(order: object, identifiers: Identifiers) -> None:
-    """For orders made by a program, whose mistake is better told at once."""
+    """Raise `BadInput` if a program has built an order from values of the wrong type."""
     if not isinstance(order, Order) or not isinstance(order.id, str):
         raise BadInput("Submit a list of Order objects, each with its id as text.")
     moment = (datetime, NoneType)
@@ -111,7 +111,7 @@ def require_types(order: object, identifiers: Identifiers) -> None:
         *(("each person", person, (Person,)) for person in order.people),
         *(("each item", item, (Item,)) for item in order.items),
     ]
-    for person in (one for one in order.people if isinstance(one, Person)):
+    for person in (given for given in order.people if isinstance(given, Person)):
         require_known(person, identifiers)
         for name, value in zip(_FIELDS, _values_of(person), strict=True):
             allowed = (date, str, NoneType) if name == "birth_date" else (str, NoneType)
@@ -211,7 +211,7 @@ def _thoroughly(order: Order, erased: ErasedPeople | None) -> Screened:
         items=[Item(item.id, _clean(item.details)) for item in order.items],
     )
     try:
-        size = len(to_json([clean.currency, clean.details, [one.details for one in clean.items]]))
+        size = len(to_json([clean.currency, clean.details, [item.details for item in clean.items]]))
     except TypeError:
         raise _Unacceptable(
             phrase(

@@ -102,19 +102,19 @@ def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
             "link_without_order",
             (
                 k
-                for k in (*links, *(one.key for one in uow.skipped.all()))
+                for k in (*links, *(skipped.key for skipped in uow.skipped.all()))
                 if k.order_id not in live
             ),
             f"People on orders that are not live. {_REBUILD}",
         ),
         *_found(
             "broken_redirect",
-            (one.id for one in retired if one.link not in links or one.id in customers),
+            (old.id for old in retired if old.link not in links or old.id in customers),
             f"Retired ids that lead nowhere, or are in use. {_REBUILD}",
         ),
         *_found(
             "id_not_issued",
-            (n for n in (*customers, *(one.id for one in retired)) if n > state.last_customer_id),
+            (n for n in (*customers, *(old.id for old in retired)) if n > state.last_customer_id),
             f"Ids that the store could give out again. {_REBUILD}",
         ),
         *_found("wrong_group", set(regrouped), f"Customers that a regrouping changes. {_REBUILD}"),
@@ -212,7 +212,7 @@ def _check_analytics(reader: Reader, sink: AnalyticsSink) -> list[Problem]:
 def _without_dead(
     uow: UnitOfWork, queue: QueueName, order_ids: list[str], source: str = UNNAMED
 ) -> list[str]:
-    """A dead letter is accounted for, and `status` counts it."""
+    """Leave out the orders that have a dead letter, which `status` already counts."""
     dead = {
         letter.order_id
         for letter in uow.queues.of_orders(queue, order_ids)

@@ -60,7 +60,7 @@ class JobRecord:
     loading_since: datetime | None = None
 
     def is_current(self, now: datetime) -> bool:
-        """A report from the future is not current either: a fast clock wrote it."""
+        """Say whether the job reported lately. A report from the future does not count."""
         if self.reported_at is None:
             return False
         return abs((now - self.reported_at).total_seconds()) <= self.valid_seconds

@@ -82,7 +82,7 @@ class Message:
     failed_at: datetime | None = None
 
     def is_due(self, now: datetime) -> bool:
-        """A failure dated after `now` was dated by a fast clock, so its delay is not kept."""
+        """Say whether its time has come. A delay that a fast clock set is not kept."""
         return self.failed_at is None or self.failed_at > now or self.due_at <= now
 
     @property

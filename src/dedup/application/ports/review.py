@@ -21,7 +21,7 @@ class DecisionFilter:
 
 class Decisions(Protocol):
     def of_orders(self, order_ids: Collection[str]) -> list[Decision]:
-        """Those with either link on one of the orders, lapsed ones too."""
+        """Return those with either link on one of the orders, lapsed ones too."""
 
     def numbered(self, number: int) -> list[Decision]: ...
 
@@ -30,7 +30,7 @@ class Decisions(Protocol):
     def newest(self, offset: int, limit: int) -> list[Decision]: ...
 
     def newest_whole(self, wanted: DecisionFilter, offset: int, limit: int) -> list[Decision]:
-        """As `newest`, but `offset` and `limit` count numbers, each with all its pairs."""
+        """Return the newest decisions with all their pairs. `offset` and `limit` count numbers."""
 
     def operators(self) -> list[str]:
         """Everyone who has decided, sorted."""

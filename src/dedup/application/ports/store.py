@@ -69,7 +69,7 @@ class Orders(Repository[str, OrderRecord], Protocol):
         """Return the stored ids that equal one of these but for the case of ASCII letters."""
 
     def vanished_ids(self) -> list[str]:
-        """The live orders that the source no longer has."""
+        """Return the live orders that the source no longer has."""
 
 
 class Links(OnOrders[LinkKey, OrderLink], Protocol):
@@ -83,10 +83,10 @@ class Links(OnOrders[LinkKey, OrderLink], Protocol):
 
 class Customers(Repository[int, Customer], Protocol):
     def flagged(self, offset: int, limit: int) -> list[Customer]:
-        """The most doubtful first, then by id."""
+        """Return the flagged customers, the most doubtful first, then by id."""
 
     def flagged_places(self) -> list[tuple[int, int]]:
-        """The urgency and the id of each flagged customer, in any order."""
+        """Return the urgency and the id of each flagged customer, in any order."""
 
     def flagged_ids(self) -> set[int]: ...
 
@@ -101,7 +101,7 @@ class SearchIndex(Protocol):
     """Who holds each search term. It follows the customers and the skipped people by itself."""
 
     def holders(self, spans: Sequence[Span]) -> list[list[str]]:
-        """Return the holders of each span's terms, in any order and perhaps more than once."""
+        """Return up to `limit` holders of each key. Keys that nobody holds are left out."""
 
     def names_under(self, keys: Collection[str]) -> set[str]:
         """Return the stored names that have any of these among their `name_keys`."""
@@ -117,7 +117,7 @@ class KeyIndex(Protocol):
     """Which identities hold each match key."""
 
     def holders(self, keys: Collection[str], limit: int | None) -> dict[str, list[Identity]]:
-        """Up to `limit` for each key, in any order. Keys that nobody holds are left out."""
+        """Return up to `limit` holders of each key. Keys that nobody holds are left out."""
 
     def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None: ...
 
@@ -132,7 +132,7 @@ class History(Protocol):
     def add_many(self, events: Iterable[Event]) -> None: ...
 
     def of_customers(self, customer_ids: Collection[int]) -> list[Event]:
-        """Oldest first."""
+        """Return the events of these ids, oldest first."""
 
 
 class Queues(Protocol):
@@ -157,7 +157,7 @@ class Queues(Protocol):
         """Return the inbox's due messages, oldest first: the submitted ones, or a source's."""
 
     def with_payload(self) -> list[Message]:
-        """Every message that holds an order."""
+        """Return every message that holds an order."""
 
     def dead(self, offset: int, limit: int, state: MessageState = "dead") -> list[Message]:
         """Return the messages that have failed and are now in this state, oldest first."""
@@ -228,16 +228,16 @@ class Store(Protocol):
     """A block that ends without an error commits. Any call may raise `Unavailable`."""
 
     def reading(self, *, long_running: bool = False) -> AbstractContextManager[UnitOfWork]:
-        """Sees one instant."""
+        """Open a view of one instant."""
 
     def writing(self, *, long_running: bool = False) -> AbstractContextManager[UnitOfWork]:
-        """As the only writer. Unless `long_running`, a block that hangs loses its turn."""
+        """Begin as the only writer. Unless `long_running`, a block that hangs loses the lock."""
 
     def bookkeeping(self) -> AbstractContextManager[UnitOfWork]:
-        """For the access log and the `offered_` state, where possible beside the writer."""
+        """Begin a transaction for small records, where possible beside the writer."""
 
     def claiming(self, now: datetime, limit: int) -> AbstractContextManager[Claim]:
-        """The outbox's oldest waiting messages whose time has come."""
+        """Claim the outbox's oldest waiting messages whose time has come."""
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""

@@ -108,7 +108,7 @@ def _replay_decisions(tx: WriteTransaction, decisions: tuple[Decision, ...]) -> 
 
 
 def _store_unless_contradicted(uow: UnitOfWork, decision: Decision) -> Decision:
-    """What was decided after the restore is the later word."""
+    """Store a replayed decision, as lapsed if the opposite was decided after the restore."""
     if not decision.lapsed and contradiction([decision], standing_around(uow, [decision])):
         decision = attrs.evolve(decision, lapsed=CONTRADICTED)
     uow.decisions.save_many([decision])

@@ -14,7 +14,7 @@ _LARGEST_ID = 2**63 - 1
 
 
 def resolve(uow: UnitOfWork, customer_id: int) -> Customer | None:
-    """A retired id gives its successor."""
+    """Find a customer by id. A retired id gives its successor."""
     if not 0 < customer_id <= _LARGEST_ID:
         return None
     if customer := uow.customers.get_many([customer_id]).get(customer_id):
@@ -37,7 +37,7 @@ def require_customer(uow: UnitOfWork, customer_id: int) -> Customer:
 
 
 def require_current(uow: UnitOfWork, customer_id: int) -> Customer:
-    """For actions that must not reach links which the operator has not seen."""
+    """Find a customer, and refuse a retired id: its successor may have links not yet seen."""
     customer = require_customer(uow, customer_id)
     if customer.id != customer_id:
         raise Refused(

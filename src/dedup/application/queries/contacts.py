@@ -139,7 +139,7 @@ def _owners(mentions: Iterable[_Mention]) -> set[int | None]:
 def _may_be_anothers(
     contact: str, snapshot: Snapshot, agencies: Set[str], borrowed: Set[str]
 ) -> bool:
-    """An e-mail beside someone else's phone may be that person's too, perhaps mistyped.
+    """Say whether an e-mail stands beside someone else's phone, and so may be theirs too.
 
     It is taken for this person's only if it holds the beginning of their name. The orderer is often
     a relative, so beside the orderer's phone the surname is not enough.

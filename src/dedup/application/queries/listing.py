@@ -24,16 +24,16 @@ class Listing:
     _reader: Reader
 
     def export(self) -> Iterator[ExportRow]:
-        """In key order, as of one instant."""
+        """Yield a row for each person on a sold order, in key order and as of one instant."""
         with self._reader.reading(long_running=True) as uow:
             flagged, after = uow.customers.flagged_ids(), None
-            while order_ids := [one.id for one in uow.orders.page(after, _ORDERS_A_PAGE)]:
+            while order_ids := [record.id for record in uow.orders.page(after, _ORDERS_A_PAGE)]:
                 rows = [
                     ExportRow(order_id, person_id, customer_id, customer_id in flagged, None)
                     for order_id, person_id, _, customer_id in uow.links.placements(order_ids)
                 ]
-                for one in uow.skipped.of_orders(order_ids):
-                    rows.append(ExportRow(*one.key, one.customer_id, False, one.reason))
+                for skipped in uow.skipped.of_orders(order_ids):
+                    rows.append(ExportRow(*skipped.key, skipped.customer_id, False, skipped.reason))
                 yield from sorted(rows)
                 after = order_ids[-1]
 

@@ -84,7 +84,7 @@ def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
     asked = OrderLink(_ASKED, snapshot, now, now)
     near = Neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked]))
     near.load(storing=False)
-    group = next(one for one in near.groups() if asked in one.links)
+    group = next(found for found in near.groups() if asked in found.links)
     others = [link for link in group.links if link is not asked]
     if not others:
         return Lookup(None, Verdict.DIFFERENT, None, 0)
@@ -93,9 +93,9 @@ def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
         rule = _rule_for_known_spelling(asked, others, near, reader)
     else:
         # Its key is the least, so it comes first in each of its pairs.
-        joins = [one for one in group.joins if one.a == _ASKED]
-        join = min(joins, key=lambda one: RULES[one.rule].doubt)
-        doubts = [one.rule for one in group.doubts if (one.a, one.b) == (join.a, join.b)]
+        joins = [join for join in group.joins if join.a == _ASKED]
+        join = min(joins, key=lambda join: RULES[join.rule].doubt)
+        doubts = [doubt.rule for doubt in group.doubts if (doubt.a, doubt.b) == (join.a, join.b)]
         partner, rule = near.links[join.b], RULES[doubts[0] if doubts else join.rule]
     orders = {link.key.order_id for link in others if link.customer_id == partner.customer_id}
     # The caller acts on "certain" unchecked, so nothing that would be flagged is called that.

@@ -87,7 +87,7 @@ class Turns:
             return self._open(uow, operator, customer, _places(uow), colleagues)
 
     def next_suggestion(self, operator: str, after: Join | None) -> SuggestionTurn | None:
-        """As `next`, among the possible duplicates."""
+        """Open the next possible duplicate that no colleague has open."""
         require_operator(operator)
         with self._writer.noting() as uow:
             pairs = uow.suggestions.likeliest(0, None)

@@ -176,6 +176,6 @@ class SourceReconciliation:
 
 
 def _after_round(state: SourceState, *, met_emptied: bool) -> SourceState:
-    """A whole round that met no emptied orders shows that the source is sound again."""
+    """End a round. One that met no emptied orders shows that the source is sound again."""
     since = state.emptied_since if met_emptied else None
     return attrs.evolve(state, emptied_since=since, emptied_in_round=False)

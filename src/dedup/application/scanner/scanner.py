@@ -108,7 +108,7 @@ class Scanner:
         return self._state.source(self.name).cursor
 
     def _look_at_store(self) -> bool:
-        """False if it has gone back, as in a restore, so that what was read is no longer in it."""
+        """Read the store's state, and return False if it has gone back, as in a restore."""
         before, cursor_before = self._state, self._cursor
         with self._writer.reading() as uow:
             state, self._store_is_empty = uow.state.get(), uow.orders.is_empty()
@@ -123,14 +123,14 @@ class Scanner:
         return True
 
     def _start_over(self) -> None:
-        """A clock that ran fast has left the cursor ahead, and nothing tells since when."""
+        """Drop a cursor that a fast clock left in the future, and so read everything again."""
         with self._writer.transaction(skip_rules_check=True) as tx:
             tx.uow.state.save(tx.uow.state.get().with_source(self.name, cursor=None))
             tx.commit()
         self._look_at_store()
 
     def _window(self) -> tuple[datetime | None, set[str]]:
-        """From when to list changes, and which orders to read even if their time is the same."""
+        """Return from when to list changes, and the orders to read whatever their time."""
         cursor = self._cursor
         # A migration can give every order one time, and no transaction is that late for ever.
         settled = self._polled_at - self._moved_at > self._overlap
@@ -197,5 +197,5 @@ def _lacks_people(order: IncomingOrder) -> bool:
 
 
 def _latest(times: Iterable[datetime | None], now: datetime) -> datetime | None:
-    """A row dated in the future must not carry the cursor past the rows still to come."""
+    """Return the latest time that is not in the future, so that the cursor skips no later row."""
     return max((at for at in times if at and at <= now), default=None)

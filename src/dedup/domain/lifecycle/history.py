@@ -27,7 +27,7 @@ class Event(NamedTuple):
 
 
 def first_merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
-    """What `merges` gives when all links are new, in half the time."""
+    """Yield what `merges` would when all links are new, in half the time."""
     for (links, joins, _, _), customer_id, _ in assignments:
         if len(links) > 1:
             used = {join.rule for join in joins}
@@ -50,8 +50,10 @@ def merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
         spelt = {(link.snapshot.identity, origin[link.key]) for link in group.links}
         if len(spelt) > len({identity for identity, _ in spelt}) or not used:
             used.add(rules.SAME_KEY_FIELDS.name)
-        former = sorted([one for one in origins if isinstance(one, int) and one != customer_id])
-        arrived = sorted([one for one in origins if not isinstance(one, int)])
+        former = sorted(
+            [source for source in origins if isinstance(source, int) and source != customer_id]
+        )
+        arrived = sorted([source for source in origins if not isinstance(source, int)])
         yield Event(now, "merged", customer_id, tuple(former), tuple(arrived), tuple(sorted(used)))
 
 
@@ -63,7 +65,7 @@ def splits(
     now: datetime,
 ) -> Iterator[Event]:
     for group, customer_id, retired in assignments if surviving_links else ():
-        carried_on = {None, customer_id, *(one.id for one in retired)}
+        carried_on = {None, customer_id, *(old.id for old in retired)}
         parted: dict[int, list[OrderLink]] = defaultdict(list)
         for link in group.links:
             if link.customer_id not in carried_on and link.customer_id:
@@ -74,8 +76,8 @@ def splits(
                 rule = rules.OPERATOR_DIFFERENT
             else:
                 a, b = (
-                    Spelling(one.snapshot.identity, [one])
-                    for one in (min(links), surviving_links[former])
+                    Spelling(link.snapshot.identity, [link])
+                    for link in (min(links), surviving_links[former])
                 )
                 rule = matcher.judge(a, b, frozenset())
             # By themselves they still match: the support is an agency's, or a conflict parts them.
@@ -92,10 +94,12 @@ def _decided_apart(
 ) -> bool:
     """Whether a decision stands between these links and the group that the heir is in."""
     keys = {link.key for link in links}
-    apart = [one.pair for one in decisions if not (one.same or one.lapsed)]
+    apart = [made.pair for made in decisions if not (made.same or made.lapsed)]
     others = {key for pair in apart if not keys.isdisjoint(pair) for key in pair} - keys
-    groups = ({link.key for link in one.group.links} for one in assignments)
-    return bool(others) and any(heir.key in one and not others.isdisjoint(one) for one in groups)
+    groups = ({link.key for link in assigned.group.links} for assigned in assignments)
+    return bool(others) and any(
+        heir.key in group and not others.isdisjoint(group) for group in groups
+    )
 
 
 def departures(
@@ -105,7 +109,7 @@ def departures(
     for departure in departed:
         of_customer[departure.link.customer_id or 0].append(departure)
     for customer_id, own in sorted(of_customer.items()):
-        keys = tuple(sorted(one.link.key for one in own))
-        causes = tuple(sorted({one.cause for one in own}))
+        keys = tuple(sorted(departure.link.key for departure in own))
+        causes = tuple(sorted({departure.cause for departure in own}))
         kind: Kind = "detached" if customer_id in surviving_links else "deleted"
         yield Event(now, kind, customer_id, (), keys, causes)

@@ -102,7 +102,7 @@ class OrderIdentifiers:
         return any(self._differ(fields, other) for other in described)
 
     def _is_other_gender(self, first_name: str, ticked: str, gender: str) -> bool:
-        """A known first name says more than the gender that was ticked."""
+        """Say whether someone is not of a gender. A known first name outweighs the ticked box."""
         name = self._comparer.first_names.read(first_name, gender)[0] if first_name else None
         return name.odd if name and name.known else ticked not in ("", gender)
 
@@ -168,7 +168,7 @@ def misplaced_among(
     """
 
     def written_date(identity: Identity) -> str:
-        """A date that the number itself supplied confirms nothing."""
+        """Return the date if it was typed. One that the number supplied confirms nothing."""
         written = (normaliser.key_fields(link.snapshot.person)[3] for link in links_of[identity])
         return identity.birth_date if identity.birth_date in written else ""
 

@@ -22,7 +22,7 @@ class Addresses:
         self._place = Memo(self._read_place)
 
     def read(self, street: str, postal_code: str | None, city: str | None) -> list[str]:
-        """The address by its postal code and by its town, since either may be left out."""
+        """Return the address by its postal code and by its town, since either may be left out."""
         line = self._street[street]
         places = (self._place[postal_code or ""], self._place[city or ""])
         return [f"{line}, {place}" for place in places if place] if line else []

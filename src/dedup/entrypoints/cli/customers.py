@@ -30,9 +30,9 @@ def customer(customer_id: int, as_json: bool, operator: str) -> None:
 
 
 def print_dossier(dossier: "Dossier") -> None:
-    if one := dossier.customer:
-        profile = [(name.replace("_", " "), getattr(one, name)) for name in PROFILE]
-        print_table([("customer", one.id), ("retired ids", dossier.retired_ids), *profile])
+    if found := dossier.customer:
+        profile = [(name.replace("_", " "), getattr(found, name)) for name in PROFILE]
+        print_table([("customer", found.id), ("retired ids", dossier.retired_ids), *profile])
         say()
     people = [(booking.key, booking.person) for booking in dossier.bookings]
     print_table(

@@ -95,7 +95,7 @@ def _show_people(dedup: "Deduplicator") -> None:
     for row in dedup.export():
         if row.order_id.startswith("DEMO-") and row.customer_id:
             bookings = dedup.privacy.view(row.customer_id, operator="demo").bookings
-            person = next(one.person for one in bookings if one.key == row[:2])
+            person = next(booking.person for booking in bookings if booking.key == row[:2])
             name = f"{person.first_name} {person.last_name}"
             rows.append(
                 (f"  {row.order_id}", row.order_person_id, name, f"customer {row.customer_id}")

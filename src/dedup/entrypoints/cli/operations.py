@@ -62,8 +62,9 @@ def check(as_json: bool) -> None:
     if as_json:
         print_json({"ok": not problems, "problems": problems})
     else:
-        for one in problems:
-            say(f"{one.kind}: {one.count:,} ({', '.join(one.examples)}). {one.message}")
+        for problem in problems:
+            examples = ", ".join(problem.examples)
+            say(f"{problem.kind}: {problem.count:,} ({examples}). {problem.message}")
         if not problems:
             say("All checks hold.")
         if dead := dedup.status().dead_letters:

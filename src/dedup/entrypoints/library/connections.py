@@ -113,7 +113,7 @@ def _location(given: object) -> "Location":
 
 
 def require_own_files(store: object, sink: object) -> None:
-    """A SQLite file has one lock, so the store's writer would wait for itself."""
+    """Refuse a store and analytics in one SQLite file, where the writer would wait for itself."""
     files = [getattr(getattr(adapter, "database", None), "file", None) for adapter in (store, sink)]
     if files[0] and files[1] and files[0].resolve() == files[1].resolve():
         raise BadInput(

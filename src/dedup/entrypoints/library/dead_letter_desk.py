@@ -16,11 +16,11 @@ class DeadLetterDesk:
         return self._letters.list("dead", offset, limit)
 
     def retrying(self, offset: int = 0, limit: int = NO_LIMIT) -> Sequence[DeadLetter]:
-        """The failed orders that wait for a runner to try them again."""
+        """List the failed orders that wait for a runner to try them again."""
         return self._letters.list("waiting", offset, limit)
 
     def discarded(self, offset: int = 0, limit: int = NO_LIMIT) -> Sequence[DeadLetter]:
-        """The versions that were given up, and that no later version has replaced."""
+        """List the versions that were given up, and that no later version has replaced."""
         return self._letters.list("discarded", offset, limit)
 
     def retry(self, ids: Collection[int] | None = None) -> int:

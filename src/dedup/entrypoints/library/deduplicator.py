@@ -117,7 +117,7 @@ class Deduplicator:
         clock: Callable[[], datetime] | None = None,
         sources: "Mapping[str, Location | OrderSource] | None" = None,
     ) -> Self:
-        """For tests: the same behaviour, with nothing stored."""
+        """Make one for tests, with the same behaviour and nothing stored."""
         return cls(MemoryStore(), settings or Settings(), source, analytics, clock, sources)
 
     @classmethod
@@ -172,7 +172,7 @@ class Deduplicator:
             return receipts_of_taken(uow, orders, source, outcome.outdated)
 
     def receipts(self, order_ids: Iterable[str]) -> list[Receipt]:
-        """The customer id of each person on these orders."""
+        """Return the customer id of each person on these orders."""
         with self._store.reading() as uow:
             return receipts_for(uow, order_ids)
 
@@ -206,14 +206,14 @@ class Deduplicator:
         return summary
 
     def runner(self) -> Runner:
-        """The polling runner, which also works off the inbox and the outbox."""
+        """Make the polling runner, which also works off the inbox and the outbox."""
         parts = self._parts
         return Runner(parts.pipeline(), parts.status().backlog, parts.daily_expiry())
 
     # Asking
 
     def customer(self, customer_id: int) -> Customer | None:
-        """A retired id gives its successor; a deleted one gives None."""
+        """Find a customer by id. A retired id gives its successor, and a deleted one None."""
         with self._store.reading() as uow:
             return by_id.resolve(uow, customer_id)
 
@@ -222,7 +222,7 @@ class Deduplicator:
             return by_id.customer_at(uow, LinkKey(order_id, order_person_id))
 
     def look_up(self, person: Person) -> Lookup:
-        """Is this a returning customer? Nothing is stored."""
+        """Find the customer whom a person would join. Nothing is stored."""
         return look_up(self._parts.reader(), person)
 
     def search(self, text: str, offset: int = 0, limit: int = 50) -> list[Customer]:
@@ -253,43 +253,43 @@ class Deduplicator:
             return stored_orders(uow, order_ids)
 
     def why(self, a: Link, b: Link) -> Explanation:
-        """For any two `(order id, order person id)` links, merged or not."""
+        """Explain why two `(order id, order person id)` links are, or are not, one customer."""
         return why(self._parts.reader(), LinkKey(*a), LinkKey(*b))
 
     def export(self) -> Iterator[ExportRow]:
-        """A row for each person on a sold order."""
+        """Yield a row for each person on a sold order."""
         return self._parts.listing().export()
 
     def customers(self) -> Iterator[Customer]:
         return self._parts.listing().customers()
 
     def contacts(self, customer_id: int) -> Contacts:
-        """A customer's best e-mail and phone, and which of the rest are not their own."""
+        """Return a customer's best e-mail and phone, and which of the rest are not their own."""
         return contacts_of(self._parts.reader(), customer_id)
 
     def customers_with_contacts(self) -> Iterator[tuple[Customer, Contacts]]:
-        """Every customer with their `contacts`, as of one instant."""
+        """Yield every customer with their `contacts`, as of one instant."""
         return everyones_contacts(self._parts.reader())
 
     def changes(self, after: str | None = None, limit: int = 1000) -> list[CustomerChange]:
-        """The customer ids that changed, oldest first. `after` takes an entry's `cursor`."""
+        """List the customer ids that changed, oldest first. `after` takes an entry's `cursor`."""
         return changes_after(self._parts.reader(), after, limit)
 
     def latest_cursor(self) -> str:
-        """The change feed's cursor of this moment. Take it just before an export."""
+        """Return the change feed's cursor of this moment. Take it just before an export."""
         return latest_cursor(self._parts.reader())
 
     def skipped(self, after: Link | None = None, limit: int = NO_LIMIT) -> list[SkippedPerson]:
-        """Those who cannot be identified, in the order of their links."""
+        """List those who cannot be identified, in the order of their links."""
         with self._store.reading() as uow:
             return uow.skipped.page(LinkKey(*after) if after else None, limit)
 
     def status(self) -> Status:
-        """What the store holds, what waits, and which part is down."""
+        """Say what the store holds, what waits, and which part is down."""
         return self._parts.status().status()
 
     def vanished_orders(self, offset: int = 0, limit: int = NO_LIMIT) -> list[VanishedOrder]:
-        """The sold orders that were deleted from their source, and still count."""
+        """List the sold orders that were deleted from their source, and still count."""
         return self._parts.status().vanished(offset, limit)
 
     def forget_job(self, job: str) -> None:
@@ -321,7 +321,7 @@ class Deduplicator:
     def evaluate_in_detail(
         self, truth: Labels | None = None, *, by: str | None = None
     ) -> Evaluation:
-        """As `evaluate`, with who is split or mixed, and how many rows were left out."""
+        """Score as `evaluate` does, and list who is split or mixed."""
         from dedup.adapters.files.truth import read_truth
 
         if truth is None and by is not None:
@@ -338,11 +338,11 @@ class Deduplicator:
     # Keeping it right
 
     def check(self) -> list[Problem]:
-        """Empty when the store is sound and agrees with the source and analytics, if given."""
+        """List what is wrong in the store, or differs from the sources and analytics, if given."""
         return check(self._parts.reader(), self._sources, self._sink)
 
     def reconcile(self, *, allow_loss: bool = False, source_name: str | None = None) -> Summary:
-        """One full pass over the sources and analytics, repairing what differs.
+        """Make one full pass over the sources and analytics, and repair what differs.
 
         What looks like an emptied or half-restored source is held back, unless `allow_loss`.
         `source_name` leaves the other sources out; "" is the unnamed one.

@@ -16,7 +16,7 @@ def record_customers(
     dedup: Deduplicator, who: Caller, action: str, customers: Iterable[Customer]
 ) -> None:
     """By id, and never by the words searched for, which must not outlive an erasure."""
-    _record(dedup, who, action, [f"customer {one.id}" for one in customers])
+    _record(dedup, who, action, [f"customer {customer.id}" for customer in customers])
 
 
 def record_links(dedup: Deduplicator, who: Caller, action: str, keys: Iterable[LinkKey]) -> None:

@@ -15,7 +15,7 @@ def open_listener(host: str, port: int, console: ConsoleSettings) -> socket.sock
     except (OSError, UnicodeError):
         raise BadInput(f"{host} is not an address of this machine. Check --host.") from None
     # IPv4 first: `localhost` is both, and scripts mostly ask for 127.0.0.1.
-    family, *_, address = min(found, key=lambda one: one[0] != socket.AF_INET)
+    family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
     if not ip_address(address[0]).is_loopback and not (console.token or console.user_header):
         raise BadInput(
             f"The console shows personal data, so it listens on {address[0]} only with a login. "

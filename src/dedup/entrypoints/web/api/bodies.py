@@ -85,8 +85,8 @@ class NewOrder(Body):
 
     def order(self) -> Order:
         fields: dict[str, Any] = dict(self)
-        fields["people"] = [Person(**dict(one)) for one in self.people]
-        fields["items"] = [Item(**dict(one)) for one in self.items]
+        fields["people"] = [Person(**dict(person)) for person in self.people]
+        fields["items"] = [Item(**dict(item)) for item in self.items]
         try:
             return Order(**fields)
         except OverflowError:

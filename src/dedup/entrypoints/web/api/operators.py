@@ -94,5 +94,5 @@ def skipped(
 ) -> Any:
     """Those who cannot be identified, in the order of their links."""
     found = dedup.skipped((after_order_id, after_order_person_id), limit)
-    record_links(dedup, who, "list", (one.key for one in found))
+    record_links(dedup, who, "list", (skipped.key for skipped in found))
     return plain(found)

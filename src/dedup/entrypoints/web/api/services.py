@@ -15,7 +15,7 @@ router = APIRouter(prefix="/api", tags=["services"])
 @router.post("/orders")
 def submit_orders(dedup: Dedup, body: bodies.Submission) -> replies.Receipts:
     """Take orders in, and give each person's customer id. Sending one twice changes nothing."""
-    receipts = dedup.take([one.order() for one in body.orders], source_name=body.source_name)
+    receipts = dedup.take([sent.order() for sent in body.orders], source_name=body.source_name)
     return replies.Receipts(orders=list(map(_reply_to, receipts)))
 
 
@@ -74,11 +74,11 @@ def look_up(dedup: Dedup, who: Who, body: bodies.PersonDetails) -> replies.Looku
 def _reply_to(receipt: Receipt) -> replies.Receipt:
     people = [
         replies.Placement(
-            order_person_id=one,
-            customer_id=receipt.customer_ids.get(one),
-            skip_reason=receipt.skip_reasons.get(one),
+            order_person_id=seat,
+            customer_id=receipt.customer_ids.get(seat),
+            skip_reason=receipt.skip_reasons.get(seat),
         )
-        for one in sorted(receipt.customer_ids.keys() | receipt.skip_reasons.keys())
+        for seat in sorted(receipt.customer_ids.keys() | receipt.skip_reasons.keys())
     ]
     return replies.Receipt(
         order_id=receipt.order_id, state=receipt.state, error=receipt.error, people=people
