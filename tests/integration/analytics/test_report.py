@@ -273,6 +273,19 @@ def test_a_year_begins_at_midnight_in_the_reports_zone(sink):
     assert [(year.year, year.orders) for year in report.by_year] == [(2024, 1), (2025, 1)]
 
 
+@pytest.mark.parametrize(
+    ("time", "zone", "year"),
+    [
+        ("2025-01-01T02:00Z", "America/Chicago", 2024),
+        ("0001-01-01T12:00Z", "Europe/Warsaw", 1),
+        ("9999-12-31T12:00Z", "America/Chicago", 9999),
+    ],
+)
+def test_the_earliest_and_latest_orders_have_their_years(time, zone, year):
+    order = analytics_order(ordered_at=datetime.fromisoformat(time))
+    assert report_on(MemorySink(), order, report_time_zone=zone).by_year[0].year == year
+
+
 def test_an_unknown_zone_is_refused():
     with pytest.raises(BadInput, match=r"report_time_zone.*Europe/Warsaw"):
         Settings(report_time_zone="Warsaw")

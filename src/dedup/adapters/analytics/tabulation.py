@@ -32,9 +32,8 @@ def pages(connection: sa.Connection, tables: Tables, *, in_full: bool) -> Iterat
         orders.currency,
     ]
     every_order = sa.select(*counted, *(described if in_full else ())).order_by(orders.order_id)
-    every_person = sa.select(
-        people.order_id, people.customer_id, (people.role == PASSENGER).label("is_passenger")
-    ).where(people.customer_id.is_not(None))
+    signed_id = sa.case((people.role == PASSENGER, people.customer_id), else_=-people.customer_id)
+    every_person = sa.select(people.order_id, signed_id).where(people.customer_id.is_not(None))
     remaining = every_order
     while (columns := _as_arrays(connection, remaining.limit(PAGE_ORDERS)))[0]:
         ids = columns[0]

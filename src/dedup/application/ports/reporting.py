@@ -145,8 +145,8 @@ class OrderColumns(NamedTuple):
     details: Sequence[Mapping[str, Any]]
     # An entry for each person who has a customer id.
     people_order_ids: Sequence[str]
+    # Negated for those who are not passengers, which saves a third of the values to read.
     people_customer_ids: Sequence[int]
-    people_are_passengers: Sequence[int]
 
 
 @runtime_checkable

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import MAXYEAR, MINYEAR, datetime, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo
 from itertools import count, repeat
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -73,7 +73,6 @@ class _Gathered:
             # Damage can leave a person whose order is gone.
             "people_orders": _numbers(map(positions.get, page.people_order_ids, repeat(_NOBODY))),
             "people": _numbers(page.people_customer_ids),
-            "passengers": np.array(page.people_are_passengers, bool),
         }
         for name, array in arrays.items():
             self._parts[name].append(array)
@@ -88,7 +87,7 @@ class _Gathered:
         positions[oldest_first] = np.arange(self._orders)
         orderers, people, orders = map(self._whole, ("orderers", "people", "people_orders"))
         identified, placed = orderers != _NOBODY, orders != _NOBODY
-        passengers = placed & self._whole("passengers")
+        passengers = placed & (people > 0)
         codes = [(written or "").strip().upper() or None for written in self._currencies]
         currency_names = list(dict.fromkeys(codes))
         numbers = dict(zip(currency_names, count()))
@@ -103,7 +102,7 @@ class _Gathered:
             {
                 "orderers": Seats(orderers[identified], positions[identified]),
                 "passengers": Seats(people[passengers], positions[orders[passengers]]),
-                "travellers": Seats(people[placed], positions[orders[placed]]),
+                "travellers": Seats(np.abs(people[placed]), positions[orders[placed]]),
             },
             self._data_columns,
         )
@@ -117,9 +116,14 @@ def _numbers(numbers: Iterable[int]) -> Array:
 
 
 def _years(times: Array, zone: tzinfo) -> Array:
-    """Give the year of each time in the zone, by where it falls among the New Years."""
-    new_years = [datetime(year, 1, 1, tzinfo=zone) for year in range(MINYEAR + 1, MAXYEAR + 1)]
-    on_the_clock = np.arange(f"{MINYEAR + 1:04}", f"{MAXYEAR + 1}", dtype="datetime64[Y]")
-    offsets = np.array([moment.utcoffset() for moment in new_years], "timedelta64[us]")
-    years = MINYEAR + np.searchsorted(on_the_clock - offsets, times, side="right")
-    return np.where(np.isnat(times), NO_YEAR, years)
+    """Give each of the sorted times its year in the zone, by where it falls among New Years."""
+    dated = times[~np.isnat(times)]
+    years = np.full(len(times), NO_YEAR)
+    if len(dated):
+        # In the zone, the first and last times may fall in a neighbouring year.
+        first, last = (dated[[0, -1]].astype("datetime64[Y]").astype(int) + 1970).tolist()
+        begun = range(max(first, MINYEAR + 1), min(last + 1, MAXYEAR) + 1)
+        new_years = [datetime(year, 1, 1, tzinfo=zone).astimezone(UTC) for year in begun]
+        instants = np.array([moment.replace(tzinfo=None) for moment in new_years], times.dtype)
+        years[: len(dated)] = begun.start - 1 + np.searchsorted(instants, dated, side="right")
+    return years
