@@ -54,10 +54,8 @@ def test_erase_shows_the_person_and_asks(loaded):
 
 
 def test_erasing_from_a_script_prints_keys_only_and_a_new_import_undoes_nothing(loaded):
-    assert loaded("erase 1 --yes").output.splitlines() == [
-        "Erased: A/P1, B/P1",
-        "Still carrying the same contacts or name: A/P2",
-    ]
+    assert loaded("erase 1 --yes").output.splitlines() == ["Erased: A/P1, B/P1"]
+    assert "jan@example.com" not in loaded("export --customers").stdout
     loaded("erase --link C P1 --yes")
     loaded("import orders.csv")
     assert [row.endswith("erased") for row in loaded.rows()[1:]] == [True, False, True, True]

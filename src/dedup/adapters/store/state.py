@@ -12,6 +12,11 @@ from dedup.application.ports.records import StoreState
 _READ: sa.CompoundSelect[str, str] = sa.union_all(
     tables.state.select(), sa.select(sa.literal(""), VERSION.c.version_num)
 )
+# A field that a later release added has no row until it first changes.
+_WRITE = sa.text(
+    "INSERT INTO dedup_state (name, value) VALUES (:name, :value)"
+    " ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+)
 
 
 class State:
@@ -28,12 +33,12 @@ class State:
         return self._known
 
     def save(self, state: StoreState) -> None:
-        table, before = tables.state, converter.unstructure(self.get())
-        for name, value in converter.unstructure(state).items():
-            if value != before[name]:
-                change = table.update().where(table.c.name == name)
-                text = json_text.dumps(value)
-                # A field that a later release added has no row until it first changes.
-                if not self._connection.execute(change.values(value=text)).rowcount:
-                    self._connection.execute(table.insert().values(name=name, value=text))
+        before = converter.unstructure(self.get())
+        changed = [
+            {"name": name, "value": json_text.dumps(value)}
+            for name, value in converter.unstructure(state).items()
+            if value != before[name]
+        ]
+        if changed:
+            self._connection.execute(_WRITE, changed)
         self._known = state

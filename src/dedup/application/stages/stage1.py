@@ -187,8 +187,9 @@ class Stage1:
 
     def finish(self) -> Identified:
         """Store the skipped people, and return the work for Stage2."""
-        self._tx.uow.skipped.remove_many(self._no_longer_skipped)
-        self._tx.uow.skipped.save_many(self._newly_skipped)
+        replaced = [record.key for record in self._newly_skipped]
+        self._tx.uow.skipped.remove_many([*self._no_longer_skipped, *replaced])
+        self._tx.uow.skipped.add_many(self._newly_skipped)
         self._note_births_to_come()
         self._tx.summary.removed += len(self._changes.departed)
         return Identified(self._changes, self._changed_orders)
