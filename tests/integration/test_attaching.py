@@ -206,3 +206,25 @@ def test_an_attached_row_is_erased_with_the_customer(dedup):
     book(dedup, A=JAN, X=evolve(UNDATED, first_name="Janek"))
     dedup.privacy.erase(id_of(dedup, A))
     assert [(row.customer_id, row.skip_reason) for row in dedup.export()] == [(None, "erased")] * 2
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_journal_attaches_a_row_that_arrives_after_it(new_dedup, new_store, together):
+    dedup, restored = new_dedup(), new_dedup(store=new_store())
+    book(dedup, A=JAN, X=UNDATED)
+    dedup.review.attach(X, id_of(dedup, A))
+    restored.privacy.replay(dedup.privacy.journal())
+    if not together:
+        book(restored, A=JAN)
+    book(restored, A=JAN, X=UNDATED, **dict.fromkeys("CDEFG", PIOTR))
+    assert exported_id(restored) == id_of(restored, A)
+
+
+def test_a_journals_attachment_never_joins_two_customers(new_dedup, new_store):
+    dedup, restored = new_dedup(), new_dedup(store=new_store())
+    book(dedup, A=JAN, X=UNDATED)
+    dedup.review.attach(X, id_of(dedup, A))
+    book(restored, A=JAN, X=JUNIOR)
+    restored.privacy.replay(dedup.privacy.journal())
+    assert exported_id(restored) != id_of(restored, A)
+    assert [made.state for made in restored.review.decisions()] == ["lapsed"]

@@ -142,6 +142,8 @@ def _as_erasure(
     changes: LinkChanges,
 ) -> None:
     """Pass on what Stage1 found. Losing a contact is no edit, so it leaves no past one."""
+    changes.skipped_on |= found.skipped_on
+    changes.skipped_left |= found.skipped_left
     changes.departed += [Departure(departure.link, ERASED) for departure in found.departed]
     gone = {departure.link.key for departure in found.departed}
     snapshots = {link.key: link.snapshot for link in found.arrived}

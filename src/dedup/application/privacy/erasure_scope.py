@@ -46,7 +46,8 @@ class ErasureReport:
     """What an erasure will do, or has done."""
 
     erased: tuple[LinkKey, ...]
-    # Others, linked, skipped or still queued, who go on carrying the same contacts or name.
+    # Others, linked, skipped or still queued, who go on carrying the same contacts or name,
+    # or who are a possible duplicate.
     related: tuple[LinkKey, ...]
     contacts: tuple[ErasedContact, ...] = ()
     order_data: tuple[ErasedOrderData, ...] = ()
@@ -93,9 +94,11 @@ def report_of(
     personal = {contact for contact, verdict in verdicts.items() if verdict.ownership != "agency"}
     related |= _with_replaced(near, personal, their_orders)
     erased = tuple(sorted({record.key for record in held.records}))
+    related |= _possible_duplicates(near, set(erased))
     order_data = _order_data(near, held)
-    # The operator's own choices are no change in what they were shown.
-    shown = erased, [(contact, verdict.ownership) for contact, verdict in verdicts.items()]
+    # A seat may change hands. The operator's own choices are no change in what they were shown.
+    people = sorted({repr((record.key, _who(record.person))) for record in held.records})
+    shown = people, [(contact, verdict.ownership) for contact, verdict in verdicts.items()]
     return ErasureReport(
         erased,
         tuple(sorted(related.difference(erased))),
@@ -122,6 +125,16 @@ def _named(texts: Collection[str], contacts: Collection[str], matcher: Matcher) 
             )
         named |= found
     return named
+
+
+def _who(person: Person) -> list[str]:
+    return [str(field) for field in (person.first_name, person.last_name, person.birth_date)]
+
+
+def _possible_duplicates(near: Surroundings, keys: Set[LinkKey]) -> set[LinkKey]:
+    """Find a link of each customer who may be the same person. The list is short."""
+    pairs = near.uow.suggestions.likeliest(0, None)
+    return {key for a, b, _ in pairs if a in keys or b in keys for key in (a, b)}
 
 
 def _with_replaced(near: Surroundings, contacts: Set[str], apart_from: Set[str]) -> set[LinkKey]:

@@ -27,7 +27,7 @@ from dedup.application.transaction import Writer
 from dedup.domain.errors import NotFound, Refused
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.links import ERASED
+from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.phrases import phrase
 from dedup.domain.privacy.erasures import Erasure
@@ -61,6 +61,8 @@ class Privacy:
     def export(self, subject: Subject, operator: str) -> Dossier:
         """Return what a person is to be handed, once that is on record."""
         with self._writer.reading() as uow:
+            if isinstance(subject, LinkKey) and not customer_at(uow, subject):
+                subject = _require_skipped(uow, subject).customer_id or subject
             dossier, near = _dossier_for(uow, subject), Surroundings(uow)
             keys = [booking.key for booking in dossier.bookings]
             held = gather(near, self._writer, keys, dossier.customer)
@@ -166,9 +168,17 @@ def _customer_to_erase(uow: UnitOfWork, subject: Subject) -> Customer | None:
     if isinstance(subject, int):
         return require_current(uow, subject)
     customer = customer_at(uow, subject)
-    if customer is None:
-        _require_skipped(uow, subject)
-    elif len(customer.links) > 1:
+    if customer is None and (attached_to := _require_skipped(uow, subject).customer_id):
+        raise Refused(
+            phrase(
+                "attached_to_a_customer",
+                "{link} is attached to customer {id}. Erase that customer, "
+                "or first unattach the person if they are someone else.",
+                link=str(subject),
+                id=attached_to,
+            )
+        )
+    if customer and len(customer.links) > 1:
         raise Refused(
             phrase(
                 "one_of_several_links",
@@ -181,9 +191,10 @@ def _customer_to_erase(uow: UnitOfWork, subject: Subject) -> Customer | None:
     return customer
 
 
-def _require_skipped(uow: UnitOfWork, key: LinkKey) -> None:
-    if not (all(map(is_id, key)) and uow.skipped.get_many([key])):
-        raise no_such_person(key)
+def _require_skipped(uow: UnitOfWork, key: LinkKey) -> SkippedPerson:
+    if all(map(is_id, key)) and (skipped := uow.skipped.get_many([key]).get(key)):
+        return skipped
+    raise no_such_person(key)
 
 
 def _erased_keys(uow: UnitOfWork, subject: Subject) -> tuple[LinkKey, ...]:

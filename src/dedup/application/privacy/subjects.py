@@ -1,7 +1,7 @@
 """Gathers all of one person's records, also those that no link ties to them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from typing import TypeAlias
 
 import attrs
@@ -72,10 +72,10 @@ def gather(
     return held
 
 
-def history_of(uow: UnitOfWork, customer_id: int) -> list[Event]:
-    """Return the events of a customer, and of all the ids that they were made from."""
+def history_of(uow: UnitOfWork, *customer_ids: int) -> list[Event]:
+    """Return the events of some customers, and of all the ids that they were made from."""
     events, seen = list[Event](), set[int]()
-    ids = {customer_id} if 0 < customer_id < 2**63 else set()
+    ids = {customer_id for customer_id in customer_ids if 0 < customer_id < 2**63}
     while ids:
         seen |= ids
         found = uow.history.of_customers(ids)
@@ -85,13 +85,26 @@ def history_of(uow: UnitOfWork, customer_id: int) -> list[Event]:
 
 
 def _former_seats(uow: UnitOfWork, customer: Customer) -> list[LinkKey]:
-    events = history_of(uow, customer.id)
+    current, links = {key.order_id for key in customer.links}, set(customer.links)
+    # Given at once, their earlier ids save a statement for each merge.
+    retired = [old.id for old in uow.retired_ids.of_orders(current) if old.link in links]
+    events = history_of(uow, customer.id, *retired)
     # What a customer lost before a split may have been either side's. Hashes tell them apart.
-    for former in {old for event in events if event.kind == "split_off" for old in event.other_ids}:
-        events += history_of(uow, former)
+    events += history_of(
+        uow, *{old for e in events if e.kind == "split_off" for old in e.other_ids}
+    )
     left = {key.order_id: key for e in events if e.kind == "detached" for key in e.links}
-    current = {key.order_id for key in customer.links}
     return sorted(key for order_id, key in left.items() if order_id not in current)
+
+
+def _said_not_to_be(uow: UnitOfWork, keys: Set[LinkKey]) -> set[LinkKey]:
+    """Find the skipped people who were unattached from the customer with these links."""
+    return {
+        key
+        for decision in uow.decisions.of_orders({key.order_id for key in keys})
+        if decision.action == "unattach" and not (decision.lapsed or keys.isdisjoint(decision.pair))
+        for key in decision.pair
+    }
 
 
 class _Search:
@@ -101,12 +114,13 @@ class _Search:
         self._links = [record.link for record in held.records if record.link]
         self._known = self._marks_of(held.records)
         self._their_orders = held.order_ids
+        self._disowned = _said_not_to_be(near.uow, {record.key for record in held.records})
         # Someone with a link of their own, or who plainly does not fit, is someone else.
         self._spared = [
             self._marks_of([record]).__contains__
             for order_id in self._their_orders
             for record in near.on(order_id)
-            if record not in held.records and (record.customer_id or not self._fit(record))
+            if record not in held.records and (self._is_anothers(record) or not self._fit(record))
         ]
 
     def on_their_orders(self) -> None:
@@ -121,7 +135,7 @@ class _Search:
                     record
                     for record in records
                     if record.key in theirs
-                    and not record.customer_id
+                    and not self._is_anothers(record)
                     and record not in self._held.records
                 ]
 
@@ -137,10 +151,14 @@ class _Search:
             certain = self._would_join(record) if record.queued else None
             if certain is None and self._fit(record):
                 certain = self._is_theirs(record, shared)
-            if certain and not record.customer_id and record.key.order_id not in self._their_orders:
+            is_elsewhere = record.key.order_id not in self._their_orders
+            if certain and is_elsewhere and not self._is_anothers(record):
                 held.records.append(record)
-            elif certain is not None or (shared and record.key.order_id not in self._their_orders):
+            elif certain is not None or (shared and is_elsewhere):
                 held.doubtful.append(record)
+
+    def _is_anothers(self, record: Record) -> bool:
+        return bool(record.customer_id) or record.key in self._disowned
 
     def _is_theirs(self, record: Record, shared: Collection[str]) -> bool:
         """Judge a row that has no link: by its birth date, or else by a contact."""

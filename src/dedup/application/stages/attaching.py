@@ -15,6 +15,7 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.stages.candidates import customers_behind
 from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.kept_decisions import kept_attachment
 from dedup.domain.matching.incomplete import Incomplete, incomplete_people
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.decisions import ON_SKIPPED, Decision
@@ -38,12 +39,19 @@ def end_attachments_by_hand(uow: UnitOfWork, seats: Collection[LinkKey]) -> None
     )
 
 
+def orders_to_consider(tx: WriteTransaction, order_ids: Collection[str]) -> set[str]:
+    """Pick, among orders whose skipped people changed, those on which anyone may be attached."""
+    if tx.attaches_incomplete or not order_ids:
+        return set(order_ids)
+    # A journal's decision may have been waiting for its order.
+    return _orders_decided_on(tx.uow.decisions.of_orders(order_ids))
+
+
 def orders_affected_by(
     tx: WriteTransaction, links: Collection[OrderLink], decisions: Iterable[Decision]
 ) -> set[str]:
     """Find the orders whose attachments may have changed, now that these links are regrouped."""
-    by_hand = (decision.pair for decision in decisions if decision.action in ON_SKIPPED)
-    order_ids = {key.order_id for pair in by_hand for key in pair}
+    order_ids = _orders_decided_on(decisions)
     if tx.attaches_incomplete:
         identities = {link.snapshot.identity for link in links}
         keys = {key for identity in identities for key in tx.matcher.keys.of(identity, ())}
@@ -56,8 +64,11 @@ def orders_with_skipped(uow: UnitOfWork) -> set[str]:
     return {skipped.key.order_id for skipped in uow.skipped.all()}
 
 
-def reattach(tx: WriteTransaction, order_ids: Iterable[str]) -> set[str]:
-    """Attach the skipped people of some orders anew, and return the orders that changed."""
+def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = False) -> set[str]:
+    """Attach the skipped people of some orders anew, and return the orders that changed.
+
+    With `keep`, as in an erasure, each change is prevented by a recorded decision instead.
+    """
     changed_orders: set[str] = set()
     for batch in _batches(order_ids):
         found = _Attachments(tx.uow, tx.matcher, batch)
@@ -65,6 +76,9 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str]) -> set[str]:
             found.consider_incomplete(tx.now.date())
             tx.uow.watched_keys.replace(found.watched_keys())
         changed = found.changed()
+        if keep and changed:
+            _keep_as_stored(tx, changed)
+            changed = found.changed()
         tx.uow.skipped.save_many(changed)
         changed_orders.update(skipped.key.order_id for skipped in changed)
     return changed_orders
@@ -77,6 +91,25 @@ def wrongly_attached(uow: UnitOfWork, reader: Reader) -> Iterator[LinkKey]:
         if reader.attaches_incomplete:
             found.consider_incomplete(reader.clock().date())
         yield from (skipped.key for skipped in found.changed())
+
+
+def _orders_decided_on(decisions: Iterable[Decision]) -> set[str]:
+    return {key.order_id for made in decisions if made.action in ON_SKIPPED for key in made.pair}
+
+
+def _keep_as_stored(tx: WriteTransaction, changed: Collection[SkippedPerson]) -> None:
+    """Record the decisions that leave these people with the customer that they have, or none."""
+    uow, state = tx.uow, tx.uow.state.get()
+    stored = uow.skipped.get_many([skipped.key for skipped in changed])
+    concerned = {row.key: stored[row.key].customer_id or row.customer_id or 0 for row in changed}
+    customers = uow.customers.get_many(set(concerned.values()))
+    kept: list[Decision] = []
+    for seat, customer_id in sorted(concerned.items()):
+        if customer := customers.get(customer_id):
+            number, attached = state.last_decision + len(kept) + 1, bool(stored[seat].customer_id)
+            kept.append(kept_attachment(number, seat, customer.links[0], tx.now, attached=attached))
+    uow.decisions.save_many(kept)
+    uow.state.save(attrs.evolve(state, last_decision=state.last_decision + len(kept)))
 
 
 class _Attachments:
@@ -136,7 +169,8 @@ class _Attachments:
             for decision in self._uow.decisions.of_orders({key.order_id for key in self._skipped})
             if decision.action in ON_SKIPPED and not decision.lapsed
             for seat, key in (decision.pair, decision.pair[::-1])
-            if seat in self._skipped
+            # What an erasure kept of the rules' work counts only while the rules attach.
+            if seat in self._skipped and (seat in self._people or not decision.kept_for)
         ]
         links = self._uow.links.get_many([key for _, key, _ in decided])
         # An attachment comes last, and so has the last word.

@@ -17,7 +17,7 @@ from dedup.domain.lifecycle.customer_ids import (
     assign_ids,
     surviving_links_of,
 )
-from dedup.domain.lifecycle.decisions import after_departures
+from dedup.domain.lifecycle.decisions import after_departures, without_stale_attachments
 from dedup.domain.lifecycle.feed import Notice, notices_of
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.kept_decisions import keep_grouping, reseated
@@ -50,13 +50,13 @@ def regroup(tx: WriteTransaction, changes: LinkChanges, *, first_load: bool = Fa
     """Bring the customers up to date with some changes. `first_load` says that there are none."""
     stage2 = _Stage2(tx)
     attaching.end_attachments_by_hand(tx.uow, changes.skipped_left)
-    to_attach = set(changes.skipped_on if tx.attaches_incomplete else ())
+    to_attach = attaching.orders_to_consider(tx, changes.skipped_on)
     if changes and first_load:
         stage2.load_first(changes.arrived)
     elif changes:
         near = stage2.regroup_around(changes)
         to_attach |= attaching.orders_affected_by(tx, near.touched_links(), near.decisions)
-    stage2.result.orders.update(attaching.reattach(tx, to_attach))
+    stage2.result.orders.update(attaching.reattach(tx, to_attach, keep=changes.keep_groups))
     return stage2.result
 
 
@@ -152,7 +152,7 @@ class _Stage2:
         decisions = (
             after_departures(stored, changes.departed, links) if changes.departed else stored
         )
-        decisions = reseated(decisions, links, changes.replaced)
+        decisions = reseated(without_stale_attachments(decisions, links), links, changes.replaced)
         self._uow.decisions.save_many(set(decisions).difference(stored))
         return decisions
 

@@ -1,12 +1,19 @@
 """What becomes of operators' decisions when links leave their orders."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import attrs
 
-from dedup.domain.model.decisions import Decision, ordered
-from dedup.domain.model.links import BECAME_ANOTHER_PERSON, ERASED, Departure, OrderLink, age_of
+from dedup.domain.model.decisions import ON_SKIPPED, Decision, ordered
+from dedup.domain.model.links import (
+    BECAME_ANOTHER_PERSON,
+    ERASED,
+    LEFT_ORDER,
+    Departure,
+    OrderLink,
+    age_of,
+)
 from dedup.domain.model.orders import LinkKey
 
 
@@ -37,6 +44,16 @@ def after_departures(
             decision = attrs.evolve(decision, note="", lapsed=lapsed)
         result[decision.key] = decision
     return list(result.values())
+
+
+def without_stale_attachments(
+    decisions: Collection[Decision], links: Iterable[OrderLink]
+) -> list[Decision]:
+    """Let an attachment lapse if neither of its seats is skipped, as a journal's may be by now."""
+    on_skipped = {made for made in decisions if made.action in ON_SKIPPED and not made.lapsed}
+    linked = {link.key for link in links} if on_skipped else set()
+    stale = {made for made in on_skipped if linked.issuperset(made.pair)}
+    return [attrs.evolve(made, lapsed=LEFT_ORDER) if made in stale else made for made in decisions]
 
 
 def _heirs(

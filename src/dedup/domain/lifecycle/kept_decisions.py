@@ -15,7 +15,14 @@ import attrs
 
 from dedup.domain.matching.grouping import Group, Grouping
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import UNDONE, Action, Decision, contradiction, ordered
+from dedup.domain.model.decisions import (
+    ON_SKIPPED,
+    UNDONE,
+    Action,
+    Decision,
+    contradiction,
+    ordered,
+)
 from dedup.domain.model.links import (
     BECAME_ANOTHER_PERSON,
     LEFT_ORDER,
@@ -30,6 +37,8 @@ ERASURE: Final = "erasure"
 # Why a kept decision has lapsed when it goes on under other seats.
 RESEATED: Final = "reseated"
 _MAY_RETURN = (LEFT_ORDER, BECAME_ANOTHER_PERSON, LOST_KEY_FIELD)
+# A kept attachment does not follow its people to other seats, so it has no use for their tags.
+_NO_TAGS = "0000 0000"
 
 
 def keep_grouping(
@@ -51,6 +60,14 @@ def keep_grouping(
             return grouping, list(kept.values())
 
 
+def kept_attachment(
+    number: int, seat: LinkKey, link: LinkKey, now: datetime, *, attached: bool
+) -> Decision:
+    """Make the decision that a skipped person stays with a link's customer, or away from them."""
+    action: Action = "attach" if attached else "unattach"
+    return Decision(number, action, *ordered(seat, link), ERASURE, now, kept_for=_NO_TAGS)
+
+
 def reseated(
     decisions: Collection[Decision], links: Iterable[OrderLink], replaced: Iterable[OrderLink]
 ) -> list[Decision]:
@@ -59,7 +76,8 @@ def reseated(
     `replaced` has the earlier versions of corrected links, whose key fields may have changed.
     """
     result = {decision.key: decision for decision in decisions}
-    kept = sorted((decision for decision in decisions if decision.kept_for), key=_key_of)
+    kept = [made for made in decisions if made.kept_for and made.action not in ON_SKIPPED]
+    kept.sort(key=_key_of)
     on_order: dict[str, dict[LinkKey, OrderLink]] = defaultdict(dict)
     for link in links if kept else ():
         on_order[link.key.order_id][link.key] = link

@@ -5,6 +5,7 @@ the wrong one is then found by trying each value that is one typo away.
 """
 
 from collections.abc import Collection, Iterator, Set
+from datetime import date
 from enum import IntEnum
 from itertools import product
 from string import ascii_lowercase, digits
@@ -14,6 +15,7 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.birth_dates import compare_birth_dates
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.comparison.phonetics import spelling_key
+from dedup.domain.matching.identifiers import OrderIdentifiers
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Person
 from dedup.domain.privacy.clues import Knows
@@ -63,15 +65,26 @@ class Marks:
 
     def __init__(self, matcher: Matcher) -> None:
         self._normaliser, self._comparer = matcher.normaliser, matcher.comparer
+        # A row must read the same on every day.
+        self._identifiers = OrderIdentifiers(
+            matcher.identifiers, matcher.normaliser, matcher.comparer, date.max.isoformat()
+        )
 
     def read(self, person: Person, *, swapped: bool = False) -> Reading:
         """Read a row. With `swapped`, take each of its names for the other."""
-        first, last, gender, born = self._normaliser.key_fields(person)
+        first, last, gender, born = fields = self._normaliser.key_fields(person)
+        if person.identifiers and (first or last):
+            # A PESEL may be all that tells a father from his son.
+            claims = self._identifiers.own([person]).get(person.id, ())
+            _, _, gender, born = self._identifiers.completed(fields, claims)
         if swapped:
             first, last = last, first
         parsed = self._comparer.first_names.read(first, gender or "F") if first else ()
         return Reading(
-            f"={first}|{last}|{born}" if first or last or born else "",
+            # A date that only a number gives may be a fellow traveller's, copied with that number.
+            f"={first}|{last}|{'' if born == fields[3] else '#'}{born}"
+            if first or last or born
+            else "",
             parsed[0].word if parsed else "",
             parsed[0].names | {spelling_key(parsed[0].word)} if parsed else frozenset(),
             bool(parsed) and parsed[0].known,
