@@ -19,8 +19,6 @@ from dedup.demo.bookings import write_bookings
 from dedup.demo.exchange import create_exchange, write_orders
 from tests.postgres import OwnServer, Server, find_binaries
 
-# Durable, and sized as for a small production server.
-POSTGRES_SETTINGS = ("shared_buffers=1GB", "max_wal_size=8GB")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -41,7 +39,7 @@ def main(orders, truth, rows, peer):
         if url := os.environ.get("DEDUP_TEST_POSTGRES"):
             server = Server(url)
         elif binaries := find_binaries():
-            server = stack.enter_context(OwnServer(binaries, POSTGRES_SETTINGS))
+            server = stack.enter_context(OwnServer(binaries, live.POSTGRES_SETTINGS))
         else:
             raise click.UsageError("Install PostgreSQL, or set DEDUP_TEST_POSTGRES.")
 

@@ -15,6 +15,8 @@ from dedup import Deduplicator
 from dedup.demo.exchange import write_orders
 
 POLL_SECONDS = 1
+# Durable, and sized as for a small production server.
+POSTGRES_SETTINGS = ("shared_buffers=1GB", "max_wal_size=8GB")
 
 
 class Databases(NamedTuple):
