@@ -1,6 +1,6 @@
 """Brings the stored possible duplicates into line with a new grouping."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Set
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.model.links import Join
@@ -13,9 +13,11 @@ def suggestions_on(uow: UnitOfWork, links: Set[LinkKey]) -> list[Join]:
     return [pair for pair in stored if pair.a in links]
 
 
-def replace_suggestions(uow: UnitOfWork, stored: Iterable[Join], wanted: Collection[Join]) -> None:
+def replace_suggestions(
+    uow: UnitOfWork, stored: Collection[Join], wanted: Collection[Join]
+) -> None:
     """Write only what differs."""
     changed = {pair.a for pair in set(stored).symmetric_difference(wanted)}
     if changed:
-        uow.suggestions.remove_of_links(changed)
+        uow.suggestions.remove_of_links(changed & {pair.a for pair in stored})
         uow.suggestions.add_many(pair for pair in wanted if pair.a in changed)
