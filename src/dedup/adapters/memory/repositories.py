@@ -110,6 +110,9 @@ class Skipped(Table[LinkKey, SkippedPerson]):
     def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]:
         return self.where("customer", customer_ids)
 
+    def count_attached(self) -> int:
+        return sum(person.customer_id is not None for person in self.rows.values())
+
     def count_by_reason(self) -> dict[str, int]:
         return dict(Counter(person.reason for person in self.rows.values()))
 

@@ -129,6 +129,10 @@ class Skipped(FindableTable[LinkKey, SkippedPerson]):
     def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]:
         return self._where_any(self._table.c.customer_id, customer_ids)
 
+    def count_attached(self) -> int:
+        query = sa.select(sa.func.count()).where(self._table.c.customer_id.is_not(None))
+        return self._connection.scalars(query).one()
+
     def count_by_reason(self) -> dict[str, int]:
         reason = self._table.c.reason
         query = sa.select(reason, sa.func.count()).group_by(reason)

@@ -15,7 +15,7 @@ from dedup.application.privacy.erasing import ErasureFactory, apply_erasures, li
 from dedup.application.privacy.erasure_scope import ErasureReport, choose_contacts, report_of
 from dedup.application.privacy.export import export_of
 from dedup.application.privacy.records import Surroundings
-from dedup.application.privacy.subjects import Holdings, Subject, gather, history_of
+from dedup.application.privacy.subjects import Holdings, Subject, gather
 from dedup.application.queries.by_id import (
     customer_at,
     no_such_person,
@@ -199,7 +199,7 @@ def _require_skipped(uow: UnitOfWork, key: LinkKey) -> SkippedPerson:
 
 def _erased_keys(uow: UnitOfWork, subject: Subject) -> tuple[LinkKey, ...]:
     if isinstance(subject, int):
-        events = history_of(uow, subject)
+        events = uow.history.of_customers([subject] if 0 < subject < 2**63 else [])
         deleted = [event for event in events if event.kind == "deleted" and ERASED in event.rules]
         return deleted[0].links if deleted else ()
     skipped = uow.skipped.get_many([subject] if all(map(is_id, subject)) else [])

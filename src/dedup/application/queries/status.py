@@ -35,6 +35,7 @@ class Backlog:
 class Status:
     orders: int
     links: int
+    # Neither the erased nor the attached, who need no attention.
     skipped: int
     customers: int
     needs_review: int
@@ -56,6 +57,8 @@ class Status:
     jobs: tuple[JobStatus, ...] = ()
     # Empty when every part is working and up to date.
     alerts: tuple[Alert, ...] = ()
+    # Incomplete people who have a customer.
+    attached: int = 0
 
 
 @attrs.frozen
@@ -85,11 +88,11 @@ class StatusQueries:
     def status(self) -> Status:
         with self._reader.reading() as uow:
             backlog, state = self._backlog(uow), uow.state.get()
-            reasons = uow.skipped.count_by_reason()
+            reasons, attached = uow.skipped.count_by_reason(), uow.skipped.count_attached()
             return Status(
                 orders=uow.orders.count_live(),
                 links=uow.links.count(),
-                skipped=sum(count for reason, count in reasons.items() if reason != ERASED),
+                skipped=sum(reasons.values()) - reasons.get(ERASED, 0) - attached,
                 customers=uow.customers.count(),
                 needs_review=len(uow.customers.flagged_ids()),
                 pending=backlog.inbox + backlog.outbox,
@@ -98,6 +101,7 @@ class StatusQueries:
                 capped_blocks=state.capped_blocks,
                 lapsed_decisions=uow.decisions.count_lapsed(BECAME_ANOTHER_PERSON),
                 rebuild_due=self._reader.rebuild_due(uow),
+                attached=attached,
             )
 
     def vanished(self, offset: int, limit: int) -> list[VanishedOrder]:

@@ -230,3 +230,4 @@ class Status(BaseModel):
     discarded_orders: int
     jobs: list[JobStatus]
     alerts: list[Alert]
+    attached: int
