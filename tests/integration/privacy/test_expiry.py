@@ -96,3 +96,12 @@ def test_each_batch_is_whole_and_spares_whoever_has_booked_again_meanwhile(dedup
 def test_a_period_that_makes_no_sense_is_refused(dedup, years):
     with pytest.raises(BadInput, match="whole number"):
         dedup.privacy.expire(years)
+
+
+def test_people_wait_while_a_new_version_of_their_order_cannot_be_read(shop):
+    shop.sell("A", JAN, ordered_at=year(2015))
+    shop.sell("A", JAN, ordered_at=year(2025), total_amount="a lot")
+    (letter,) = shop.dedup.dead_letters.list()
+    assert shop.dedup.privacy.expire(5).customers == 0
+    shop.dedup.dead_letters.discard([letter.id])
+    assert shop.dedup.privacy.expire(5).customers == 1

@@ -283,3 +283,23 @@ def test_a_kept_join_outlasts_a_correction_and_then_a_renumbering(shop):
     shop.sell("B", ELA, corrected)
     shop.sell("B", corrected, ELA)
     assert shop.customer("B", 1) == shop.customer("A", 2)
+
+
+@in_memory
+def test_a_kept_join_passes_to_his_other_order_when_one_is_cancelled(shop):
+    plain, _ = companion_with_two_spellings(shop)
+    shop.sell("C", plain)
+    shop.erase("A", 1)
+    shop.cancel("A")
+    assert shop.customer("B", 2) == shop.customer("C", 1)
+    shop.assert_sound()
+
+
+@in_memory
+def test_her_mistyped_email_leaves_the_rows_that_it_was_copied_to(shop):
+    mistyped = "elzbieta.jastrzebska@poczta,pl"
+    shop.sell("A", evolve(ELA, email=mistyped), evolve(ZOSIA, email=mistyped))
+    assert mistyped not in repr(shop.dedup.privacy.export(shop.customer("A", 2).id))
+    shop.erase("A", 1)
+    shop.assert_sound()
+    assert shop.traces() == []

@@ -97,6 +97,8 @@ class Retention:
                         column=column,
                     )
                 )
+            old_orders = [order_id for order_id, is_over in over.items() if is_over]
+            over |= dict.fromkeys(_unsettled(uow, old_orders), False)
             returning = _returning(uow, self._writer.matcher)
             due, people, undated = list[tuple[LinkKey, Subject]](), 0, 0
             for subject, keys in _everyone(uow):
@@ -165,6 +167,7 @@ def _still_due(
     keys_of.update((key, (key,)) for key, row in skipped.items() if _stands_alone(row))
     orders = uow.orders.get_many({key.order_id for keys in keys_of.values() for key in keys})
     over = {order_id for order_id, order in orders.items() if period.is_over(order)}
+    over -= _unsettled(uow, over)
     returning = _returning(uow, tx.matcher)
     return {
         subject: keys
@@ -187,6 +190,12 @@ def _everyone(uow: UnitOfWork) -> Iterator[tuple[Subject, tuple[LinkKey, ...]]]:
 def _stands_alone(skipped: SkippedPerson) -> bool:
     """Say whether a skipped row is a person of its own: not erased, and not a customer's."""
     return skipped.reason != ERASED and not skipped.customer_id
+
+
+def _unsettled(uow: UnitOfWork, order_ids: Collection[str]) -> set[str]:
+    """Find the orders of which a newer version waits or has failed. It may have a later date."""
+    messages = uow.queues.of_orders("inbox", order_ids)
+    return {message.order_id for message in messages if message.state in ("waiting", "dead")}
 
 
 def _returning(uow: UnitOfWork, matcher: Matcher) -> set[LinkKey]:

@@ -11,8 +11,14 @@ from dedup.application.intake.screening import is_id
 from dedup.application.ports.review import DecisionFilter
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.errors import BadInput
-from dedup.domain.lifecycle.kept_decisions import RESEATED
-from dedup.domain.model.decisions import ON_SKIPPED, Action, Decision, DecisionState, people_in
+from dedup.domain.model.decisions import (
+    ON_SKIPPED,
+    RESEATED,
+    Action,
+    Decision,
+    DecisionState,
+    people_in,
+)
 from dedup.domain.model.links import BECAME_ANOTHER_PERSON, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey, Person
 from dedup.domain.phrases import phrase

@@ -17,6 +17,7 @@ from dedup.domain.matching.grouping import Group, Grouping
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import (
     ON_SKIPPED,
+    RESEATED,
     UNDONE,
     Action,
     Decision,
@@ -34,8 +35,6 @@ from dedup.domain.model.orders import LinkKey
 
 # Stands in a kept decision for the operator.
 ERASURE: Final = "erasure"
-# Why a kept decision has lapsed when it goes on under other seats.
-RESEATED: Final = "reseated"
 _MAY_RETURN = (LEFT_ORDER, BECAME_ANOTHER_PERSON, LOST_KEY_FIELD)
 # A kept attachment does not follow its people to other seats, so it has no use for their tags.
 _NO_TAGS = "0000 0000"

@@ -15,6 +15,8 @@ DecisionState: TypeAlias = Literal["stands", "undone", "lapsed"]
 UNDONE: Final = "undone"
 # Replayed from a journal, but the opposite has been decided since the restore.
 CONTRADICTED: Final = "contradicted"
+# Why a pair has lapsed when its decision goes on under other seats.
+RESEATED: Final = "reseated"
 
 
 @attrs.frozen
@@ -57,6 +59,13 @@ class Decision:
     @property
     def key(self) -> tuple[int, LinkKey, LinkKey]:
         return self.number, self.a, self.b
+
+    def passed_to(self, a: LinkKey, b: LinkKey) -> "Decision":
+        """Return the decision with other links standing for its two people."""
+        if a <= b:
+            return attrs.evolve(self, a=a, b=b)
+        tags = self.kept_for.split()
+        return attrs.evolve(self, a=b, b=a, kept_for=" ".join([*reversed(tags[:2]), *tags[2:]]))
 
 
 def ordered(a: LinkKey, b: LinkKey) -> tuple[LinkKey, LinkKey]:

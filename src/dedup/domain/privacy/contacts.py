@@ -3,6 +3,7 @@
 Here a contact is anything of that sort: an e-mail, a phone, an address, an account or a number.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Literal, TypeAlias
 
@@ -15,10 +16,15 @@ from dedup.domain.model.orders import Person
 
 ContactKind: TypeAlias = Literal["email", "phone", "address", "account", "number"]
 
+_WELL_FORMED = re.compile(r"\S@[^\s,;.]+\.\w")
+
 
 def contact_keys(person: Person, matcher: Matcher) -> list[str]:
     """Return the contacts on a row, as the key index has them."""
     keys = list(matcher.normaliser.contacts(person))
+    # A mistyped address is no use to matching, but may well spell out a name.
+    if person.email and "@" in person.email and not _WELL_FORMED.search(person.email):
+        keys.append(EMAIL + person.email.strip().lower())
     if person.lde_id or person.identifiers:
         keys += _numbers_of(person, matcher).values()
     return keys
