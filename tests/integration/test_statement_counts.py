@@ -73,16 +73,22 @@ def analyse_when_empty(dedup, store):
         for table in tables.metadata.tables.values():
             if table.name not in TINY_TABLES:
                 connection.execute(table.delete())
+    analyse(store)
+
+
+def analyse(store):
     with store.database.writing() as connection:
         connection.exec_driver_sql("ANALYZE")
 
 
-@pytest.mark.parametrize("statistics", ["any", "of empty tables"])
+@pytest.mark.parametrize("statistics", ["any", "of empty tables", "of a full inbox"])
 def test_the_hot_queries_use_indexes(new_dedup, store, statistics):
     dedup = new_dedup(analytics=MemorySink())
     if statistics == "of empty tables":
         analyse_when_empty(dedup, store)
     dedup.submit(BOOKINGS)
+    if statistics == "of a full inbox":
+        analyse(store)
     dedup.process()
     with statements_of(store) as sent:
         dedup.submit(change(BOOKINGS[:4]))

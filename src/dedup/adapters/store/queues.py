@@ -15,19 +15,22 @@ from dedup.domain.model.sources import UNNAMED
 _IN_TURN = messages.select().order_by(messages.c.id)
 
 
-def _waiting(queue: QueueName, from_source: bool) -> sa.ColumnElement[bool]:
+def _due(queue: QueueName, from_source: bool, now: datetime) -> sa.Select[tuple[object, ...]]:
+    """Select the waiting messages for which `Message.is_due` holds, in turn."""
     columns = messages.c
+    # The state is a range, so that only the queues' index gives this order. With `=`, stale
+    # statistics make PostgreSQL walk the primary key through the whole of the other queue.
     return (
-        (columns.queue == queue)
-        & (columns.state == "waiting")
-        & (columns.from_source == from_source)
+        messages.select()
+        .where(
+            columns.queue == queue,
+            columns.state >= "waiting",
+            columns.state <= "waiting",
+            columns.from_source == from_source,
+            columns.failed_at.is_(None) | (columns.failed_at > now) | (columns.due_at <= now),
+        )
+        .order_by(columns.state, columns.id)
     )
-
-
-def _due(now: datetime) -> sa.ColumnElement[bool]:
-    """Express `Message.is_due` in SQL."""
-    columns = messages.c
-    return columns.failed_at.is_(None) | (columns.failed_at > now) | (columns.due_at <= now)
 
 
 @attrs.frozen
@@ -68,13 +71,13 @@ class Queues:
     def due(
         self, now: datetime, limit: int, *, from_source: bool, source: str = UNNAMED
     ) -> list[Message]:
-        due = _IN_TURN.where(_waiting("inbox", from_source), _due(now))
+        due = _due("inbox", from_source, now)
         if from_source:
             due = due.where(messages.c.source == (source or None))
         return self._select(due.limit(limit))
 
     def claim(self, now: datetime, limit: int) -> list[Message]:
-        due = _IN_TURN.where(_waiting("outbox", False), _due(now))
+        due = _due("outbox", False, now)
         return self._select(due.limit(limit).with_for_update(skip_locked=True))
 
     def with_payload(self) -> list[Message]:
