@@ -102,6 +102,10 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
         last += len(customers)
         links = {key: new_id[customer.id] for customer in customers for key in customer.links}
         uow.links.move(links)
+        attached = uow.skipped.attached_to(new_id)
+        uow.skipped.save_many(
+            [attrs.evolve(row, customer_id=new_id[row.customer_id or 0]) for row in attached]
+        )
         uow.customers.remove_many(new_id)
         uow.customers.add_many(attrs.evolve(old, id=new_id[old.id]) for old in customers)
         tx.announce(Notice("created", new) for new in new_id.values())
@@ -110,7 +114,7 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
             Event(tx.now, "renumbered", new, (), (), ("analytics_adopted",))
             for new in new_id.values()
         )
-        tx.enqueue_for_analytics({key.order_id for key in links})
+        tx.enqueue_for_analytics({key.order_id for key in (*links, *(r.key for r in attached))})
     retired = [redirect for redirect in uow.retired_ids.all() if redirect.id in suspect]
     uow.retired_ids.remove_many([redirect.id for redirect in retired])
     tx.enqueue_for_analytics({redirect.link.order_id for redirect in retired})
