@@ -111,3 +111,16 @@ def test_a_line_of_json_may_hold_them_as_the_api_does(shell, monkeypatch):
     shell("import orders.jsonl")
     assert customers(shell) == 1
     assert NUMBERS[0] not in b"".join(path.read_bytes() for path in Path().glob("*.db*"))
+
+
+def test_pesels_stand_in_for_the_gender_and_birth_date_columns(shell, monkeypatch):
+    rows = "order_id;order_person_id;Imię;Nazwisko;PESEL\nA;P1;Oliwia;Stachura;04250664201\n"
+    Path("orders.csv").write_text(rows + "A;P2;Jan;Lis;\n", "utf-8")
+    refusal = shell.error("import orders.csv", status=2)
+    assert "no column gender, birth_date" in refusal
+    assert "once DEDUP_IDENTIFIER_KEY is set" in refusal
+    monkeypatch.setenv("DEDUP_IDENTIFIER_KEY", KEY)
+    assert shell.json("import orders.csv")["skipped"] == 1
+    assert "Stachura,F,2004-05-06" in shell.rows("export --customers")[1]
+    Path("orders.csv").write_text(rows + "A;P2;Jan;Lis;\nA;P3;Ewa;Lis;brak\n", "utf-8")
+    assert "at least half of the people" in shell.error("import orders.csv", status=2)

@@ -1,22 +1,28 @@
 """Reads the columns that hold a PESEL, a passport or another identifier."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from dedup.adapters.files import cells
-from dedup.adapters.files.tables.header import Header
+from dedup.adapters.files.tables.header import Header, lacking
 from dedup.adapters.files.tables.table import Batch
+from dedup.domain.errors import BadInput
+from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.misreadings import Unreadable
 
 # A line of JSON may hold them all in one object, as the API does.
 _TOGETHER = "identifiers"
+# What a number such as a PESEL encodes.
+_ENCODED = ("gender", "birth_date")
 
 
 class IdentifierColumns:
     """A file's identifier columns. They are about people, and so are never order data."""
 
     def __init__(self, header: Header, identifiers: Identifiers) -> None:
-        self._identifiers = identifiers
+        self._header, self._identifiers = header, identifiers
         self._positions = [
             (name, position)
             for column, position in header.further.items()
@@ -36,6 +42,33 @@ class IdentifierColumns:
                 if cell and (number := _number(str(cell))):
                     rows[index] = {name: number, **(rows[index] or {})}
         return rows
+
+    def may_replace(self) -> Sequence[str]:
+        """Name the required columns that the file lacks, and that its numbers may stand in for."""
+        names = self._identifiers.further if self._together is not None else dict(self._positions)
+        is_checked = any(self._identifiers.by_name[name].check for name in names)
+        return [name for name in _ENCODED if is_checked and name not in self._header.known]
+
+    def require_replaced(self, rows: Sequence[Person]) -> None:
+        """Refuse a file that lacks such a column, unless most of its people's numbers encode it.
+
+        Otherwise a misnamed column would unlink everyone who has no number.
+        """
+        if not (missing := self.may_replace()):
+            return
+        people = [person for person in rows if person.id]
+        if not self._identifiers.has_key:
+            remedy = "A PESEL can stand in for it once DEDUP_IDENTIFIER_KEY is set."
+        elif 2 * sum(self._encodes(person, missing) for person in people) < len(people):
+            remedy = "A PESEL can stand in for it only if at least half of the people have one."
+        else:
+            return
+        raise BadInput(f"{lacking(self._header, missing)} {remedy}")
+
+    def _encodes(self, person: Person, fields: Sequence[str]) -> bool:
+        given = (person.identifiers or {}).items()
+        numbers = filter(None, (self._identifiers.hashed(name, text) for name, text in given))
+        return any(all(getattr(number, field) for field in fields) for number in numbers)
 
     def _by_name(self, cell: str) -> dict[str, str] | None:
         try:

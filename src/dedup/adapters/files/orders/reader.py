@@ -13,6 +13,7 @@ from dedup.adapters.files.orders.order_cells import Facts, OrderCells, agreed
 from dedup.adapters.files.orders.order_details import OrderDetails
 from dedup.adapters.files.orders.order_people import OrderPeople
 from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, OrderRows, Run
+from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import open_table
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
 from dedup.domain.normalisation.amounts import Amounts
@@ -49,7 +50,11 @@ def _read_file(
     path: Path, options: FileOptions, identifiers: Identifiers, orders: list[IncomingOrder]
 ) -> Iterator[float]:
     """Append the file's orders, yielding the fraction done."""
-    with open_table(path, REQUIRED, options) as table:
+
+    def excused(header: Header) -> Sequence[str]:
+        return IdentifierColumns(header, identifiers).may_replace()
+
+    with open_table(path, REQUIRED, options, excused) as table:
         numbers = IdentifierColumns(table.header, identifiers)
         further = [name for name in table.header.further if name not in numbers.names]
         details = OrderDetails(further, options.order_columns)
@@ -59,6 +64,7 @@ def _read_file(
             if count % 50 == 0:
                 yield _ROWS_SHARE * table.fraction_read()
 
+        numbers.require_replaced(collected.people)
         birth_dates = collected.finish()
         dates = Dates(options.date_format, options.zone, table.day_zero)
         amounts = Amounts(options.decimal_mark)

@@ -1,7 +1,8 @@
 """Finds a table's header, and the columns in it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeAlias
 
 import attrs
 
@@ -25,6 +26,10 @@ class Header:
     further: dict[str, int]
 
 
+# Names the required columns that a table with this header may do without.
+Excused: TypeAlias = Callable[[Header], Collection[str]]
+
+
 def _column(cell: str) -> str | None:
     """`Płeć (K/M)` gives `gender`."""
     return meaning("columns", _HINT.sub("", cell[:200]))
@@ -39,7 +44,9 @@ def most_found(top: Sequence[Sequence[str]], required: Collection[str]) -> int:
     return max((_found(row, required) for row in top), default=0)
 
 
-def find_header(top: Sequence[Sequence[str]], required: Collection[str]) -> Header:
+def find_header(
+    top: Sequence[Sequence[str]], required: Collection[str], excused: Excused
+) -> Header:
     names = ", ".join(required)
     if not any(cell.strip() for row in top for cell in row):
         raise BadInput(f"it is empty. It needs a header with {names}.")
@@ -52,12 +59,18 @@ def find_header(top: Sequence[Sequence[str]], required: Collection[str]) -> Head
     if len(cells) > limits.MAX_COLUMNS:
         raise BadInput(f"row {row} has over {limits.MAX_COLUMNS} columns. Remove unused ones.")
     header = _name_columns(row, cells)
-    if missing := [name for name in required if name not in header.known]:
-        raise BadInput(
-            f"the header in row {row} has no column {', '.join(missing)}. "
-            "Add it, or rename the column that holds it."
-        )
+    there = {*header.known, *excused(header)}
+    if missing := [name for name in required if name not in there]:
+        raise BadInput(lacking(header, missing))
     return header
+
+
+def lacking(header: Header, names: Sequence[str]) -> str:
+    """Say that required columns are missing."""
+    return (
+        f"the header in row {header.row} has no column {', '.join(names)}. "
+        "Add it, or rename the column that holds it."
+    )
 
 
 def _name_columns(row: int, cells: Sequence[str]) -> Header:

@@ -67,10 +67,12 @@ class Workbook:
             title: most_found(list(islice(self._rows(title), SEARCHED_ROWS)), required)
             for title in self._sheets
         }
-        complete = [title for title in found if found[title] == len(required)]
-        if len(complete) > 1:
-            raise BadInput(f"several sheets fit: {', '.join(complete)}. Choose one with --sheet.")
-        return max(found, key=found.__getitem__)
+        most = max(found.values())
+        best = [title for title in found if found[title] == most]
+        # Some of the required columns may yet be excused.
+        if len(best) > 1 and most > len(required) / 2:
+            raise BadInput(f"several sheets fit: {', '.join(best)}. Choose one with --sheet.")
+        return best[0]
 
     def _rows(self, title: str) -> Iterator[list[str]]:
         with self._archive.open(self._sheets[title]) as xml:
