@@ -22,6 +22,7 @@ from dedup.application.retries import describe
 from dedup.application.scanner.reconciliation import SourceReconciliation
 from dedup.application.scanner.scanner import Scanner
 from dedup.application.scanner.setbacks import Setbacks
+from dedup.application.stages.misreadings import noticing_misreadings
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer
 from dedup.domain.errors import OutOfDate, Refused, Unavailable, WrongAddress, WrongLayout
@@ -104,7 +105,7 @@ class Pipeline:
                 if reconciling:
                     yield SourceReconciliation(scanner, self._writer).step()
 
-        return self.job_log.watching(job_of(source), work())
+        return self.job_log.watching(job_of(source), noticing_misreadings(source, work()))
 
     def deliver(self, progress: Progress = silently) -> Iterator[Summary]:
         if self.sync is None:
@@ -185,7 +186,8 @@ class Pipeline:
             for source in setbacks.working:
                 reconciliation = SourceReconciliation(self.scanners[source], self._writer)
                 with setbacks.of(source):
-                    passing = reconciliation.full_pass(allow_loss=allow_loss)
+                    batches = reconciliation.full_pass(allow_loss=allow_loss)
+                    passing = noticing_misreadings(source, batches)
                     summary += total_of(self.job_log.watching(job_of(source), passing))
             if self._sink is not None:
                 summary += total_of(self.deliver())

@@ -7,6 +7,7 @@ import pytest
 
 from dedup import Order, Person
 from dedup.demo.exchange import create_exchange, write_orders
+from tests.pesels import KEY, pesel
 
 HEADER = "order_id,order_person_id,first_name,last_name,gender,birth_date\n"
 FAULTS = [
@@ -67,3 +68,24 @@ def test_the_remedy_for_a_sources_gender_codes_works(shell, run_once):
     Path("dedup.toml").write_text("[source.genders]\nmale = [1]\nfemale = [2]")
     shell("reconcile --source shop.db")
     assert shell.json("status")["customers"] == 1
+
+
+@pytest.mark.parametrize("command", ["run --once", "reconcile"])
+def test_a_good_source_does_not_hide_a_misread_one(shell, run_once, command):
+    for database, gender in (("shop.db", "M"), ("old.db", "1")):
+        create_exchange(database)
+        people = [Person("P1", "Jan", "Nowak", gender, "1985-03-15")]
+        write_orders(database, [Order(f"R{number}", people) for number in range(11)])
+    Path("dedup.toml").write_text('source_db = "shop.db"\n[sources.old]\nurl = "old.db"')
+    error = shell(command, status=1).stderr.splitlines()[-1]
+    assert error.startswith("Error: Nobody was identified in the source old: 11 of 11")
+    assert "[sources.old.genders]" in error
+    assert shell.json("status")["orders"] == 22
+
+
+def test_a_file_whose_pesels_identify_its_people_is_no_failure(shell, monkeypatch):
+    rows = (f"R{n},P1,Jan,Nowak,1,1985074,{pesel(gender='M')}\n" for n in range(11))
+    Path("odd.csv").write_text("".join([HEADER.replace("\n", ",pesel\n"), *rows]))
+    shell("import odd.csv", status=1)
+    monkeypatch.setenv("DEDUP_IDENTIFIER_KEY", KEY)
+    assert shell.json("import odd.csv")["new"] == 11

@@ -19,7 +19,8 @@ def person(first="Anna", last="Lubańska", born="1985-03-15", gender="K", **more
 
 
 def identity(*fields, **more):
-    return matcher_for().normaliser.identity(person(*fields, **more), "2026-01-01")
+    normaliser = matcher_for().normaliser
+    return normaliser.identity_from(normaliser.key_fields(person(*fields, **more)), "2026-01-01")
 
 
 def contacts(**fields):

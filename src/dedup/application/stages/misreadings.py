@@ -1,10 +1,12 @@
 """Notices a file or a source in which nobody can be identified because a column is misread."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import date
 
 from dedup.application.summary import Summary
-from dedup.domain.model.orders import SOLD, IncomingOrder, Order, Person
-from dedup.domain.normalisation.normaliser import Normaliser
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.snapshots import SnapshotFactory
+from dedup.domain.model.orders import Order, Person
 
 # Up to this many may be typos.
 _MOST_TYPOS = 10
@@ -18,15 +20,15 @@ def count_skipped(summary: Summary, person: Person, reason: str) -> None:
 
 
 def misreadings_in_file(
-    name: str, orders: Iterable[IncomingOrder], normaliser: Normaliser, today: str
+    name: str, screened: Iterable[Order], matcher: Matcher, today: date
 ) -> tuple[str, ...]:
     """Say why nobody in a file can be identified. What the store already holds plays no part."""
-    found = Summary()
-    for order in orders:
-        for person in order.people if isinstance(order, Order) and order.status == SOLD else ():
-            reason = normaliser.identity(person, today)
-            if not isinstance(reason, str):
-                return ()
+    found, snapshots = Summary(), SnapshotFactory(matcher, today)
+    for order in screened:
+        identified, skipped = snapshots.identify(order.people)
+        if identified:
+            return ()
+        for person, reason in skipped:
             count_skipped(found, person, reason)
     return _causes(
         name,
@@ -36,16 +38,22 @@ def misreadings_in_file(
     )
 
 
-def misreadings_in_source(run: Summary) -> tuple[str, ...]:
-    """Say why a run over the source identified nobody."""
+def noticing_misreadings(source: str, batches: Iterable[Summary]) -> Iterator[Summary]:
+    """Pass one source's batches on. If they identified nobody, a last summary says why."""
+    run = Summary()
+    for summary in batches:
+        run += summary
+        yield summary
     if run.new or run.changed or run.already_processed:
-        return ()
-    return _causes(
-        "the source",
+        return
+    section = f"sources.{source}" if source else "source"
+    if causes := _causes(
+        f"the source {source}".strip(),
         run,
-        for_genders="List the codes under [source.genders], and run `dedup reconcile`.",
+        for_genders=f"List the codes under [{section}.genders], and run `dedup reconcile`.",
         for_birth_dates="Have the source give dates such as 1985-03-15, and run `dedup reconcile`.",
-    )
+    ):
+        yield Summary(misreadings=causes)
 
 
 def _causes(name: str, found: Summary, for_genders: str, for_birth_dates: str) -> tuple[str, ...]:

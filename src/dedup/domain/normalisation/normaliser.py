@@ -41,10 +41,6 @@ class Normaliser:
         # Shops copy the orderer's contacts onto the passengers.
         self._contacts = Memo(self._read_contacts, 100)
 
-    def identity(self, person: Person, today: str) -> Identity | str:
-        """Return the key fields, or the reason for skipping the person. `today` is an ISO date."""
-        return self.identity_from(self.key_fields(person), today)
-
     def key_fields(self, person: Person) -> tuple[str, str, str, str]:
         """Normalise the four key fields. A missing one is empty."""
         first_name, last_name = (
@@ -61,6 +57,7 @@ class Normaliser:
         )
 
     def identity_from(self, fields: tuple[str, str, str, str], today: str) -> Identity | str:
+        """Return the identity, or the reason for skipping the person. `today` is an ISO date."""
         if fields[3] > today:
             fields = (*fields[:3], "")
         if "" in fields:

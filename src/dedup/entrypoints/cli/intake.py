@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 import attrs
 import click
 
-from dedup.application.summary import Summary
 from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.logs import configure_logs
-from dedup.entrypoints.cli.output import complain, print_summary, progress_bar, say
+from dedup.entrypoints.cli.output import fail_if_misread, print_summary, progress_bar, say
 
 if TYPE_CHECKING:
     from dedup.application.queries.status import Status
@@ -64,7 +63,7 @@ def import_files(
         say(f"Warning: {warning_about(summary.free_text_columns)}", err=True)
     if not as_json:
         say("A dry run: nothing was stored." if dry_run else _totals(dedup.status()))
-    _fail_if_misread(summary, stored=not dry_run)
+    fail_if_misread(summary, stored=not dry_run)
 
 
 @click.command()
@@ -102,16 +101,9 @@ def run(once: bool, interval: float | None, metrics_port: int | None, metrics_ho
     with monitoring(runner, metrics_host, metrics_port) if metrics_port else nullcontext():
         if once:
             print_summary(summary := runner.run_once())
-            _fail_if_misread(summary, stored=True)
+            fail_if_misread(summary, stored=True)
         else:
             runner.run()
-
-
-def _fail_if_misread(summary: Summary, stored: bool) -> None:
-    for cause in summary.misreadings:
-        complain(f"{cause} The orders are stored, without customers." if stored else cause)
-    if summary.misreadings:
-        click.get_current_context().exit(1)
 
 
 def _ignored(count: int, with_key: bool) -> str:

@@ -9,7 +9,13 @@ import click
 from dedup.domain.errors import Refused
 from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.logs import configure_logs
-from dedup.entrypoints.cli.output import print_json, print_summary, print_table, say
+from dedup.entrypoints.cli.output import (
+    fail_if_misread,
+    print_json,
+    print_summary,
+    print_table,
+    say,
+)
 
 
 @click.command()
@@ -92,6 +98,7 @@ def reconcile(allow_loss: bool, source_name: str | None, as_json: bool) -> None:
         raise Refused(
             f"{summary.orders_held_back:,} orders were left as they are. {' '.join(alerts)}"
         )
+    fail_if_misread(summary, stored=True)
 
 
 @click.command()

@@ -77,6 +77,14 @@ def print_summary(summary: Summary, as_json: bool = False) -> None:
             say(f"{count:>10,}  {label}")
 
 
+def fail_if_misread(summary: Summary, stored: bool) -> None:
+    """Say why a file or a source identified nobody, and exit with status 1."""
+    for cause in summary.misreadings:
+        complain(f"{cause} The orders are stored, without customers." if stored else cause)
+    if summary.misreadings:
+        click.get_current_context().exit(1)
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A moving bar on a terminal; in a log, its last state."""

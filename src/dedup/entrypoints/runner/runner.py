@@ -15,7 +15,6 @@ from dedup.application.ports.health import ANALYTICS, INBOX, job_of
 from dedup.application.privacy.daily_expiry import RETENTION, DailyExpiry
 from dedup.application.queries.status import Backlog
 from dedup.application.retries import describe
-from dedup.application.stages.misreadings import misreadings_in_source
 from dedup.application.summary import Progress, Summary, silently
 from dedup.entrypoints.runner.liveness import Liveness
 from dedup.entrypoints.runner.metrics import Metrics
@@ -78,7 +77,6 @@ class Runner:
                 total += summary
                 if self._stopping.is_set():
                     break
-        total.misreadings = misreadings_in_source(total)
         return total
 
     def run(self) -> None:
@@ -165,8 +163,8 @@ class Runner:
             self._metrics.worked(job)
             if job != ANALYTICS:
                 self._news.set()
-        for cause in misreadings_in_source(summary):
-            log.error("a batch identified nobody", extra={"job": job, "cause": cause})
+        for cause in summary.misreadings:
+            log.error("a poll identified nobody", extra={"job": job, "cause": cause})
         since_warning = time.monotonic() - self._warned_at.get(job, -math.inf)
         if summary.orders_held_back and since_warning >= _WARN_AGAIN_SECONDS:
             self._warned_at[job] = time.monotonic()
