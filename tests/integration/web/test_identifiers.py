@@ -4,6 +4,7 @@ import logging
 import re
 
 import pytest
+from attrs import evolve
 
 from dedup import Deduplicator, LinkKey, Order, Person, Settings
 from dedup.entrypoints.web.link_text import link_text
@@ -75,3 +76,20 @@ def test_the_customers_page_marks_an_agencys_contact(dedup, console):
         ("anna@example.com", "own, newest"),
         ("biuro@example.org", "an agency&#39;s"),
     ]
+
+
+@pytest.mark.parametrize("at", ["/search", "/skipped", "/decisions"])
+def test_a_typed_number_stays_out_of_every_address(dedup, console, at):
+    anna = Person("P1", **ANNA, phone="601240118", identifiers={"pesel": HERS})
+    dedup.take([Order("A", [anna]), Order("B", [evolve(anna, last_name=None)])])
+
+    def type_in(words):
+        return console.post("/search", data={"q": words, "at": at}, follow_redirects=False)
+
+    for number in (HERS, pesel(serial=456), f"Anna {HERS}"):
+        page = type_in(number)
+        assert page.status_code == 200
+        assert ("Sobczak" in page.text) == (HERS in number)
+        assert not re.search(r'href="[^"]*850315', page.text)
+    assert type_in("Sobczak").headers["location"] == f"{at}?q=Sobczak"
+    assert type_in("601240118").headers["location"] == f"{at}?q=601240118"

@@ -8,7 +8,7 @@ import attrs
 
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.queries.by_identifier import customers_holding
+from dedup.application.queries.by_identifier import customers_holding, skipped_holding
 from dedup.application.queries.by_number import known_orders, people_named
 from dedup.application.queries.people_index import people_behind
 from dedup.application.reader import Reader
@@ -153,8 +153,11 @@ class Search:
         else:
             for person, field, value in people_named(uow, word.text):
                 named[holder_of(person)] = WordMatch(word.text, field, Fit.EXACT.value, value)
-            for customer, name in customers_holding(uow, self._reader.matcher, word.text):
-                named[holder_of(customer)] = WordMatch(HIDDEN, name, Fit.EXACT.value, HIDDEN)
+            matcher, today = self._reader.matcher, self._reader.clock().date()
+            holding: list[tuple[Findable, str]] = [*customers_holding(uow, matcher, word.text)]
+            holding += skipped_holding(uow, matcher, word.text, today)
+            for person, name in holding:
+                named[holder_of(person)] = WordMatch(HIDDEN, name, Fit.EXACT.value, HIDDEN)
         clues.sort(key=lambda clue: (clue.penalty, clue.span))
         found = holders_of([clue.span for clue in clues])
         groups = zip((clue.penalty for clue in clues), found, strict=True)

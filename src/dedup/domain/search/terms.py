@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from dedup.domain.comparison.feminine_forms import shared_form
 from dedup.domain.comparison.phonetics import sound_keys, spelling_key
 from dedup.domain.model.customers import Customer
+from dedup.domain.model.identifiers import HashedNumber
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.folding import words_of
@@ -28,6 +29,8 @@ EMAIL: Final = "e:"
 PHONE: Final = "p:"
 LDE_ID: Final = "l:"
 SKIP_REASON: Final = "r:"
+# A skipped person's hashed number. A customer's is among the keys that matching uses.
+NUMBER: Final = "h:"
 # The holder of such a term is not a person but a stored name, which is spelt or said so.
 NAME_KEY: Final = "k:"
 
@@ -122,6 +125,7 @@ def _skipped_terms(skipped: SkippedPerson) -> list[str]:
         return []
     person = skipped.person
     name = f"{person.first_name or ''} {person.last_name or ''}"
+    numbers = filter(None, map(HashedNumber.parse, (person.identifiers or {}).values()))
     return [
         SKIP_REASON + skipped.reason,
         *(NAME + word for word in words_of(name)),
@@ -130,4 +134,5 @@ def _skipped_terms(skipped: SkippedPerson) -> list[str]:
         *(EMAIL + email for email in _ADDRESS.findall((person.email or "").lower())),
         *(PHONE + digits_of(phone) for phone in _NUMBER.findall(person.phone or "")),
         *([LDE_ID + person.lde_id.strip().lower()] if person.lde_id else []),
+        *(NUMBER + number.hash for number in numbers),
     ]
