@@ -16,7 +16,7 @@ from tests.upgrade.contents import contents_of
 from tests.upgrade.make_store import ERASED, EWA
 
 
-@pytest.fixture(params=REVISIONS[:1])
+@pytest.fixture(params=[name for name in REVISIONS if Path(__file__).with_name(name).exists()])
 def saved(request):
     return Path(__file__).with_name(request.param)
 
