@@ -9,6 +9,7 @@ from dedup import BadInput, Person, Refused
 from dedup.testing import MemorySink
 from tests.integration.people import ANNA, JAN, PIOTR, A, B, book, cancel, id_of
 from tests.integration.test_invariant import orders, seeded
+from tests.pesels import KEY, pesel
 
 JAN = evolve(JAN, phone="601 240 118")
 UNDATED = evolve(JAN, birth_date=None)
@@ -228,3 +229,28 @@ def test_a_journals_attachment_never_joins_two_customers(new_dedup, new_store):
     restored.privacy.replay(dedup.privacy.journal())
     assert exported_id(restored) != id_of(restored, A)
     assert [made.state for made in restored.review.decisions()] == ["lapsed"]
+
+
+def with_pesel(person, serial):
+    return evolve(person, identifiers={"pesel": pesel(JAN.birth_date, "M", serial)})
+
+
+def test_two_pesels_overrule_an_attachment_for_as_long_as_they_differ(new_dedup):
+    dedup, nameless = new_dedup(identifier_key=KEY), evolve(JAN, first_name=None)
+    book(dedup, A=JAN, X=with_pesel(nameless, 456))
+    dedup.review.attach(X, id_of(dedup, A))
+    book(dedup, B=with_pesel(JAN, 123))
+    assert exported_id(dedup) is None
+    book(dedup, X=with_pesel(nameless, 123))
+    assert exported_id(dedup) == id_of(dedup, A)
+    book(dedup, X=with_pesel(nameless, 456))
+    assert exported_id(dedup) is None
+
+
+def test_the_orderers_pesel_on_their_row_does_not_stop_an_attachment(new_dedup):
+    dedup, son = new_dedup(identifier_key=KEY), evolve(JUNIOR, first_name="Igor")
+    his_own = {"pesel": pesel(son.birth_date, "M")}
+    copied = with_pesel(evolve(son, last_name=None), 123)
+    book(dedup, A=evolve(son, identifiers=his_own), X=[copied, with_pesel(JAN, 123)])
+    dedup.review.attach(X, id_of(dedup, A))
+    assert exported_id(dedup) == id_of(dedup, A)

@@ -5,14 +5,13 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_current
 from dedup.application.review import refusals
 from dedup.application.review.seen import standing_on
+from dedup.application.stages.attaching import two_pesels
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.errors import NotFound, Refused
 from dedup.domain.lifecycle.sorting import Verdicts
-from dedup.domain.matching.identifiers import two_of
 from dedup.domain.matching.incomplete import incomplete_people
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import ordered
-from dedup.domain.model.identifiers import EXCLUSIVE
 from dedup.domain.model.links import OrderLink, SkippedPerson, age_of
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.phrases import phrase
@@ -27,11 +26,10 @@ def attaching(tx: WriteTransaction, key: LinkKey, customer_id: int) -> Verdicts:
             return {decision.pair: "attach"}
         if decision.action == "attach" or (decision.action == "unattach" and of_this_customer):
             raise refusals.contradicts(decision)
+    if two_pesels(tx.uow, tx.matcher, tx.now.date(), skipped, customer.id):
+        raise refusals.two_identifiers()
     links = _links_of(tx.uow, customer)
     (person,) = incomplete_people([skipped.person], (), tx.matcher, tx.now.date())
-    held = {identifier for link in links for identifier in link.snapshot.identifier_keys}
-    if two_of(EXCLUSIVE, person.support_keys(), held):
-        raise refusals.two_identifiers()
     fitting = [link for link in links if person.fits(link.snapshot.identity, tx.matcher)]
     return {ordered(key, min(fitting or links, key=age_of).key): "attach"}
 

@@ -16,9 +16,11 @@ from dedup.application.reader import Reader
 from dedup.application.stages.candidates import customers_behind
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.kept_decisions import kept_attachment
+from dedup.domain.matching.identifiers import two_of
 from dedup.domain.matching.incomplete import Incomplete, incomplete_people
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.decisions import ON_SKIPPED, Decision
+from dedup.domain.model.identifiers import EXCLUSIVE
 from dedup.domain.model.links import LEFT_ORDER, OrderLink, SkippedPerson
 from dedup.domain.model.orders import PASSENGER, LinkKey
 
@@ -71,9 +73,9 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = Fal
     """
     changed_orders: set[str] = set()
     for batch in _batches(order_ids):
-        found = _Attachments(tx.uow, tx.matcher, batch)
+        found = _Attachments(tx.uow, tx.matcher, tx.now.date(), batch)
         if tx.attaches_incomplete:
-            found.consider_incomplete(tx.now.date())
+            found.consider_incomplete()
             tx.uow.watched_keys.replace(found.watched_keys())
         changed = found.changed()
         if keep and changed:
@@ -87,10 +89,27 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = Fal
 def wrongly_attached(uow: UnitOfWork, reader: Reader) -> Iterator[LinkKey]:
     """Yield the skipped people whose stored customer is not the one that they should have."""
     for batch in _batches(orders_with_skipped(uow)):
-        found = _Attachments(uow, reader.matcher, batch)
+        found = _Attachments(uow, reader.matcher, reader.clock().date(), batch)
         if reader.attaches_incomplete:
-            found.consider_incomplete(reader.clock().date())
+            found.consider_incomplete()
         yield from (skipped.key for skipped in found.changed())
+
+
+def two_pesels(
+    uow: UnitOfWork, matcher: Matcher, today: date, skipped: SkippedPerson, customer_id: int | None
+) -> bool:
+    """Say whether a skipped person and a customer hold two values of an exclusive identifier."""
+    if not skipped.person.identifiers:
+        return False
+    # The whole order tells whether the number is their own, or was copied from the orderer.
+    order_ids = [skipped.key.order_id]
+    others = [row.person for row in uow.skipped.of_orders(order_ids) if row.key != skipped.key]
+    fellows = list(uow.links.of_orders(order_ids))
+    person = incomplete_people([skipped.person, *others], fellows, matcher, today)[0]
+    customers = uow.customers.get_many([customer_id or 0]).values()
+    links = uow.links.get_many([key for customer in customers for key in customer.links])
+    held = {key for link in links.values() for key in link.snapshot.identifier_keys}
+    return two_of(EXCLUSIVE, person.support_keys(), held)
 
 
 def _orders_decided_on(decisions: Iterable[Decision]) -> set[str]:
@@ -115,8 +134,8 @@ def _keep_as_stored(tx: WriteTransaction, changed: Collection[SkippedPerson]) ->
 class _Attachments:
     """Works out the customers of the skipped people on some orders."""
 
-    def __init__(self, uow: UnitOfWork, matcher: Matcher, orders: list[str]) -> None:
-        self._uow, self._matcher, self._order_ids = uow, matcher, orders
+    def __init__(self, uow: UnitOfWork, matcher: Matcher, today: date, orders: list[str]) -> None:
+        self._uow, self._matcher, self._today, self._order_ids = uow, matcher, today, orders
         self._skipped = {skipped.key: skipped for skipped in uow.skipped.of_orders(orders)}
         self._people: dict[LinkKey, Incomplete] = {}
 
@@ -124,7 +143,10 @@ class _Attachments:
         """Return, with their new customer, those whose stored one differs."""
         customer_of = self._by_rule()
         for seat, customer_id, attached in self._decided():
-            if attached:
+            skipped = self._skipped[seat]
+            if attached and not two_pesels(
+                self._uow, self._matcher, self._today, skipped, customer_id
+            ):
                 customer_of[seat] = customer_id
             elif customer_of.get(seat) == customer_id:
                 del customer_of[seat]
@@ -140,7 +162,7 @@ class _Attachments:
             keys_of[order_id] |= {_ORDER + order_id, *person.name_keys(self._matcher)}
         return keys_of
 
-    def consider_incomplete(self, today: date) -> None:
+    def consider_incomplete(self) -> None:
         """Let the rules attach people too. Without this, only operators' decisions count."""
         skipped_on, links_on = defaultdict(list), defaultdict(list)
         for skipped in self._skipped.values():
@@ -151,7 +173,7 @@ class _Attachments:
         self._people = {
             LinkKey(order_id, person.snapshot.person.id): person
             for order_id, people in skipped_on.items()
-            for person in incomplete_people(people, links_on[order_id], self._matcher, today)
+            for person in incomplete_people(people, links_on[order_id], self._matcher, self._today)
         }
 
     def _by_rule(self) -> dict[LinkKey, int | None]:
