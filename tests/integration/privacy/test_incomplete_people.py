@@ -131,6 +131,17 @@ def test_his_son_may_take_the_seat_of_a_father_whom_only_his_pesel_dates(shop):
     assert shop.seats("A") == ["Jan"]
 
 
+def test_her_pesel_leaves_a_row_on_which_it_was_typed_instead_of_hers(shop):
+    numbers = {"pesel": pesel(WIFE.birth_date, "K")}
+    daughter = evolve(WIFE, first_name="Zofia", birth_date="2014-06-02")
+    shop.sell("A", WIFE, evolve(daughter, identifiers=numbers))
+    shop.sell("B", evolve(daughter, identifiers={"pesel": pesel("2014-06-02", "K")}))
+    shop.erase("A", 1)
+    shop.assert_sound()
+    assert shop.customer("A", 2) == shop.customer("B", 1)
+    assert shop.traces([str(WIFE.birth_date)]) == []
+
+
 def test_a_possible_duplicate_is_listed_for_the_operator_to_look_at(dedup):
     book(dedup, A=JAN, X=evolve(JAN, birth_date="1990-05-16", phone=None))
     assert dedup.review.suggestion_count() == 1
