@@ -42,21 +42,23 @@ def resolve(
     """Today's customer id for an earlier one, or for a person on an order."""
     if customer_id is not None and order_id is None and order_person_id is None:
         customer = dedup.customer(customer_id)
+        found = customer.id if customer else None
     elif customer_id is None and order_id is not None and order_person_id is not None:
-        customer = dedup.customer_for(order_id, order_person_id)
+        # A receipt also knows the incomplete people who are attached.
+        found = dedup.receipts([order_id])[0].customer_ids.get(order_person_id)
     else:
         raise BadInput(
             phrase(
                 "customer_or_person", "Give either customer_id, or order_id and order_person_id."
             )
         )
-    if customer is None:
+    if found is None:
         raise NotFound(
             phrase(
                 "unresolved", "There is no such customer. Their last order may have been cancelled."
             )
         )
-    return replies.Resolution(customer_id=customer.id)
+    return replies.Resolution(customer_id=found)
 
 
 @router.post("/lookup", response_model_exclude_unset=True)
