@@ -23,7 +23,7 @@ class FolderSource:
 
     def changes_since(self, moment: datetime | None) -> Iterator[Sequence[Change]]:
         changes = [Change(file.stem, _modified(file)) for file in self._folder.glob("*.json")]
-        recent = [one for one in changes if moment is None or one.modified_at >= moment]
+        recent = [change for change in changes if moment is None or change.modified_at >= moment]
         yield sorted(recent, key=lambda change: change.modified_at)
 
     def read(self, order_ids: Collection[str]) -> Sequence[Order | UnreadableOrder]:
@@ -31,7 +31,7 @@ class FolderSource:
 
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
         ids = sorted(file.stem for file in self._folder.glob("*.json"))
-        return [one for one in ids if order_id is None or one > order_id][:limit]
+        return [known for known in ids if order_id is None or known > order_id][:limit]
 
 
 def _modified(file: Path) -> datetime:
@@ -74,12 +74,12 @@ class DictionarySink:
             )
 
     def read(self, order_ids: Collection[str]) -> Mapping[str, AnalyticsOrder]:
-        held = (self._latest[one] for one in order_ids if one in self._latest)
+        held = (self._latest[order_id] for order_id in order_ids if order_id in self._latest)
         return {delivery.order_id: delivery.order for delivery in held if delivery.order}
 
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
         ids = sorted(self.read(self._latest))
-        return [one for one in ids if order_id is None or one > order_id][:limit]
+        return [known for known in ids if order_id is None or known > order_id][:limit]
 
 
 def main(folder: Path) -> None:

@@ -12,9 +12,9 @@ scenarios("identity.feature", "identifiers.feature", "rough_bookings.feature")
 
 ARRIVALS = {
     "together": lambda orders: [orders],
-    "in turn": lambda orders: [[one] for one in orders],
-    "backwards": lambda orders: [[one] for one in orders[::-1]],
-    "alternating": lambda orders: [[one] for one in orders[::2] + orders[1::2]],
+    "in turn": lambda orders: [[order] for order in orders],
+    "backwards": lambda orders: [[order] for order in orders[::-1]],
+    "alternating": lambda orders: [[order] for order in orders[::2] + orders[1::2]],
 }
 
 
@@ -51,13 +51,13 @@ def each_person_is_one_customer(world, rows):
 
 @then("all of them are skipped")
 def all_are_skipped(world, rows):
-    assert [one.key for one in world.dedup.skipped()] == list(map(key_of, rows))
+    assert [person.key for person in world.dedup.skipped()] == list(map(key_of, rows))
     assert list(world.dedup.customers()) == []
 
 
 @then(parsers.re("(?P<which>every|no) customer is flagged"))
 def flags_are(world, which):
-    assert {one.needs_review for one in world.dedup.customers()} == {which == "every"}
+    assert {customer.needs_review for customer in world.dedup.customers()} == {which == "every"}
 
 
 @then(parsers.re("(?P<who>[A-Z]) is (?P<negated>not )?flagged"))

@@ -15,7 +15,7 @@ class FaultySink(MemorySink):
     def deliver(self, deliveries):
         if self.down:
             raise Unavailable("Analytics is down.")
-        if any(one.order_id == self.rejected for one in deliveries):
+        if any(delivery.order_id == self.rejected for delivery in deliveries):
             raise ValueError("rejected")
         super().deliver(deliveries)
 

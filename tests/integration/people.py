@@ -20,7 +20,7 @@ A, B, C, D = ((order_id, "P1") for order_id in "ABCD")
 
 
 def order(order_id, *people, **fields):
-    return Order(order_id, [evolve(one, id=f"P{n}") for n, one in enumerate(people, 1)], **fields)
+    return Order(order_id, [evolve(who, id=f"P{n}") for n, who in enumerate(people, 1)], **fields)
 
 
 def book(dedup, **people_on):
@@ -40,8 +40,8 @@ def cancel(dedup, *order_ids):
 def groups(dedup):
     """Each customer's orders, as in `["AB", "C"]`; a flagged one ends in `?`."""
     return sorted(
-        "".join(key.order_id for key in one.links) + "?" * one.needs_review
-        for one in dedup.customers()
+        "".join(key.order_id for key in customer.links) + "?" * customer.needs_review
+        for customer in dedup.customers()
     )
 
 

@@ -10,6 +10,7 @@ from dedup.testing import MemorySink
 from tests.integration.people import ANNA, JAN, PIOTR, A, B, book, cancel, id_of
 from tests.integration.test_invariant import orders, seeded
 from tests.pesels import KEY, pesel
+from tests.stores import in_memory, on_sqlite
 
 JAN = evolve(JAN, phone="601 240 118")
 UNDATED = evolve(JAN, birth_date=None)
@@ -121,7 +122,7 @@ def orders_with_gaps(draw):
     return evolve(whole, people=[evolve(person, **draw(gaps)) for person in whole.people])
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_any_history_ends_in_the_attachments_of_one_load(store_kind, new_store, new_dedup):
     attached = []
 
@@ -149,7 +150,7 @@ def test_any_history_ends_in_the_attachments_of_one_load(store_kind, new_store, 
     assert len(attached) > 10
 
 
-@pytest.mark.parametrize("store_kind", ["sqlite"])
+@on_sqlite
 @pytest.mark.parametrize("incomplete", ["skip", "attach"])
 def test_a_caller_is_looked_up_by_name_and_phone(new_dedup, incomplete):
     dedup = new_dedup(incomplete=incomplete)

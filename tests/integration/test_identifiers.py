@@ -11,6 +11,7 @@ from dedup.application.stages import stage2
 from dedup.entrypoints.plain_data import plain
 from dedup.testing import MemorySink, MemorySource
 from tests.pesels import KEY, pesel
+from tests.stores import in_memory
 
 HERS, NAMESAKES, PASSPORT = pesel(), pesel(serial=456), "EA1029384"
 ANNA = Person("P1", "Anna", "Sobczak", "K", "1985-03-15")
@@ -170,7 +171,7 @@ def test_an_erasure_takes_the_number_off_the_fellow_passengers_too(new_dedup, st
     assert dedup.check() == []
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_a_charters_list_with_only_names_and_pesels_is_identified(dedup):
     days = [date(1950, 1, 2) + timedelta(20 * n) for n in range(300)]
     people = [Person(f"P{day}", "Anna", "Lis", identifiers={"pesel": pesel(day)}) for day in days]

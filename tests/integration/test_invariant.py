@@ -184,7 +184,9 @@ def assert_decisions_hold(dedup):
 
 def test_a_flag_goes_with_the_twin_who_caused_it(dedup):
     names = {"A": "Aleksandra", "B": "Ola", "C": "Olga"}
-    dedup.take(Order(one, [Person("P0", names[one], "Lis", "K", DATES[0])]) for one in names)
+    dedup.take(
+        Order(order_id, [Person("P0", names[order_id], "Lis", "K", DATES[0])]) for order_id in names
+    )
     assert dedup.customer_for("A", "P0").needs_review
     dedup.take([Order("C", status="cancelled")])
     assert not dedup.customer_for("A", "P0").needs_review

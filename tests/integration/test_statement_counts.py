@@ -10,8 +10,9 @@ import sqlalchemy as sa
 from dedup.adapters.store import tables
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
+from tests.stores import on_sql
 
-pytestmark = pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+pytestmark = on_sql
 
 BOOKINGS = [booking.order for booking in invent_bookings(3000, seed=1)]
 # A dozen rows that are always read together.
@@ -43,7 +44,7 @@ def statements_of(store):
 def change(orders):
     """For each order a repeat order, and a cancellation or an edit."""
     for n, order in enumerate(orders):
-        people = [attrs.evolve(one, phone=f"601{n:06}") for one in order.people]
+        people = [attrs.evolve(person, phone=f"601{n:06}") for person in order.people]
         edited = attrs.evolve(order, people=people, status="sold" if n % 2 else "cancelled")
         yield from (attrs.evolve(order, id=f"again-{order.id}"), edited)
 
@@ -95,9 +96,9 @@ def test_the_hot_queries_use_indexes(new_dedup, store, statistics):
         dedup.process()
         customer = dedup.customer_for(BOOKINGS[1].id, BOOKINGS[1].people[0].id)
         dedup.privacy.view(customer.id)
-    asked = [one for one in sent if not one[0].startswith("INSERT")]
+    asked = [query for query in sent if not query[0].startswith("INSERT")]
     with store.database.writing("planning") as connection:
-        scanned = {table for one in asked for table in scans(connection, *one)}
+        scanned = {table for query in asked for table in scans(connection, *query)}
         assert scans(connection, "SELECT * FROM dedup_links WHERE role = 'payer'", ()) == {
             "dedup_links"
         }

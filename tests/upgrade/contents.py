@@ -9,7 +9,7 @@ def contents_of(dedup):
         {
             "access_log": dedup.privacy.access_log(),
             "export": list(dedup.export()),
-            "dossiers": [dedup.privacy.view(one.id) for one in customers],
+            "dossiers": [dedup.privacy.view(customer.id) for customer in customers],
             "skipped": dedup.skipped(),
             "journal": dedup.privacy.journal(),
             "decisions": dedup.review.decisions(),

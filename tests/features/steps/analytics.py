@@ -14,8 +14,12 @@ def _held(sink):
 def analytics_holds(world, datatable):
     header, *rows = datatable
     assert rows == [
-        [order_id, as_cell(one.customer_id), *(as_cell(getattr(one, name)) for name in header[2:])]
-        for order_id, one in _held(world.analytics).items()
+        [
+            order_id,
+            as_cell(order.customer_id),
+            *(as_cell(getattr(order, name)) for name in header[2:]),
+        ]
+        for order_id, order in _held(world.analytics).items()
     ]
 
 
@@ -26,7 +30,7 @@ def analytics_is_empty(world):
 
 @then(parsers.parse("analytics leads id {retired:d} to customer {customer_id:d}"))
 def analytics_leads(world, retired, customer_id):
-    pairs = [pair for one in _held(world.analytics).values() for pair in one.retired_ids]
+    pairs = [pair for order in _held(world.analytics).values() for pair in order.retired_ids]
     assert [today for old, today in pairs if old == retired] == [customer_id]
 
 
@@ -34,13 +38,15 @@ class _RecordingSink(MemorySink):
     sent = ()
 
     def deliver(self, deliveries):
-        self.sent += tuple((one.order_id, one.order) for one in deliveries)
+        self.sent += tuple((delivery.order_id, delivery.order) for delivery in deliveries)
 
 
 @then(parsers.parse('the removal of order "{order_id}" waits in the outbox'))
 def removal_waits(world, order_id):
     with world.store.reading() as uow:
-        assert [one.state for one in uow.queues.of_orders("outbox", [order_id])] == ["waiting"]
+        assert [message.state for message in uow.queues.of_orders("outbox", [order_id])] == [
+            "waiting"
+        ]
     # The outbox only marks an order; that it is a removal shows when it is sent.
     world.analytics = _RecordingSink()
     world.start()

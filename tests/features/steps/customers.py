@@ -38,7 +38,7 @@ def customers_are(world, datatable):
         {"customer": str(c.id), "links": as_cell(c.links), "flagged": "yes" if c.doubts else "no"}
         for c in world.dedup.customers()
     ]
-    queue = [str(one.id) for one in world.dedup.review.queue()]
+    queue = [str(customer.id) for customer in world.dedup.review.queue()]
     assert queue == [row["customer"] for row in rows_of(datatable) if row["flagged"] == "yes"]
 
 
@@ -75,7 +75,7 @@ def is_linked_to_new(world, link, name):
 def is_not_linked(world, link):
     with world.store.reading() as uow:
         assert uow.links.get_many([link_of(link)]) == {}
-    assert all(link_of(link) not in one.links for one in world.dedup.customers())
+    assert all(link_of(link) not in customer.links for customer in world.dedup.customers())
 
 
 @then(parsers.parse('order "{order_id}" has no links'))
@@ -99,7 +99,7 @@ def are_together(world, a, b, count):
 
 @then("the skipped people are:")
 def skipped_are(world, datatable):
-    assert [[str(one.key), one.reason] for one in world.dedup.skipped()] == datatable
+    assert [[str(person.key), person.reason] for person in world.dedup.skipped()] == datatable
 
 
 @then("nobody is skipped")

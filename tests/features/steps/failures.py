@@ -43,7 +43,7 @@ def handle_dead_letter(world, action):
 @then(parsers.re(r'order "(?P<order_id>.+)" is a dead letter after (?P<count>\d+) attempts?'))
 def is_dead_letter(world, order_id, count):
     letters = world.dedup.dead_letters.list()
-    assert [(one.order_id, one.attempts) for one in letters] == [(order_id, int(count))]
+    assert [(letter.order_id, letter.attempts) for letter in letters] == [(order_id, int(count))]
 
 
 @then("there are no dead letters")

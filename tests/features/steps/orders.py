@@ -45,7 +45,9 @@ def shrink(world, order_id, person_id):
 
 @step("the shop writes:")
 def shop_writes(world, datatable):
-    world.source.put(attrs.evolve(one, modified_at=world.clock()) for one in orders_of(datatable))
+    world.source.put(
+        attrs.evolve(order, modified_at=world.clock()) for order in orders_of(datatable)
+    )
 
 
 @when(parsers.parse('the shop purges order "{order_id}"'))

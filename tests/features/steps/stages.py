@@ -53,5 +53,5 @@ def queue_is_empty(world):
 
 @then(parsers.re(r"Stage2's queue holds (?P<link>\S+) with (no customer|customer (?P<own>\d+))"))
 def queue_holds(world, link, own):
-    queued = [(one.key, one.customer_id) for one in world.changes.arrived]
+    queued = [(link.key, link.customer_id) for link in world.changes.arrived]
     assert queued == [(link_of(link), int(own) if own else None)]

@@ -60,7 +60,7 @@ def test_a_dry_run_tells_what_the_import_will_do_and_stores_nothing(loaded):
 
 def test_a_dry_run_creates_no_database(shell):
     assert "nothing was stored" in shell("import orders.csv --dry-run --analytics a.db").stdout
-    assert [one.name for one in Path().iterdir()] == ["orders.csv"]
+    assert [path.name for path in Path().iterdir()] == ["orders.csv"]
 
 
 def test_a_polish_spreadsheet_ends_in_a_correct_report(shell):

@@ -61,7 +61,7 @@ def test_erasing_from_a_script_prints_keys_only_and_a_new_import_undoes_nothing(
     assert [row.endswith("erased") for row in loaded.rows()[1:]] == [True, False, True, True]
     stored = b"".join(file.read_bytes() for file in Path().glob("dedup.db*")).lower()
     assert [
-        one for one in (b"kowalski", b"kovalsky", b"nowak", b"500100200") if one in stored
+        trace for trace in (b"kowalski", b"kovalsky", b"nowak", b"500100200") if trace in stored
     ] == []
 
 
@@ -75,13 +75,13 @@ def test_every_command_that_shows_personal_data_is_on_record(loaded):
     lines += ["export-person 2", "erase 2 --yes"]
     for n, line in enumerate(lines):
         loaded(f"{line} --by operator{n}")
-    recorded = [one["operator"] for one in loaded.json("access-log")]
+    recorded = [entry["operator"] for entry in loaded.json("access-log")]
     assert recorded[::-1] == [f"operator{n}" for n in range(len(lines))]
 
 
 def test_export_person_prints_the_data_as_it_was_written(loaded):
     found = json.loads(loaded("export-person 1").stdout)
-    assert [one["person"]["phone"] for one in found["bookings"]] == ["500 100 200", None]
+    assert [booking["person"]["phone"] for booking in found["bookings"]] == ["500 100 200", None]
 
 
 def test_a_journal_carries_erasures_and_decisions_over_a_restore(loaded):
@@ -103,7 +103,7 @@ def test_new_words_call_for_a_rebuild_whose_dry_run_changes_nothing(loaded):
     )
     assert "a rebuild is due" in loaded("status").stdout
     assert "dedup rebuild" in loaded.error("import orders.csv", status=1)
-    assert [one["kind"] for one in loaded.json("rebuild --dry-run")] == ["detached"]
+    assert [event["kind"] for event in loaded.json("rebuild --dry-run")] == ["detached"]
     assert customer_ids(loaded) == ["1", "2", "1", ""]
     loaded("rebuild")
     assert customer_ids(loaded) == ["1", "2", "", ""]

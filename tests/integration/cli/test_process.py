@@ -48,4 +48,4 @@ def test_help_loads_no_heavy_library():
     done = run("--help", PYTHONPROFILEIMPORTTIME="1")
     assert b"Usage: dedup" in done.stdout
     heavy = (b"sqlalchemy", b"alembic", b"fastapi", b"phonenumbers", b"openpyxl")
-    assert [one for one in heavy if one in done.stderr] == []
+    assert [module for module in heavy if module in done.stderr] == []

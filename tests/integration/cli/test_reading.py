@@ -41,7 +41,7 @@ def test_customer_gives_the_promised_keys(loaded):
         "emails": ["jan@example.com"],
         "phones": ["+48500100200"],
         "needs_review": True,
-        "links": [{"order_id": one, "order_person_id": "P1"} for one in "AB"],
+        "links": [{"order_id": order_id, "order_person_id": "P1"} for order_id in "AB"],
     }
     found = loaded.json("customer 1")
     assert {key: found[key] for key in promised} == promised
@@ -84,7 +84,7 @@ def test_why_gives_the_promised_keys_and_a_sentence(loaded):
 
 
 def test_search_finds_a_name_typed_without_diacritics(loaded):
-    assert [one["customer_id"] for one in loaded.json("search lucja zak")] == [2]
+    assert [customer["customer_id"] for customer in loaded.json("search lucja zak")] == [2]
     assert "No customer fits" in loaded.error("search nobody", status=1)
 
 
@@ -109,7 +109,7 @@ def test_users_text_cannot_steer_the_terminal(loaded):
 )
 def test_a_mistyped_store_is_reported_and_not_created(shell, line):
     assert "holds no store" in shell.error(f"{line} --db typo.db", status=1)
-    assert [one.name for one in Path().iterdir()] == ["orders.csv"]
+    assert [path.name for path in Path().iterdir()] == ["orders.csv"]
 
 
 def test_a_mistyped_analytics_database_is_reported_and_not_created(shell):

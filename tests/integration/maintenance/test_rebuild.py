@@ -65,18 +65,18 @@ def test_the_dry_run_lists_what_the_rebuild_then_does(old, new_dedup, sink):
     assert new.status().rebuild_due
 
     planned = new.rebuild(dry_run=True).events
-    assert sorted((one.kind, one.links, one.rules) for one in planned) == [
+    assert sorted((event.kind, event.links, event.rules) for event in planned) == [
         ("deleted", (("F", "P1"),), ("lost_key_field",)),
         ("merged", (), ("same_key_fields",)),
         ("split", (D,), ("other_surname",)),
     ]
     assert (groups(new), new.status().rebuild_due, new.status().pending) == (BEFORE, True, 0)
 
-    assert [one[1:] for one in new.rebuild().events] == [one[1:] for one in planned]
+    assert [event[1:] for event in new.rebuild().events] == [event[1:] for event in planned]
     assert (groups(new), new.status().rebuild_due) == (AFTER, False)
     assert {link: id_of(new, link) for link in ids} == ids
     new.process()
-    sent = {order_id: one.customer_id for order_id, one in sink.read("ABCDEF").items()}
+    sent = {order_id: held.customer_id for order_id, held in sink.read("ABCDEF").items()}
     assert sent == {row.order_id: row.customer_id for row in new.export()}
     assert new.check() == []
 

@@ -51,7 +51,7 @@ def test_a_journal_brings_a_restored_store_up_to_date_once(live, restored):
     assert restored.privacy.replay(journal) == 0
     book(restored, **ORDERS)
     assert groups(restored) == ["A", "B", "C"]
-    assert [(one.key, one.reason) for one in restored.skipped()] == [(D, "erased")]
+    assert [(person.key, person.reason) for person in restored.skipped()] == [(D, "erased")]
     assert restored.privacy.journal() == journal
     assert restored.check() == []
 
@@ -77,7 +77,7 @@ def test_a_decision_undone_after_the_backup_is_undone_again_and_keeps_its_note(
     live.review.undo((A, C))
     restored.privacy.replay(live.privacy.journal())
     assert groups(restored) == ["AB?", "C", "D"]
-    assert [(one.lapsed, one.note) for one in restored.review.decisions()] == [
+    assert [(decision.lapsed, decision.note) for decision in restored.review.decisions()] == [
         ("undone", "by phone")
     ]
 
@@ -92,7 +92,7 @@ def test_replayed_decisions_keep_apart_from_those_made_since_and_from_each_other
     live.review.different(A, C)
     restored.review.same(C, D)
     restored.privacy.replay(live.privacy.journal())
-    numbers = {one.pair: one.number for one in restored.review.decisions()}
+    numbers = {decision.pair: decision.number for decision in restored.review.decisions()}
     assert numbers == {(C, D): 1, (A, B): 2, (A, C): 3}
 
 
@@ -102,7 +102,7 @@ def test_a_replayed_decision_yields_visibly_to_an_opposite_one_made_since(live, 
     restored.review.same(A, B)
     restored.privacy.replay(live.privacy.journal())
     assert groups(restored) == ["AB", "C", "D"]
-    assert [one.lapsed for one in restored.review.decisions()] == ["contradicted", None]
+    assert [decision.lapsed for decision in restored.review.decisions()] == ["contradicted", None]
     assert restored.privacy.replay(live.privacy.journal()) == 0
 
 

@@ -65,7 +65,7 @@ def traces_on_disk(store):
 
 def found_in(text):
     folded = anyascii(text).lower()
-    return [one for one in SPELLINGS if one in folded]
+    return [spelling for spelling in SPELLINGS if spelling in folded]
 
 
 def lead_a_full_life(dedup):
@@ -76,9 +76,9 @@ def lead_a_full_life(dedup):
     dedup.privacy.view(id_of(dedup, A))
 
 
-def queue_dead(store, one):
+def queue_dead(store, sold):
     letter = Message(
-        one.id, "inbox", datetime(2026, 1, 1, tzinfo=UTC), one, state="dead", error="x"
+        sold.id, "inbox", datetime(2026, 1, 1, tzinfo=UTC), sold, state="dead", error="x"
     )
     with store.writing() as uow:
         uow.queues.add_many([letter])
@@ -91,14 +91,16 @@ def test_the_export_holds_all_that_is_stored_on_a_person_and_nobody_else(dedup):
     dedup.process()
     dossier = dedup.privacy.export(id_of(dedup, A))
     first, _, last = dossier.bookings
-    assert [one.key for one in dossier.bookings] == [A, B, C]
+    assert [booking.key for booking in dossier.bookings] == [A, B, C]
     assert (first.person, first.past_emails) == (GOSIA, ("dawny@example.com",))
     assert (last.total_amount, last.details, last.items) == (
         Decimal("10.50"),
         {"to": "Kos"},
         (Item("1"),),
     )
-    assert {dedup.customer(one).id for one in dossier.retired_ids} == {dossier.customer.id}
+    assert {dedup.customer(retired_id).id for retired_id in dossier.retired_ids} == {
+        dossier.customer.id
+    }
     # Both decisions are about Anna too.
     assert [decision.note for decision in dossier.decisions] == ["", ""]
     assert "merged" in {event.kind for event in dossier.history}
@@ -119,7 +121,7 @@ def test_after_erasure_none_of_their_data_is_in_any_table_or_file(dedup, store, 
     assert store_kind != "sqlite" or traces_on_disk(store) == []
     dedup.dead_letters.retry()
     dedup.process()
-    assert sorted(one.first_name for one in dedup.customers()) == ["Anna", "Jan", "Piotr"]
+    assert sorted(customer.first_name for customer in dedup.customers()) == ["Anna", "Jan", "Piotr"]
     assert dedup.check() == []
 
 
@@ -142,7 +144,7 @@ def test_erasure_clears_a_note_from_all_the_pairs_of_its_decision(dedup):
     dedup.review.detach(C, note="A is Jan from Radom")
     dedup.review.different(A, B)
     dedup.privacy.erase(id_of(dedup, A))
-    assert {one.note for one in dedup.review.decisions()} == {""}
+    assert {decision.note for decision in dedup.review.decisions()} == {""}
 
 
 def test_neither_rereading_nor_editing_brings_an_erased_person_back(new_dedup, clock):
@@ -162,7 +164,7 @@ def test_neither_rereading_nor_editing_brings_an_erased_person_back(new_dedup, c
         assert dedup.check() == []
 
     assert_still_erased()
-    assert [one.customer_id for one in sink.read(["A"])["A"].people] == [None, jan]
+    assert [person.customer_id for person in sink.read(["A"])["A"].people] == [None, jan]
     source.put([order("A", evolve(GOSIA, phone="700800901"), JAN, modified_at=clock())])
     assert_still_erased()
     source.put([Order("A", status="cancelled", modified_at=clock())])
@@ -224,7 +226,7 @@ def test_a_skipped_person_is_exported_and_erased_by_link(dedup, store):
     dedup.privacy.erase(A)
     assert traces(store) == []
     book(dedup, A=GOSIA)
-    assert [one.reason for one in dedup.skipped()] == ["erased"]
+    assert [person.reason for person in dedup.skipped()] == ["erased"]
 
 
 @in_memory
@@ -245,7 +247,9 @@ def test_who_viewed_exported_or_erased_whom_is_on_record(dedup):
     dedup.privacy.view(1, operator="ola")
     dedup.privacy.export(A, operator="ewa")
     dedup.privacy.erase(1, operator="iza")
-    assert [(one.operator, one.action, one.subject) for one in dedup.privacy.access_log()] == [
+    assert [
+        (entry.operator, entry.action, entry.subject) for entry in dedup.privacy.access_log()
+    ] == [
         ("iza", "erase", "customer 1"),
         ("ewa", "export", "customer 1"),
         ("ola", "view", "customer 1"),

@@ -26,7 +26,7 @@ def test_a_customer_is_found_by_whatever_an_operator_has_to_hand(dedup):
         *("L_Zak@Example.com", "l_zak@", "601 240 118", "+48601240118", "0048 601-240-118"),
         *("ORD-7", "ord-7", "ORD-7/P1", "l-70412", "1", "2", "1981-02-14", "14.02.1981"),
     ]
-    found = {text: [one.id for one in dedup.search(text)] for text in finding}
+    found = {text: [customer.id for customer in dedup.search(text)] for text in finding}
     assert found == {text: [2] for text in finding}
 
 
@@ -40,5 +40,5 @@ def test_odd_text_finds_nobody(dedup):
 def test_pages_of_results_neither_overlap_nor_skip(dedup):
     book(dedup, anna=JAN)
     book(dedup, **{f"X{n}": evolve(ANNA, birth_date=f"19{n}0-0{n}-1{n}") for n in range(1, 6)})
-    pages = [[one.id for one in dedup.search("anna", offset, 4)] for offset in (0, 4, 8)]
+    pages = [[customer.id for customer in dedup.search("anna", offset, 4)] for offset in (0, 4, 8)]
     assert pages == [[1, 2, 3, 4], [5, 6], []]

@@ -32,7 +32,9 @@ def jan(**changes):
 
 def fates(dedup):
     found = {row.order_id: row.skip_reason or "customer" for row in dedup.export()}
-    return found | {one.order_id: f"dead: {one.error}" for one in dedup.dead_letters.list()}
+    return found | {
+        letter.order_id: f"dead: {letter.error}" for letter in dedup.dead_letters.list()
+    }
 
 
 def assert_fates(dedup, expected):

@@ -38,7 +38,7 @@ def booked(any_site):
 
 
 def problems(site):
-    return {one["kind"]: one for one in site.json("check", status=1)["problems"]}
+    return {problem["kind"]: problem for problem in site.json("check", status=1)["problems"]}
 
 
 def follow_the_advice(site):
@@ -70,7 +70,7 @@ def test_each_difference_from_the_source_is_found_and_mended(booked):
         "UPDATE orders SET status = 'cancelled' WHERE order_id = 'C'",
     ):
         sql(booked.source, change)
-        assert {kind: one["count"] for kind, one in problems(booked).items()} == {
+        assert {kind: problem["count"] for kind, problem in problems(booked).items()} == {
             "source_differs": 1
         }, change
         follow_the_advice(booked)

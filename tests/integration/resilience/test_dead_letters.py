@@ -93,7 +93,7 @@ def test_a_discarded_order_that_is_submitted_again_is_visible(dedup):
 @pytest.mark.parametrize("calls", [1, 2])
 def test_without_times_only_a_later_arrival_supersedes_a_dead_letter(dedup, calls):
     versions = [Order("A", [JAN]), Order("A", [PIOTR], status="opcja")]
-    for orders in [versions] if calls == 1 else [[one] for one in versions]:
+    for orders in [versions] if calls == 1 else [[version] for version in versions]:
         dedup.submit(orders)
     dedup.process()
     assert dead(dedup) == ["A"]
@@ -208,16 +208,18 @@ def test_an_order_that_analytics_refuses_blocks_no_other(site):
     site.sell(*strangers(20, at=datetime.now(UTC)), *refused)
     site.run_once()
 
-    letters = {one["order_id"]: one for one in site.json("dead-letters", "list")}
+    letters = {letter["order_id"]: letter for letter in site.json("dead-letters", "list")}
     assert len(site.amounts()) == 20
-    assert letters.keys() == {one.id for one in refused}
-    assert {(one["step"], one["attempts"]) for one in letters.values()} == {("analytics", 5)}
+    assert letters.keys() == {sold.id for sold in refused}
+    assert {(letter["step"], letter["attempts"]) for letter in letters.values()} == {
+        ("analytics", 5)
+    }
     assert '"paid"' in letters["retried"]["error"]
 
     site.sell(attrs.evolve(refused[0], total_amount=1, modified_at=datetime.now(UTC)))
     site.cli("dead-letters", "discard", letters["discarded"]["id"])
     site.run_once()
-    assert [one["order_id"] for one in site.json("dead-letters", "list")] == ["retried"]
+    assert [letter["order_id"] for letter in site.json("dead-letters", "list")] == ["retried"]
 
     sql(site.analytics, "ALTER TABLE analytics_orders DROP CONSTRAINT paid")
     site.cli("dead-letters", "retry", letters["retried"]["id"])

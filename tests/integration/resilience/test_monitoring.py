@@ -35,7 +35,7 @@ def test_logs_and_metrics_tell_what_happened_and_name_nobody(site):
     assert runner.metric("dedup_cursor_timestamp_seconds") > 0
     shown = runner.get("/metrics")[1]
     assert runner.terminate() == 0
-    failed = {one["order_id"] for one in runner.logged("order moved to the dead letters")}
+    failed = {line["order_id"] for line in runner.logged("order moved to the dead letters")}
     assert failed == {"refused", "negative", "unknown"}
     assert all(entry.keys() >= {"timestamp", "level"} for entry in runner.logged())
     assert [secret for secret in PERSONAL if secret in runner.stderr + shown] == []

@@ -104,7 +104,7 @@ def test_waits_double_up_to_a_limit_and_a_new_kind_of_fault_is_logged(monkeypatc
         runner.run()
 
     assert waits == [0.25, 0.5, 1, 2, 4, 8, 8, 8, 8]
-    assert [one.cause for one in caplog.records if one.levelname == "ERROR"] == [
+    assert [record.cause for record in caplog.records if record.levelname == "ERROR"] == [
         "Down.",
         "Up, but wrong.",
     ]

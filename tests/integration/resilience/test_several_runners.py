@@ -165,7 +165,7 @@ def test_processes_that_start_together_on_new_databases_share_them(any_site):
     any_site.sell(*strangers(600))
     runners = [any_site.start("--once") for _ in range(2)]
 
-    assert [(one.exit_status(), one.stderr) for one in runners] == [(0, "")] * 2
+    assert [(runner.exit_status(), runner.stderr) for runner in runners] == [(0, "")] * 2
     assert any_site.json("status")["customers"] == len(any_site.amounts()) == 600
     any_site.cli("check")
 

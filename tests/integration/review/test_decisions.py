@@ -19,18 +19,17 @@ from tests.integration.people import (
     groups,
     id_of,
 )
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.stores import in_memory
 
 
 def test_a_decision_carries_its_links_who_when_and_a_note(dedup, clock):
     book(dedup, A=JAN, B=PIOTR)
     before = clock()
     number = dedup.review.same(B, A, operator="Żaneta", note="He rang up.")
-    (one,) = dedup.review.decisions()
-    assert (one.number, one.action, one.pair) == (number, "same", (A, B))
-    assert (one.operator, one.note, one.lapsed) == ("Żaneta", "He rang up.", None)
-    assert before < one.decided_at < clock()
+    (decision,) = dedup.review.decisions()
+    assert (decision.number, decision.action, decision.pair) == (number, "same", (A, B))
+    assert (decision.operator, decision.note, decision.lapsed) == ("Żaneta", "He rang up.", None)
+    assert before < decision.decided_at < clock()
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,7 @@ def test_a_decision_outlasts_everything_but_undo_and_analytics_follows(new_dedup
     def assert_groups(expected):
         dedup.process()
         assert groups(dedup) == expected
-        sent = {order_id: one.customer_id for order_id, one in sink.read("ABC").items()}
+        sent = {order_id: held.customer_id for order_id, held in sink.read("ABC").items()}
         assert sent == {row.order_id: row.customer_id for row in dedup.export()}
 
     dedup = new_dedup(analytics=sink)
@@ -65,7 +64,7 @@ def test_a_decision_outlasts_everything_but_undo_and_analytics_follows(new_dedup
 
     dedup.review.undo(number)
     assert_groups(["AB?", "C"])
-    assert {one.lapsed for one in dedup.review.decisions()} == {"undone"}
+    assert {decision.lapsed for decision in dedup.review.decisions()} == {"undone"}
 
 
 @pytest.mark.parametrize(
@@ -124,7 +123,7 @@ def test_a_decision_lapses_visibly_when_its_link_turns_into_another_person(dedup
     dedup.review.same(A, B)
     book(dedup, B=ANNA)
     assert groups(dedup) == ["A", "B"]
-    assert [one.lapsed for one in dedup.review.decisions()] == ["became_another_person"]
+    assert [decision.lapsed for decision in dedup.review.decisions()] == ["became_another_person"]
     assert dedup.status().lapsed_decisions == 1
 
 
@@ -186,7 +185,7 @@ def test_deciding_the_same_twice_stores_it_once(dedup):
 @in_memory
 def test_the_queue_puts_the_most_doubtful_first(dedup):
     book(dedup, A=JAN, B=KOVALSKY, C=evolve(PIOTR, lde_id="L1"), D=evolve(ANNA, lde_id="L1"))
-    assert [one.links for one in dedup.review.queue()] == [(C, D), (A, B)]
+    assert [customer.links for customer in dedup.review.queue()] == [(C, D), (A, B)]
 
 
 @in_memory

@@ -1,19 +1,7 @@
-import pytest
 from attrs import evolve
 
-from tests.integration.people import (
-    ANNA,
-    JAN,
-    KOVALSKY,
-    A,
-    B,
-    C,
-    book,
-    cancel,
-    id_of,
-)
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.integration.people import ANNA, JAN, KOVALSKY, A, B, C, book, cancel, id_of
+from tests.stores import in_memory
 
 
 def history(dedup, link):

@@ -2,6 +2,7 @@ import pytest
 from attrs import evolve
 
 from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, A, B, C, D, book, id_of
+from tests.stores import in_memory
 
 
 def test_the_log_has_an_entry_for_each_decision_and_is_narrowed_and_paged_by_entries(dedup):
@@ -31,7 +32,7 @@ def test_the_log_has_an_entry_for_each_decision_and_is_narrowed_and_paged_by_ent
     ]
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 @pytest.mark.parametrize("undone", [False, True])
 def test_the_log_names_neither_a_stranger_who_took_the_place_nor_someone_erased(dedup, undone):
     def names():

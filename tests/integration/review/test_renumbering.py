@@ -1,9 +1,9 @@
 """Shops renumber an order's passengers. What operators decided is about the people."""
 
-import pytest
 from attrs import evolve
 
 from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, A, B, book, id_of
+from tests.stores import in_memory
 
 A2, A3, B2 = ("A", "P2"), ("A", "P3"), ("B", "P2")
 
@@ -25,7 +25,7 @@ def test_namesakes_whom_an_operator_parted_stay_apart(dedup):
     assert id_of(dedup, A) == id_of(dedup, B)
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_a_rejected_suggestion_does_not_return(dedup):
     book(dedup, A=[JAN, ANNA], B=evolve(JAN, birth_date="1990-05-16"))
     assert dedup.review.suggestion_count() == 1
@@ -34,7 +34,7 @@ def test_a_rejected_suggestion_does_not_return(dedup):
     assert dedup.review.suggestions() == []
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_each_decision_follows_its_own_people_and_a_journal_carries_that(
     dedup, new_dedup, new_store
 ):
@@ -49,7 +49,7 @@ def test_each_decision_follows_its_own_people_and_a_journal_carries_that(
     assert standing(dedup) == standing(restored)
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_an_attachment_follows_its_customer(dedup):
     book(dedup, A=[JAN, ANNA], B=evolve(JAN, birth_date=None))
     dedup.review.attach(B, id_of(dedup, A))

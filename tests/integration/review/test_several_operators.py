@@ -20,8 +20,8 @@ from tests.integration.people import (
     groups,
     id_of,
 )
+from tests.stores import in_memory
 
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 E, F = ("E", "P1"), ("F", "P1")
 DECISIONS = {
     "same": lambda dedup, **signed: dedup.review.same(A, B, **signed),

@@ -21,8 +21,8 @@ from tests.integration.people import (
     cancel,
     groups,
 )
+from tests.stores import in_memory
 
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 SOFIA = Person("P1", "Sofia", "Melnyk", "K", date(2014, 4, 9), phone="601240118")
 TWINS = {
     order_id: evolve(SOFIA, first_name=name)

@@ -19,8 +19,7 @@ from tests.integration.people import (
     groups,
     id_of,
 )
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.stores import in_memory
 
 # A common name with a near date, and nothing else.
 DAY_LATER = evolve(JAN, birth_date="1990-05-16")

@@ -15,12 +15,11 @@ from tests.integration.people import (
     C,
     book,
 )
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.stores import in_memory
 
 
 def evidence(found):
-    return {one.field: (one.level, one.left, one.right) for one in found.evidence}
+    return {row.field: (row.level, row.left, row.right) for row in found.evidence}
 
 
 def test_why_gives_the_rule_and_each_fields_level_and_values(dedup):
@@ -77,7 +76,7 @@ def test_links_joined_through_others_get_the_path(dedup):
 
 def test_a_match_that_was_refused_names_the_conflict(dedup):
     book(dedup, A=BARTOSZ, B=BARTLOMIEJ, C=BARTEK)
-    (refused,) = [one for one in (dedup.why(C, A), dedup.why(C, B)) if not one.same_customer]
+    (refused,) = [why for why in (dedup.why(C, A), dedup.why(C, B)) if not why.same_customer]
     assert refused.verdict == "certain"
     assert ({*refused.kept_apart_by[:2]}, refused.kept_apart_by.rule) == (
         {A, B},
@@ -105,7 +104,7 @@ def test_two_passengers_of_one_order_are_told_apart_by_it(dedup):
 def test_an_agencys_contact_is_shown_as_no_evidence(dedup):
     clients = {f"X{n}": evolve(ANNA, birth_date=f"19{n}0-0{n}-1{n}") for n in range(1, 10)}
     clients |= {"A": JAN, "B": KOVALSKY, "C": PIOTR, "D": ANNA}
-    book(dedup, **{key: evolve(one, email="biuro@example.com") for key, one in clients.items()})
+    book(dedup, **{key: evolve(who, email="biuro@example.com") for key, who in clients.items()})
     found = dedup.why(A, B)
     assert (found.verdict, evidence(found)["email"][0]) == ("probable", "missing")
 

@@ -14,7 +14,7 @@ LATER = NOW + timedelta(microseconds=1)
 
 
 def names(messages):
-    return "".join(one.order_id for one in messages)
+    return "".join(queued.order_id for queued in messages)
 
 
 def mark(store, order_ids):
@@ -37,7 +37,9 @@ def test_a_queued_order_comes_back_as_it_went_in(store):
     with store.writing() as uow:
         uow.queues.add_many(map(message, ODD))
     with store.reading() as uow:
-        assert [evolve(one, id=0) for one in uow.queues.with_payload()] == list(map(message, ODD))
+        assert [evolve(queued, id=0) for queued in uow.queues.with_payload()] == list(
+            map(message, ODD)
+        )
         assert [names(uow.queues.of_orders("inbox", [text])) for text in ODD] == ODD
 
 
@@ -46,8 +48,8 @@ def test_message_ids_rise_across_both_queues_and_are_never_reused(store):
     for queue in ("inbox", "outbox", "inbox"):
         with store.writing() as uow:
             uow.queues.add_many([Message("A", queue, NOW)])
-            (one,) = uow.queues.of_orders(queue, ["A"])
-            assert uow.queues.get_many([one.id, one.id + 1]) == [one]
+            (queued,) = uow.queues.of_orders(queue, ["A"])
+            assert uow.queues.get_many([queued.id, queued.id + 1]) == [queued]
             uow.queues.remove_many([one.id])
         ids.append(one.id)
     assert 0 < ids[0] < ids[1] < ids[2]
@@ -106,7 +108,7 @@ def test_marking_an_order_replaces_its_earlier_message_even_a_dead_one(store):
     with store.writing() as uow:
         uow.queues.update(evolve(uow.queues.of_orders("outbox", ["A"])[0], state="dead"))
     mark(store, "A")
-    assert [(one.order_id, one.state) for one in outbox(store)] == [
+    assert [(queued.order_id, queued.state) for queued in outbox(store)] == [
         ("B", "waiting"),
         ("A", "waiting"),
     ]
@@ -143,7 +145,9 @@ def test_an_order_that_changes_while_it_is_being_sent_is_sent_again(store, outco
         else:
             claim.finish([], [evolve(sent, state="dead")])
     with store.claiming(NOW, 9) as claim:
-        assert [(one.order_id, one.id > sent.id) for one in claim.messages] == [("A", True)]
+        assert [(queued.order_id, queued.id > sent.id) for queued in claim.messages] == [
+            ("A", True)
+        ]
 
 
 # SQLite has one lock, which a slow sink must not hold; there an order may be sent twice.

@@ -20,13 +20,13 @@ def test_odd_ids_are_kept_exactly_found_singly_and_paged_in_one_order(store, nam
     make, key = KEYED[name]
     values = sorted((make(n, text) for n, text in enumerate(ODD)), key=key)
     with store.writing() as uow:
-        getattr(uow, name).add_many(one for one in reversed(values))
+        getattr(uow, name).add_many(value for value in reversed(values))
     with store.writing() as uow:
         table = getattr(uow, name)
         assert (list(table.all()), table.count()) == (values, len(values))
-        for at, one in enumerate(values):
-            assert table.get_many([key(one)]) == {key(one): one}
-            assert table.page(key(one), 2) == values[at + 1 : at + 3]
+        for at, value in enumerate(values):
+            assert table.get_many([key(value)]) == {key(value): value}
+            assert table.page(key(value), 2) == values[at + 1 : at + 3]
         assert table.page(None, 3) == values[:3]
         if name not in ("orders", "customers"):
             assert [table.of_orders([text]) for text in ODD] == [
@@ -39,7 +39,7 @@ def test_odd_ids_are_kept_exactly_found_singly_and_paged_in_one_order(store, nam
         table.remove_many([])
         table.add_many([])
         assert table.get_many([]) == {}
-        assert table.get_many(list(map(key, values))) == {key(one): one for one in kept}
+        assert table.get_many(list(map(key, values))) == {key(value): value for value in kept}
         table.save_many(values)
         assert list(table.all()) == values
 
@@ -72,14 +72,16 @@ def test_the_two_parts_of_a_key_are_never_confused(store):
     with store.writing() as uow:
         uow.links.add_many(link(*key) for key in keys)
         uow.links.remove_many([LinkKey("a", "bc"), LinkKey("ab", "c"), LinkKey("🌈", "a")])
-        assert [one.key for one in uow.links.all()] == [("a", "c"), ("a", "🌈"), ("ab", "bc")]
+        assert [stored.key for stored in uow.links.all()] == [("a", "c"), ("a", "🌈"), ("ab", "bc")]
 
 
 def test_a_batch_may_be_larger_than_any_limit_on_parameters_or_pages(store):
     with store.writing() as uow:
         uow.retired_ids.add_many(KEYED["retired_ids"][0](n, "A") for n in range(10_001))
         assert len(uow.retired_ids.get_many(range(2**40 - 70_000, 2**40 + 1))) == 10_001
-        assert [one.id for one in uow.retired_ids.all()] == list(range(2**40 - 10_000, 2**40 + 1))
+        assert [retired.id for retired in uow.retired_ids.all()] == list(
+            range(2**40 - 10_000, 2**40 + 1)
+        )
 
 
 def test_orders_are_counted_by_whether_they_are_live(store):
@@ -93,7 +95,9 @@ def test_orders_are_counted_by_whether_they_are_live(store):
 
 def test_flagged_customers_come_most_doubtful_first_then_by_id(store):
     slight, grave = (Join(A, B, "new_surname"),), (Join(A, B, "lde_id_alone"),)
-    everyone = [customer(n, doubts=one) for n, one in enumerate([slight, (), grave, slight], 1)]
+    everyone = [
+        customer(n, doubts=doubts) for n, doubts in enumerate([slight, (), grave, slight], 1)
+    ]
     with store.writing() as uow:
         uow.customers.add_many(reversed(everyone))
         assert uow.customers.flagged(0, 9) == [everyone[2], everyone[0], everyone[3]]

@@ -45,7 +45,7 @@ def test_the_migrations_make_exactly_the_tables_that_the_code_uses(new_database)
 
 def test_the_listed_revisions_are_the_migration_files_in_order():
     newest_first = ScriptDirectory(str(schema.MIGRATIONS)).walk_revisions()
-    assert tuple(one.revision for one in newest_first)[::-1] == schema.REVISIONS
+    assert tuple(script.revision for script in newest_first)[::-1] == schema.REVISIONS
 
 
 def test_a_store_from_a_newer_release_is_refused_even_by_a_running_program(new_database):

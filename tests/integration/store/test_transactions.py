@@ -111,5 +111,5 @@ def test_threads_that_share_a_deduplicator_make_no_duplicates(dedup):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(work, range(12))) == {("Anna", "certain")}
-    assert [len(one.links) for one in dedup.customers()] == [12, 12]
+    assert [len(stored.links) for stored in dedup.customers()] == [12, 12]
     assert dedup.check() == []

@@ -60,12 +60,15 @@ def customer(number, text="jan", doubts=()):
 
 # For each keyed repository: its value for the nth text, and that value's key.
 KEYED = {
-    "orders": (lambda n, text: order(text), lambda one: one.id),
-    "links": (lambda n, text: link(text, text), lambda one: one.key),
+    "orders": (lambda n, text: order(text), lambda stored: stored.id),
+    "links": (lambda n, text: link(text, text), lambda stored: stored.key),
     "skipped": (
         lambda n, text: SkippedPerson(LinkKey(text, text), person(text), text),
-        lambda one: one.key,
+        lambda stored: stored.key,
     ),
-    "customers": (lambda n, text: customer(2**40 - n, text), lambda one: one.id),
-    "retired_ids": (lambda n, text: RetiredId(2**40 - n, LinkKey(text, text)), lambda one: one.id),
+    "customers": (lambda n, text: customer(2**40 - n, text), lambda stored: stored.id),
+    "retired_ids": (
+        lambda n, text: RetiredId(2**40 - n, LinkKey(text, text)),
+        lambda stored: stored.id,
+    ),
 }

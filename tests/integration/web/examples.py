@@ -64,4 +64,6 @@ def attribute(response, pattern):
 
 
 def on_record(dedup):
-    return [(one.operator, one.action, one.subject) for one in dedup.privacy.access_log()][::-1]
+    return [(entry.operator, entry.action, entry.subject) for entry in dedup.privacy.access_log()][
+        ::-1
+    ]

@@ -24,7 +24,7 @@ def submit(script, order_id, *people, **more):
 
 
 def asked(person):
-    return {name: one for name, one in as_json(person).items() if name not in ("id", "role")}
+    return {name: value for name, value in as_json(person).items() if name not in ("id", "role")}
 
 
 def test_a_submitted_order_is_answered_with_each_persons_customer_id(dedup, script):
@@ -53,7 +53,7 @@ def test_an_unreadable_order_fails_alone_and_becomes_a_dead_letter(script):
 def test_a_malformed_order_is_refused_by_field_without_its_values(dedup, script):
     reply = submit(script, "N1", attrs.evolve(ANNA, role="Wierzbicka"), totl=1)
     assert reply.status_code == 422
-    assert {one["at"] for one in reply.json()["problems"]} == {
+    assert {problem["at"] for problem in reply.json()["problems"]} == {
         "body.orders.0.people.0.role",
         "body.orders.0.totl",
     }
@@ -97,7 +97,7 @@ def test_an_operator_decides_and_undoes_under_their_own_name(dedup, script):
 
 def test_the_api_answers_with_all_that_the_library_does(dedup, script):
     dedup.review.same(("A1", "P1"), ("A2", "P1"), note="her passport")
-    anna, lukasz = (dedup.customer_for(one, "P1") for one in ("A1", "L1"))
+    anna, lukasz = (dedup.customer_for(order_id, "P1") for order_id in ("A1", "L1"))
     export = script.post("/api/export", json={"customer_id": anna.id})
     for reply, expected in (
         (export, dedup.privacy.export(anna.id)),
@@ -123,10 +123,10 @@ def test_an_erasure_does_what_its_preview_said_and_goes_on_record(dedup, script)
 def test_the_description_types_every_reply_and_no_page_loads_from_a_cdn(script):
     paths = script.get("/openapi.json").json()["paths"]
     assert all(path.startswith("/api/") for path in paths)
-    for operation in (one for methods in paths.values() for one in methods.values()):
+    for operation in (operation for methods in paths.values() for operation in methods.values()):
         replies = operation["responses"]
         assert "204" in replies or replies["200"]["content"]["application/json"]["schema"]
-    assert [script.get(one).status_code for one in ("/docs", "/redoc")] == [404, 404]
+    assert [script.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
 
 
 def test_a_store_that_is_down_asks_the_caller_to_come_back(new_client, tmp_path):
@@ -172,8 +172,8 @@ def stored(new_database):
 
 def test_odd_input_is_answered_and_never_a_server_error(stored, new_client):
     script = new_client(stored)
-    statuses = {one: script.get(one).status_code for one in ODD_ADDRESSES}
+    statuses = {address: script.get(address).status_code for address in ODD_ADDRESSES}
     for path, body in ODD_BODIES:
         reply = script.post(path, content=body, headers={"Content-Type": "application/json"})
         statuses[path, body[:80]] = reply.status_code
-    assert {one: status for one, status in statuses.items() if status >= 500} == {}
+    assert {address: status for address, status in statuses.items() if status >= 500} == {}

@@ -85,4 +85,4 @@ def test_an_operator_reviews_splits_undoes_retries_and_searches(
         assert page.locator("html").evaluate("html => html.scrollWidth") <= 390, path
 
     assert complaints == []
-    assert [one for one in addresses if not one.startswith(server.url)] == []
+    assert [address for address in addresses if not address.startswith(server.url)] == []

@@ -62,7 +62,10 @@ def test_decisions_empty_the_queue_and_are_undone_newest_first(dedup, console):
     page = decide(console, page, "same")
     assert "Nothing to review" in text_of(page)
     assert id_of(dedup, "L1") != id_of(dedup, "L2")
-    assert [(one.operator, one.note) for one in dedup.review.decisions()][1] == ("ola", "rang both")
+    assert [(decision.operator, decision.note) for decision in dedup.review.decisions()][1] == (
+        "ola",
+        "rang both",
+    )
 
     page = undo(console, page)
     assert "Sobczak" in text_of(page)
@@ -217,7 +220,7 @@ def test_what_users_typed_is_shown_as_text(dedup, console):
     slip = attrs.evolve(typed, birth_date=date(1985, 12, 3))
     lacking = Person("P2", markup, markup, markup, markup)
     orders = [order(markup, typed, lacking), order("X2", slip), unreadable(f"{markup}2")]
-    dedup.take([attrs.evolve(one, details={"to": markup}, currency=markup) for one in orders])
+    dedup.take([attrs.evolve(sold, details={"to": markup}, currency=markup) for sold in orders])
     dedup.review.same((markup, markup), ("X2", markup), operator=markup, note=markup)
     customer = dedup.customer_for("X2", markup).id
     for address in (

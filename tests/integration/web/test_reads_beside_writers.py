@@ -4,17 +4,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import httpx2
-import pytest
 
 from dedup import Deduplicator
 from dedup.adapters.store.store import SqlStore
 from tests.integration.web.examples import two_doubtful_merges
+from tests.stores import on_sql
 
 # More than the server has threads, and than its pool has connections.
 WRITERS = 60
 
 
-@pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+@on_sql
 def test_no_read_queues_behind_writers(new_store_location, start):
     location = new_store_location()
     with Deduplicator.connect(location) as dedup:
@@ -52,7 +52,7 @@ def test_no_read_queues_behind_writers(new_store_location, start):
         assert [entry.action for entry in dedup.privacy.access_log()].count("lookup") == 3
 
 
-@pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+@on_sql
 def test_what_was_viewed_beside_a_writer_is_on_record_in_order(new_store_location):
     location = new_store_location()
     with (

@@ -17,8 +17,8 @@ from tests.integration.web.examples import (
     unreadable,
 )
 from tests.integration.web.test_pages import decide, id_of, undo
+from tests.stores import on_postgresql
 
-on_postgresql = pytest.mark.parametrize("store_kind", ["postgresql"])
 OLGA = Person("P1", "Olga", "Bemowska", "K", date(1960, 1, 2))
 L1, L2 = ("L1", "P1"), ("L2", "P1")
 

@@ -40,7 +40,9 @@ def bearer(token):
 def opened(client, headers, refused_with):
     headers = {"Origin": "http://localhost", **headers}
     return {
-        one for one in ROUTES if client.request(*one, headers=headers).status_code != refused_with
+        route
+        for route in ROUTES
+        if client.request(*route, headers=headers).status_code != refused_with
     }
 
 
@@ -67,7 +69,7 @@ def test_each_token_opens_only_what_it_is_for(new_client):
 
 
 def test_a_service_gets_an_id_and_a_verdict_and_its_lookup_goes_on_record(dedup, new_client):
-    person = {name: one for name, one in as_json(ANNA).items() if name not in ("id", "role")}
+    person = {name: value for name, value in as_json(ANNA).items() if name not in ("id", "role")}
     headers = bearer("shop") | {"X-Operator": "ewa"}
     reply = new_client(**TOKENS).post("/api/lookup", json=person, headers=headers)
     anna = dedup.customer_for("A1", "P1").id
@@ -140,7 +142,7 @@ def test_another_site_may_link_to_a_page_but_not_embed_it(script):
     def fetched_as(kind):
         return script.get("/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": kind})
 
-    assert [fetched_as(one).status_code for one in ("document", "image")] == [200, 403]
+    assert [fetched_as(kind).status_code for kind in ("document", "image")] == [200, 403]
 
 
 def test_only_the_consoles_own_host_names_are_answered(new_client):
@@ -180,6 +182,6 @@ def test_an_unforeseen_error_shows_and_logs_none_of_its_text(dedup, console, cap
     monkeypatch.setattr(logging.getLogger("dedup"), "handlers", [caplog.handler])
     page = console.get("/search?q=Wierzbicka")
     assert (page.status_code, "Wierzbicka" in text_of(page)) == (500, False)
-    logged = str([vars(one) for one in caplog.records if one.name.startswith("dedup")])
+    logged = str([vars(record) for record in caplog.records if record.name.startswith("dedup")])
     assert "Unexpected ValueError" in logged
     assert "Wierzbicka" not in logged

@@ -75,7 +75,7 @@ def test_work_goes_on_while_analytics_is_down_and_no_log_names_anyone(start, tmp
     analytics.write_text("not a database " * 100)
     server = start("serve", "--analytics", analytics)
     with httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as client:
-        orders = [{"id": one, "people": [as_json(ANNA)]} for one in ("A1", "A2")]
+        orders = [{"id": order_id, "people": [as_json(ANNA)]} for order_id in ("A1", "A2")]
         assert client.post("/api/orders", json={"orders": orders}).status_code == 200
         assert client.post("/api/decisions/detach", json={"link": link("A2")}).status_code == 200
         assert client.get("/returning").status_code == 503

@@ -61,7 +61,7 @@ def test_every_reason_for_skipping_is_told_in_polish(dedup):
     long = [Person("2", "a" * 201), Person("3", postal_code="0" * 2001)]
     dedup.take([order("S", Person("1"), *long, Person("4"))])
     dedup.privacy.erase(("S", "4"))
-    assert [PL.skip_reason(one.reason) for one in dedup.skipped(("S", ""))] == [
+    assert [PL.skip_reason(person.reason) for person in dedup.skipped(("S", ""))] == [
         "Brak lub błędna wartość: imię, nazwisko, płeć, data urodzenia",
         "Za długa wartość: imię (limit 200)",
         "Za długa wartość: kod pocztowy (limit 2000)",

@@ -41,7 +41,7 @@ def links_of(orders):
     identifier, links = SnapshotFactory(matcher_for(), date(2026, 1, 1)), []
     for number, people in enumerate(orders):
         people = [people] if isinstance(people, Person) else people
-        people = [attrs.evolve(one, id=f"P{n}") for n, one in enumerate(people)]
+        people = [attrs.evolve(who, id=f"P{n}") for n, who in enumerate(people)]
         snapshots, skipped = identifier.identify(people, FIRST_ORDER + timedelta(30 * number))
         assert not skipped
         links += [OrderLink(LinkKey(str(number), s.person.id), s, NOW, NOW) for s in snapshots]
