@@ -102,7 +102,7 @@ def _empty_sqlite_store(tmp_path_factory):
 
 @pytest.fixture(params=STORE_KINDS)
 def store_kind(request):
-    """To run on fewer: `@pytest.mark.parametrize("store_kind", ["sqlite"])`."""
+    """To run on fewer, use a mark from `tests.stores`, such as `@on_sql`."""
     return request.param
 
 

@@ -7,11 +7,16 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import psycopg
+import pytest
 
 from dedup.adapters.store import tables
 from dedup.adapters.store.store import SqlStore
 
 STORE_KINDS = ("memory", "sqlite", "postgresql")
+in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+on_sql = pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+on_sqlite = pytest.mark.parametrize("store_kind", ["sqlite"])
+on_postgresql = pytest.mark.parametrize("store_kind", ["postgresql"])
 
 
 class Clock:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.stores import on_sql
+
 HEADER = "order_id,order_person_id,first_name,last_name,gender,birth_date\n"
 
 
@@ -14,7 +16,7 @@ def test_the_summary_is_the_result_and_progress_is_not(shell):
     assert "Reading" not in result.stdout
 
 
-@pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+@on_sql
 def test_importing_twice_changes_nothing(shell, new_store_location, monkeypatch):
     monkeypatch.setenv("DEDUP_DB", new_store_location())
     shell("import orders.csv --analytics analytics.db")

@@ -4,21 +4,8 @@ from attrs import evolve
 from dedup import Unavailable
 from dedup.domain.vocabulary import ExtraWords
 from dedup.testing import MemorySink
-from tests.integration.people import (
-    ANNA,
-    JAN,
-    PIOTR,
-    A,
-    B,
-    C,
-    D,
-    book,
-    groups,
-    id_of,
-    order,
-)
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.integration.people import ANNA, JAN, PIOTR, A, B, C, D, book, groups, id_of, order
+from tests.stores import in_memory
 
 # Under these, A and B merge, C and D lose their only support, and F is nobody.
 WORDS = ExtraWords(

@@ -9,8 +9,8 @@ from attrs import evolve
 from dedup import Person, RetentionPolicy, ScanPolicy, Unavailable
 from dedup.testing import MemorySink, MemorySource
 from tests.integration.people import order
+from tests.stores import in_memory, on_sqlite
 
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 FIVE_YEARS = RetentionPolicy(years=5)
 
 
@@ -86,7 +86,7 @@ def test_it_holds_back_while_a_source_is_down_which_has_a_newer_order(new_dedup,
     assert (beside.status().customers, retention_alerts(beside)) == (20, [])
 
 
-@pytest.mark.parametrize("store_kind", ["sqlite"])
+@on_sqlite
 def test_a_live_runner_expires_once_its_first_load_is_done(new_dedup, source):
     clock, scan = lambda: datetime(2026, 1, 1, tzinfo=UTC), ScanPolicy(interval_seconds=0.02)
     dedup = new_dedup(source=source, clock=clock, scan=scan, retention=FIVE_YEARS)

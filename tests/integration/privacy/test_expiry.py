@@ -9,8 +9,7 @@ from dedup import BadInput, Expiry, Item
 from dedup.application.privacy import retention
 from tests.integration.people import ANNA, JAN, PIOTR, order
 from tests.integration.privacy.shop import ELA, TOMEK, ZOSIA
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.stores import in_memory
 
 
 def year(number):

@@ -7,21 +7,9 @@ from attrs import evolve
 from dedup import BadInput, LinkKey
 from dedup.application.privacy.journal import Journal
 from dedup.entrypoints.plain_data import from_plain, plain
-from tests.integration.people import (
-    ANNA,
-    JAN,
-    KOVALSKY,
-    PIOTR,
-    A,
-    B,
-    C,
-    D,
-    book,
-    groups,
-    id_of,
-)
+from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, A, B, C, D, book, groups, id_of
+from tests.stores import in_memory
 
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 ORDERS = {"A": JAN, "B": KOVALSKY, "C": PIOTR, "D": ANNA}
 
 

@@ -8,6 +8,7 @@ from dedup.application.intake.redaction import WITHHELD, without_its_people
 from dedup.application.privacy.free_text import free_text_columns
 from tests.integration.people import PIOTR, order
 from tests.integration.privacy.shop import ELA, HER_TRACES
+from tests.stores import on_postgresql
 
 HER = evolve(
     ELA,
@@ -111,7 +112,7 @@ def test_an_erasure_takes_what_only_her_other_orders_show_to_be_hers_and_persona
     assert shop.traces(["borowiec", "cukrzyca"]) == []
 
 
-@pytest.mark.parametrize("store_kind", ["postgresql"])
+@on_postgresql
 def test_the_planners_statistics_keep_nothing_of_her(shop):
     shop.put([order(name, ELA, PIOTR, details={"uwagi": "cukrzyca"}) for name in "ABC"])
     with shop.store.database.writing() as connection:

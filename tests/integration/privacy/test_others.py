@@ -8,8 +8,8 @@ from attrs import evolve
 from dedup import BadInput, ErasedContact, Item, Person, Refused
 from tests.integration.people import ANNA, JAN, PIOTR, order
 from tests.integration.privacy.shop import ELA, HOME, TOMEK, ZOSIA
+from tests.stores import in_memory
 
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 EMAIL, PHONE = "ela.j@poczta.example", "+48605318442"
 OFFICE = "biuro@slonce.example"
 

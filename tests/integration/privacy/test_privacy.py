@@ -25,9 +25,7 @@ from tests.integration.people import (
     id_of,
     order,
 )
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
-on_sql = pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+from tests.stores import in_memory, on_sql
 
 GOSIA = Person(
     "P1",

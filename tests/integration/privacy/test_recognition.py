@@ -8,8 +8,8 @@ from attrs import evolve
 from dedup import Erasure, Journal, LinkKey, NotFound, Person
 from tests.integration.people import JAN, PIOTR, order
 from tests.integration.privacy.shop import ELA, TOMEK, ZOSIA
+from tests.stores import in_memory
 
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 TRAVELLER = evolve(ELA, role="passenger")
 MARIA = Person("", "Maria", "Sobczak", "K", date(2010, 3, 8))
 

@@ -15,8 +15,7 @@ from tests.integration.people import (
     book,
     id_of,
 )
-
-in_memory = pytest.mark.parametrize("store_kind", ["memory"])
+from tests.stores import in_memory
 
 
 def test_looking_up_says_whom_a_person_would_join_and_stores_nothing(dedup):

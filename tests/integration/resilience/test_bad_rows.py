@@ -17,6 +17,7 @@ from dedup.domain.normalisation.normaliser import LONGEST_NAME
 from dedup.testing import MemorySink
 from tests.integration.resilience.bookings import ANNA, JAN, order, stranger
 from tests.integration.resilience.installation import sql
+from tests.stores import in_memory
 
 HUGE = "x" * 10_000_000
 
@@ -152,7 +153,7 @@ def test_a_charter_is_taken(dedup):
     assert dedup.status().customers == 300
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_the_limits_hold_to_the_character(dedup):
     def crowd(size):
         return [attrs.evolve(ANNA, id=str(n), birth_date=None) for n in range(size)]

@@ -21,6 +21,7 @@ from tests.integration.resilience.bookings import (
 )
 from tests.integration.resilience.installation import poll, sql
 from tests.integration.resilience.processes import eventually
+from tests.stores import in_memory
 
 CANCELLING = ScanPolicy(vanished_orders="cancel", batch_orders=7)
 
@@ -162,7 +163,7 @@ def test_a_sink_that_knows_nothing_of_sources_keeps_working(connect):
 LATER = LONG_AGO + timedelta(days=1)
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 @pytest.mark.parametrize(
     ("replaced", "kept", "changes", "refused"),
     [
@@ -191,7 +192,7 @@ def test_an_import_that_replaces_everyone_on_many_orders_is_refused(
     assert dedup.import_files([path], allow_loss=refused).orders == replaced + kept
 
 
-@pytest.mark.parametrize("store_kind", ["memory"])
+@in_memory
 def test_corrections_and_new_seat_numbers_replace_nobody(dedup, tmp_path):
     dedup.take(stored := numbered(20, 0))
     for changes in ({"id": "7"}, {"last_name": "Nowak"}, {"gender": None}, {}):

@@ -2,14 +2,13 @@
 
 from datetime import timedelta
 
-import pytest
-
 from dedup.adapters.memory.store import MemoryStore
 from dedup.testing import MemorySource
 from tests.integration.resilience.bookings import ANNA, JAN, PIOTR, order, order_ids, strangers
 from tests.integration.resilience.installation import poll
+from tests.stores import in_memory
 
-pytestmark = pytest.mark.parametrize("store_kind", ["memory"])
+pytestmark = in_memory
 
 
 class WatchedSource(MemorySource):

@@ -24,6 +24,7 @@ from tests.integration.resilience.bookings import (
 )
 from tests.integration.resilience.installation import poll
 from tests.integration.resilience.processes import PATIENCE_SECONDS
+from tests.stores import on_postgresql
 
 
 class SlowSource(MemorySource):
@@ -121,7 +122,7 @@ def test_an_order_that_changes_while_it_is_being_sent_is_sent_again(new_dedup, c
     assert sink.read(["A"])["A"].total_amount == 2
 
 
-@pytest.mark.parametrize("store_kind", ["postgresql"])
+@on_postgresql
 def test_reconciling_beside_a_runner_that_is_delivering_renumbers_nobody(new_dedup):
     sink = BusySink()
     runner, operator = new_dedup(analytics=sink), new_dedup(analytics=sink)

@@ -50,8 +50,8 @@ def test_message_ids_rise_across_both_queues_and_are_never_reused(store):
             uow.queues.add_many([Message("A", queue, NOW)])
             (queued,) = uow.queues.of_orders(queue, ["A"])
             assert uow.queues.get_many([queued.id, queued.id + 1]) == [queued]
-            uow.queues.remove_many([one.id])
-        ids.append(one.id)
+            uow.queues.remove_many([queued.id])
+        ids.append(queued.id)
     assert 0 < ids[0] < ids[1] < ids[2]
 
 

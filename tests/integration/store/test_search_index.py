@@ -11,8 +11,9 @@ from dedup.application.stages import stage2
 from dedup.demo.bookings import invent_bookings
 from tests.integration.people import JAN, book
 from tests.integration.test_statement_counts import TINY_TABLES, change, scans, statements_of
+from tests.stores import on_sql
 
-pytestmark = pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
+pytestmark = on_sql
 
 RARE = Person("P1", "Eufrozyna", "Dzwonkowska", "K", date(1961, 3, 9), phone="601240118")
 BOOKINGS = [booking.order for booking in invent_bookings(300, seed=2)]
