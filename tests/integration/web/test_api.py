@@ -125,7 +125,9 @@ def test_the_description_types_every_reply_and_no_page_loads_from_a_cdn(script):
     assert all(path.startswith("/api/") for path in paths)
     for operation in (operation for methods in paths.values() for operation in methods.values()):
         replies = operation["responses"]
-        assert "204" in replies or replies["200"]["content"]["application/json"]["schema"]
+        if "204" not in replies:
+            (body,) = replies["200"]["content"].values()
+            assert body["schema"]
     assert [script.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
 
 

@@ -92,7 +92,11 @@ def report(reports: Reports, by: By = "", refresh: Refresh = False) -> Any:
     return plain(reports.get(by or None).report)
 
 
-@router.get("/report.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+@router.get(
+    "/report.csv",
+    response_class=Response,
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+)
 def report_csv(
     reports: Reports, by: By = "", audience: AudienceName = "orderers", refresh: Refresh = False
 ) -> Response:
