@@ -124,3 +124,12 @@ def test_rows_written_in_bulk_read_back_exactly(url, opened, count):
         found = sa.select(sa.func.count()).where(any_of(connection, table.c.key, [full[0], "x"]))
         assert connection.scalar(found) == count // 2
         assert len(sa.inspect(connection).get_indexes(table.name)) == 1
+
+
+def test_an_old_sqlite_is_refused_where_it_would_not_do(monkeypatch, sqlite_url):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    for location in (sqlite_url, sa.create_engine(sqlite_url)):
+        with pytest.raises(BadInput, match=r"3\.35 or later, and this Python has 3\.34\.1"):
+            Database(location, "store")
+    Database(sqlite_url, "analytics").close()
+    Database("postgresql://localhost/dedup", "store").close()

@@ -1,6 +1,7 @@
 """Reads a database's address. No message here repeats it, since it may hold a password."""
 
 import re
+import sqlite3
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -11,6 +12,8 @@ from dedup.domain.phrases import Phrase, phrase
 
 Role: TypeAlias = Literal["store", "source", "analytics"]
 
+# The store uses RETURNING and DROP COLUMN, and the analytics views use FILTER.
+_OLDEST_SQLITE: dict[Role, tuple[int, ...]] = {"store": (3, 35), "analytics": (3, 30)}
 _USUAL_DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
@@ -58,6 +61,18 @@ def require_supported(driver: str, role: Role) -> None:
                 "Use postgresql:// or a SQLite file, or for a source also mariadb://.",
                 database=role_name(role),
                 driver=driver,
+            )
+        )
+    oldest = _OLDEST_SQLITE.get(role, ())
+    if driver.startswith("sqlite") and sqlite3.sqlite_version_info < oldest:
+        raise BadInput(
+            phrase(
+                "sqlite_too_old",
+                "The {database} needs SQLite {oldest} or later, and this Python has {version}. "
+                "Use a newer Python, or PostgreSQL.",
+                database=role_name(role),
+                oldest=".".join(map(str, oldest)),
+                version=".".join(map(str, sqlite3.sqlite_version_info)),
             )
         )
 
