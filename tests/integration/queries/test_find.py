@@ -53,6 +53,12 @@ def test_names_are_found_in_the_forms_that_matching_accepts(dedup):
     assert_finds(dedup, {"Maria": [], "Kowalczyk": [], "Piotr Lin": []})
 
 
+def test_a_title_before_a_name_is_passed_over_but_may_be_a_surname(dedup):
+    book(dedup, Z=person("Mariusz Pan", "1980-02-03"))
+    assert_finds(dedup, {"Pani dr Katarzyna Wierzbicka": ["Rb-7e"], "pan Kowalski": ["F"]})
+    assert_finds(dedup, {"Pan": ["Z"], "Pan Mariusz": ["Z"], "Jan Pan": []})
+
+
 def test_every_word_must_match(dedup):
     assert_finds(
         dedup,

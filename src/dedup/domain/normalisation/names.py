@@ -20,7 +20,7 @@ class Names:
 
     def __init__(self, words: Vocabulary) -> None:
         self._words = words
-        self._titles = squeezed(words.titles)
+        self.titles = squeezed(words.titles)
         notes = sorted(map(fold, words.name_notes), key=len, reverse=True)
         self._notes = re.compile(rf"\b(?:{'|'.join(notes)})\b")
         # Without its slash, N/A would be the name Na.
@@ -33,14 +33,14 @@ class Names:
         """'Pani Anna (wege)' gives 'anna'."""
         text = self._legible(text or "")
         words = _name_words(_IN_BRACKETS.sub(" ", text)) or _name_words(text)
-        words = [word for word in words if word not in self._titles]
+        words = [word for word in words if word not in self.titles]
         return self._without_notes(words, self._first_placeholders)
 
     def last_name(self, text: str | None) -> str:
         """'Nowak z d. Jeż' gives 'nowak jez', so that either surname finds her."""
         words = _name_words(self._legible(text or ""))
         # Pan is a surname too.
-        words = [word for word in words if word not in self._titles] or words
+        words = [word for word in words if word not in self.titles] or words
         return self._without_notes(words, self._placeholders)
 
     def untangled(self, first_name: str, last_name: str) -> tuple[str, str]:

@@ -67,6 +67,10 @@ class Normaliser:
             return "missing first name, last name"
         return Identity._make(fields)
 
+    def is_title(self, word: str) -> bool:
+        """Say whether a folded word is one that names are cleaned of, such as 'pani' or 'dr'."""
+        return word in self._names.titles
+
     def full_name(self, person: Person) -> str:
         """Return both names, folded, or nothing if either is missing."""
         names = self.key_fields(person)[:2]

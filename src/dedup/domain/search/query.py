@@ -43,6 +43,9 @@ class Word(NamedTuple):
 def readings_of(text: str, normaliser: Normaliser) -> list[list[Word]]:
     """Return the ways to read a search: as one id, which may hold anything, and word by word."""
     whole, words = [_code(text)], list(dict(_words(text, normaliser)).values())
+    # Only before other words, since Pan is a surname too.
+    while len(words) > 1 and normaliser.is_title(words[0].name or ""):
+        del words[0]
     is_one_code = len(words) == 1 and words[0].name is None and words[0].text == text
     return [words] if is_one_code else [whole, words] if words else [whole]
 
