@@ -5,7 +5,7 @@ from threading import Barrier
 import pytest
 from attrs import evolve
 
-from dedup import Refused
+from dedup import NotFound, Refused
 from tests.integration.people import (
     ANNA,
     JAN,
@@ -111,6 +111,15 @@ def test_a_colleague_who_agrees_keeps_their_note_and_undoes_only_their_own(dedup
     log = dedup.review.log()
     assert [(entry.note, entry.undone_by) for entry in log] == [("rang both", "ewa"), ("", "boss")]
     assert log[1].decided_at < log[1].undone_at < clock()
+
+
+def test_the_second_to_undo_is_told_who_was_first(dedup):
+    book(dedup, A=JAN, B=KOVALSKY)
+    number = dedup.review.different(A, B, operator="ola")
+    dedup.review.undo(number, operator="boss")
+    with pytest.raises(NotFound, match=f"boss has already undone decision {number}"):
+        dedup.review.undo(number, operator="ola", only_own=True)
+    assert [entry.undone_by for entry in dedup.review.log()] == ["boss"]
 
 
 def test_operators_who_ask_at_once_get_different_cases(dedup):

@@ -177,7 +177,9 @@ def test_a_dead_letter_shows_its_cause_until_it_is_discarded(dedup, console):
     assert "Identyfikator każdej osoby musi być niepowtarzalnym" in text_of(in_polish)
     discard = attribute(page, r'action="(\S+/discard)"')
     assert "No order has failed" in text_of(console.post(discard))
-    assert console.post(discard).status_code == 404
+    for too_late in (discard, "/dead-letters/retry"):
+        assert "had already left the list" in text_of(console.post(too_late))
+    assert len(dedup.privacy.access_log(action="discard")) == 1
 
 
 def test_returning_customers_are_charted_from_analytics(new_client, tmp_path):

@@ -101,7 +101,8 @@ class Review:
             found = [row for n in _numbers(tx.uow, which) for row in tx.uow.decisions.numbered(n)]
             standing = [decision for decision in found if not decision.lapsed]
             if not standing:
-                raise refusals.no_decision(which)
+                undoing = next((decision for decision in found if decision.undone_by), None)
+                raise refusals.already_undone(undoing) if undoing else refusals.no_decision(which)
             for decision in standing:
                 if only_own and decision.operator != operator:
                     raise refusals.not_own(decision)

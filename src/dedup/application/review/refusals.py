@@ -62,6 +62,17 @@ def not_own(decision: Decision) -> Refused:
     )
 
 
+def already_undone(decision: Decision) -> NotFound:
+    return NotFound(
+        phrase(
+            "already_undone",
+            "{operator} has already undone decision {number}, so nothing more was changed.",
+            operator=decision.undone_by,
+            number=decision.number,
+        )
+    )
+
+
 def no_decision(which: int | tuple[LinkKey, LinkKey]) -> NotFound:
     if isinstance(which, int):
         return NotFound(

@@ -18,8 +18,7 @@ def dead_letters(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
 
 @router.post("/dead-letters/retry")
 def retry_all(dedup: Dedup) -> Response:
-    dedup.dead_letters.retry()
-    return redirect("/dead-letters", notice="retried")
+    return redirect("/dead-letters", notice="retried" if dedup.dead_letters.retry() else "cleared")
 
 
 @router.post("/dead-letters/{letter}/retry")
@@ -33,6 +32,9 @@ def retry(dedup: Dedup, letter: int) -> Response:
 
 @router.post("/dead-letters/{letter}/discard")
 def discard(dedup: Dedup, who: Who, letter: int) -> Response:
-    dedup.dead_letters.discard([letter])
+    try:
+        dedup.dead_letters.discard([letter])
+    except NotFound:
+        return redirect("/dead-letters", notice="cleared")
     dedup.privacy.record("discard", f"dead letter {letter}", operator=who.name)
     return redirect("/dead-letters", notice="discarded")
