@@ -106,6 +106,27 @@ def test_the_hot_queries_use_indexes(new_dedup, store, statistics):
     assert scanned <= set(TINY_TABLES)
 
 
+@pytest.mark.parametrize("statistics", ["none", "of empty tables"])
+def test_the_plans_kept_from_an_empty_store_use_indexes(new_dedup, store, store_kind, statistics):
+    if store_kind != "postgresql":
+        pytest.skip("Only PostgreSQL keeps plans.")
+    dedup = new_dedup()
+    dedup.take([])
+    if statistics == "of empty tables":
+        analyse(store)
+    for order in (*BOOKINGS[:8], *change(BOOKINGS[:8])):
+        dedup.take([order])
+    with store.database.writing("planning") as connection:
+        connection.exec_driver_sql("SET LOCAL plan_cache_mode = force_generic_plan")
+        kept = connection.exec_driver_sql(
+            "SELECT name, cardinality(parameter_types) FROM pg_prepared_statements"
+        ).all()
+        calls = [f"EXECUTE {name}({', '.join(['NULL'] * n)})" for name, n in kept if n]
+        scanned = {table for call in calls for table in scans(connection, call, ())}
+    assert len(calls) > 20
+    assert scanned <= set(TINY_TABLES)
+
+
 def scans(connection, statement, parameters):
     """The tables that are read from end to end, through an index or not."""
     if connection.dialect.name == "sqlite":

@@ -7,9 +7,10 @@ from decimal import Decimal
 import pytest
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, indexes_built_afterwards, insert_rows
+from dedup.adapters.sql.bulk import indexes_built_afterwards, insert_rows
 from dedup.adapters.sql.columns import Instant, Key, Money
 from dedup.adapters.sql.database import Database
+from dedup.adapters.sql.statements import any_of
 from dedup.domain.errors import BadInput, NotFound, Unavailable
 from tests.integration.databases import execute, query
 from tests.integration.examples import NOON

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import any_of
+from dedup.adapters.sql.statements import any_of
 from dedup.adapters.sql.undecodable import fetch_foreign_rows
 from dedup.application.ports.sink import AnalyticsOrder, AnalyticsPerson
 from dedup.domain.model.orders import Item

@@ -11,7 +11,8 @@ import sqlalchemy as sa
 from dedup.adapters.analytics import setup
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import any_of, fetch_rows
+from dedup.adapters.sql.bulk import fetch_rows
+from dedup.adapters.sql.statements import any_of
 from dedup.application.ports.reporting import OrderColumns
 from dedup.domain.model.orders import PASSENGER
 

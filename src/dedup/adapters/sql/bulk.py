@@ -9,49 +9,21 @@ from itertools import chain, islice
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql
 
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.columns import Instant, Money
 from dedup.adapters.sql.database import driver_connection
+from dedup.adapters.sql.statements import among, listed, run
 
 # COPY is faster, but PostgreSQL cannot time out a client that freezes in the middle of one.
 _COPY_FROM_ROWS = 10_000
 
 
-def any_of(
-    connection: sa.Connection, column: sa.ColumnElement[Any], values: Collection[Any]
-) -> sa.ColumnElement[bool]:
-    """`column IN values` for text or integers, with one parameter however many there are."""
-    if connection.dialect.name == "postgresql":
-        array = postgresql.ARRAY(sa.BigInteger if isinstance(column.type, sa.Integer) else sa.Text)
-        return column == sa.any_(sa.cast(array_literal(values), array))
-    listed = sa.func.json_each(json_text.dumps(list(values))).table_valued("value")
-    return column.in_(sa.select(listed.c.value))
-
-
-def array_literal(values: Iterable[Any]) -> sa.ColumnElement[Any]:
-    """A PostgreSQL array that takes its type from its context; psycopg's own is much slower."""
-    quoted = (
-        str(value).replace("\\", "\\\\").replace('"', '\\"')
-        for value in values
-        if value is not None
-    )
-    return untyped("{" + ",".join([f'"{text}"' for text in quoted]) + "}")
-
-
-def untyped(value: object) -> sa.ColumnElement[Any]:
-    """A parameter with no cast, which the database reads as the type of the column beside it."""
-    return sa.bindparam(None, value, type_=_Untyped())
-
-
-class _Untyped(sa.types.UserDefinedType[Any]):
-    cache_ok = True
-
-
-def fetch_rows(connection: sa.Connection, query: sa.Executable) -> list[tuple[Any, ...]]:
+def fetch_rows(
+    connection: sa.Connection, query: sa.Executable, **parameters: Any
+) -> list[tuple[Any, ...]]:
     """Read the driver's own tuples, unconverted."""
-    with connection.execute(query) as result:
+    with run(connection, query, **parameters) as result:
         return list(result.cursor.fetchall())
 
 
@@ -65,7 +37,12 @@ def delete_where(
     connection: sa.Connection, column: sa.Column[Any], values: Collection[Any]
 ) -> None:
     if values:
-        connection.execute(column.table.delete().where(any_of(connection, column, values)))
+        run(connection, _deletion(column), values=listed(connection, values))
+
+
+@lru_cache
+def _deletion(column: sa.Column[Any]) -> sa.Delete:
+    return column.table.delete().where(among(column))
 
 
 def insert_rows(connection: sa.Connection, table: sa.Table, rows: Iterable[Sequence[Any]]) -> None:
@@ -77,28 +54,31 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Iterable[Seque
     first = list(islice(rows, _COPY_FROM_ROWS))
     if not first:
         return
-    columns = [column for column in table.columns if column.autoincrement is not True]
-    preparer = connection.dialect.identifier_preparer
-    target = f"{preparer.format_table(table)} ({', '.join(map(preparer.format_column, columns))})"
-    driver = driver_connection(connection)
+    columns, target, from_json = _insertion(connection.dialect, table)
     if connection.dialect.name == "sqlite":
         _insert_into_sqlite(connection, target, columns, first, rows)
     elif len(first) < _COPY_FROM_ROWS or connection.dialect.driver != "psycopg":
-        values = ", ".join(
-            f"(r->>{n})::{column.type.compile(connection.dialect)}"
-            for n, column in enumerate(columns)
-        )
-        statement = (
-            f"INSERT INTO {target} SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS r"
-        )
         while first:
-            connection.exec_driver_sql(statement, (json_text.dumps(first),))
+            run(connection, from_json, rows=json_text.dumps(first))
             first = list(islice(rows, _COPY_FROM_ROWS))
     else:
         statement = f"COPY {target} FROM STDIN".replace("%%", "%")
-        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+        with driver_connection(connection).cursor() as cursor, cursor.copy(statement) as copy:
             for row in chain(first, rows):
                 copy.write_row(row)
+
+
+@lru_cache
+def _insertion(dialect: sa.Dialect, table: sa.Table) -> tuple[list[sa.Column[Any]], str, str]:
+    """Return the columns to fill, `table (columns)`, and PostgreSQL's INSERT of JSON rows."""
+    columns = [column for column in table.columns if column.autoincrement is not True]
+    preparer = dialect.identifier_preparer
+    target = f"{preparer.format_table(table)} ({', '.join(map(preparer.format_column, columns))})"
+    values = ", ".join(
+        f"(r->>{n})::{column.type.compile(dialect)}" for n, column in enumerate(columns)
+    )
+    rows = "jsonb_array_elements(%(rows)s::jsonb) AS r"
+    return columns, target, f"INSERT INTO {target} SELECT {values} FROM {rows}"
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import xxhash
 from dedup.adapters.sql.addresses import Role, file_of, name_of, require_supported, url_of
 from dedup.adapters.sql.engines import LOCK_WAIT_SECONDS, create_engine, no_such_file
 from dedup.adapters.sql.failures import explaining_failures, locked
+from dedup.adapters.sql.statements import BY_INDEX, run
 from dedup.domain.errors import NotFound, Refused, WrongAddress
 from dedup.domain.phrases import phrase
 
@@ -83,6 +84,9 @@ class Database:
             else:
                 self._begin_on_mariadb(connection)
             yield connection
+            if self.is_postgresql:
+                # After a rollback, psycopg would prepare the writer's statements anew.
+                connection.commit()
 
     @contextmanager
     def writing(
@@ -98,14 +102,16 @@ class Database:
             explaining_failures(self.name),
             self._connect() as connection,
         ):
+            by_index = lock is not None and not long_running
             if self.is_postgresql:
-                connection.execution_options(isolation_level="READ COMMITTED")
+                options: dict[str, Any] = {"isolation_level": "READ COMMITTED", BY_INDEX: by_index}
+                connection.execution_options(**options)
             with nullcontext() if wait or self.is_postgresql else busy_timeout(connection, 0):
                 self._begin(connection, "IMMEDIATE", long_running or lock is not None)
             if lock is not None and self.is_postgresql:
                 key = xxhash.xxh3_64_intdigest(lock.encode()) >> 1
-                patience, scans = self._patience_ms(long_running), "on" if long_running else "off"
-                connection.execute(_TAKE_TURN, {"key": key, "ms": patience, "scans": scans})
+                patience, scans = self._patience_ms(long_running), "off" if by_index else "on"
+                run(connection, _TAKE_TURN, key=key, ms=patience, scans=scans)
             yield connection
             connection.commit()
 
@@ -149,7 +155,7 @@ class Database:
     def _begin(self, connection: sa.Connection, sqlite_mode: str, long_running: bool) -> None:
         connection.begin()
         if self.is_postgresql:
-            connection.execute(_SET_TIMEOUTS, {"ms": self._patience_ms(long_running)})
+            run(connection, _SET_TIMEOUTS, ms=self._patience_ms(long_running))
             return
         # sqlite3 begins only at the first write, unless a host's engine hook already has.
         driver_connection(connection).rollback()

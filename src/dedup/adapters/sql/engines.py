@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.addresses import Role, file_of, name_of, role_name
+from dedup.adapters.sql.statements import OWN_SESSION
 from dedup.domain.errors import BadInput, WrongAddress
 from dedup.domain.phrases import Phrase, phrase
 
@@ -39,6 +41,7 @@ def create_engine(url: sa.URL, role: Role, *, read_only: bool, timeout: float) -
         defaults, package = dict(_LIBPQ_DEFAULTS), url.get_driver_name()
         if package == "psycopg":
             # A prepared statement keeps the plan that it got while the tables were still empty.
+            # So only `statements.run` prepares, where that does no harm.
             defaults["prepare_threshold"] = None
     else:
         # The server ends a slow statement itself. These are for a server that has gone silent.
@@ -51,7 +54,7 @@ def create_engine(url: sa.URL, role: Role, *, read_only: bool, timeout: float) -
         package = "dedup[mariadb]"
     arguments = {name: value for name, value in defaults.items() if name not in url.query}
     try:
-        return sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, **_OPTIONS)
+        engine = sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, **_OPTIONS)
     except ImportError:
         raise BadInput(
             phrase(
@@ -61,12 +64,22 @@ def create_engine(url: sa.URL, role: Role, *, read_only: bool, timeout: float) -
                 package=package,
             )
         ) from None
+    if "prepare_threshold" in arguments:
+        sa.event.listen(engine, "connect", _note_own_session)
+    return engine
 
 
 def no_such_file(database: Phrase) -> Phrase:
     return phrase(
         "no_database_file", "The {database} does not exist. Check the path.", database=database
     )
+
+
+def _note_own_session(driver: Any, record: ConnectionPoolEntry) -> None:
+    """Tell the server from a pooler such as PgBouncer, which greets with an invented process id."""
+    (process_id,) = driver.execute("SELECT pg_backend_pid()").fetchone()
+    driver.rollback()
+    record.info[OWN_SESSION] = process_id == driver.info.backend_pid
 
 
 def _sqlite_engine(url: sa.URL, role: Role, read_only: bool, timeout: float) -> sa.Engine:

@@ -10,7 +10,8 @@ from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import fetch_rows, insert_rows
-from dedup.adapters.store.keyed import any_pair
+from dedup.adapters.sql.statements import run
+from dedup.adapters.store.keyed import among_pairs, listed_pairs
 from dedup.adapters.store.rows import identity_of, identity_text
 from dedup.adapters.store.tables import match_keys
 from dedup.domain.model.links import Identity
@@ -30,6 +31,7 @@ _HOLDERS = {
         " (SELECT rowid FROM dedup_match_keys WHERE key_hash = wanted.value LIMIT :most)"
     ),
 }
+_REMOVE = match_keys.delete().where(among_pairs(match_keys.c.key_hash, match_keys.c.identity))
 
 
 @attrs.frozen
@@ -40,10 +42,8 @@ class KeyIndex:
         if not keys:
             return {}
         key_of = {key_hash(key): key for key in keys}
-        query = _HOLDERS[self._connection.dialect.name].bindparams(
-            hashes=json_text.dumps(sorted(key_of)), most=limit or 2**31 - 1
-        )
-        found = fetch_rows(self._connection, query)
+        query, hashes = _HOLDERS[self._connection.dialect.name], json_text.dumps(sorted(key_of))
+        found = fetch_rows(self._connection, query, hashes=hashes, most=limit or 2**31 - 1)
         identities = {text: identity_of(text) for text in {text for _, text in found}}
         holders = defaultdict(list)
         for hashed, text in found:
@@ -55,8 +55,7 @@ class KeyIndex:
 
     def remove_many(self, keys_of: Mapping[Identity, Collection[str]]) -> None:
         if pairs := list(_rows(keys_of.items())):
-            held = any_pair(self._connection, match_keys.c.key_hash, match_keys.c.identity, pairs)
-            self._connection.execute(match_keys.delete().where(held))
+            run(self._connection, _REMOVE, **listed_pairs(self._connection, pairs))
 
     def clear(self) -> None:
         self._connection.execute(match_keys.delete())

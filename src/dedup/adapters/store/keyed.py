@@ -1,11 +1,13 @@
 """What all the keyed tables do alike, each in one statement."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from functools import cache
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, insert_rows
+from dedup.adapters.sql.bulk import insert_rows
+from dedup.adapters.sql.statements import also_among, among, listed, run
 from dedup.adapters.store.rows import Row
 
 K = TypeVar("K")
@@ -14,11 +16,8 @@ V = TypeVar("V")
 _PAGE = 10_000
 
 
-def any_pair(
-    connection: sa.Connection,
-    first: sa.ColumnElement[Any],
-    second: sa.ColumnElement[Any],
-    pairs: Collection[tuple[Any, str]],
+def among_pairs(
+    first: sa.ColumnElement[Any], second: sa.ColumnElement[Any]
 ) -> sa.ColumnElement[bool]:
     """Match rows by two columns. The first picks them by its index, and joined text does the rest.
 
@@ -26,10 +25,33 @@ def any_pair(
     SQL_ASCII database counts bytes.
     """
     joined = sa.func.replace(sa.cast(first, sa.Text), ":", "::", type_=sa.Text) + ":." + second
-    wanted = [f"{str(left).replace(':', '::')}:.{right}" for left, right in pairs]
-    return any_of(connection, first, {left for left, _ in pairs}) & any_of(
-        connection, joined, wanted
-    )
+    return among(first) & also_among(joined, "pairs")
+
+
+def listed_pairs(connection: sa.Connection, pairs: Collection[tuple[Any, str]]) -> dict[str, str]:
+    """Write the parameters of `among_pairs`."""
+    joined = [f"{str(left).replace(':', '::')}:.{right}" for left, right in pairs]
+    firsts = {left for left, _ in pairs}
+    return {"values": listed(connection, firsts), "pairs": listed(connection, joined)}
+
+
+class _ByKey(NamedTuple):
+    select: sa.Executable
+    delete: sa.Executable
+    delete_returning: sa.Executable
+
+
+@cache
+def _by_key(table: sa.Table) -> _ByKey:
+    first, *rest = table.primary_key.columns
+    with_keys = among_pairs(first, *rest) if rest else among(first)
+    deletion = table.delete().where(with_keys)
+    return _ByKey(table.select().where(with_keys), deletion, deletion.returning(table))
+
+
+@cache
+def _by_column(column: sa.Column[Any]) -> sa.Executable:
+    return column.table.select().where(among(column))
 
 
 class KeyedTable(Generic[K, V]):
@@ -43,10 +65,10 @@ class KeyedTable(Generic[K, V]):
     ) -> None:
         self._connection, self._table = connection, table
         self._key, self._row_of, self._value_of = key, row_of, value_of
-        self._key_columns = list(table.primary_key.columns)
+        self._by_key = _by_key(table)
 
     def get_many(self, keys: Collection[K]) -> dict[K, V]:
-        found = self._select(self._table.select().where(self._with_keys(keys))) if keys else []
+        found = self._select(self._by_key.select, **self._listed(keys)) if keys else []
         return {self._key(value): value for value in found}
 
     def add_many(self, values: Iterable[V]) -> None:
@@ -58,14 +80,15 @@ class KeyedTable(Generic[K, V]):
 
     def remove_many(self, keys: Collection[K]) -> None:
         if keys:
-            self._connection.execute(self._table.delete().where(self._with_keys(keys)))
+            run(self._connection, self._by_key.delete, **self._listed(keys))
 
     def page(self, after: K | None, limit: int) -> list[V]:
-        query = self._table.select().order_by(*self._key_columns).limit(limit)
+        key_columns = list(self._table.primary_key.columns)
+        query = self._table.select().order_by(*key_columns).limit(limit)
         if isinstance(after, tuple):
-            query = query.where(sa.tuple_(*self._key_columns) > tuple(after))
+            query = query.where(sa.tuple_(*key_columns) > tuple(after))
         elif after is not None:
-            query = query.where(self._key_columns[0] > after)
+            query = query.where(key_columns[0] > after)
         return self._select(query)
 
     def all(self) -> Iterator[V]:
@@ -86,15 +109,15 @@ class KeyedTable(Generic[K, V]):
     def _where_any(self, column: sa.Column[Any], values: Collection[Any]) -> list[V]:
         if not values:
             return []
-        return self._select(self._table.select().where(any_of(self._connection, column, values)))
+        return self._select(_by_column(column), values=listed(self._connection, values))
 
-    def _with_keys(self, keys: Collection[Any]) -> sa.ColumnElement[bool]:
-        if len(self._key_columns) == 1:
-            return any_of(self._connection, self._key_columns[0], keys)
-        return any_pair(self._connection, self._key_columns[0], self._key_columns[1], keys)
+    def _listed(self, keys: Collection[Any]) -> dict[str, str]:
+        if len(self._table.primary_key) == 1:
+            return {"values": listed(self._connection, keys)}
+        return listed_pairs(self._connection, keys)
 
-    def _select(self, query: sa.Executable) -> list[V]:
-        return list(map(self._value_of, self._connection.execute(query).all()))
+    def _select(self, query: sa.Executable, **parameters: Any) -> list[V]:
+        return list(map(self._value_of, run(self._connection, query, **parameters).all()))
 
 
 class _Unchanging(KeyedTable[K, V]):

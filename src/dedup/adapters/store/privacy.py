@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, insert_rows
+from dedup.adapters.sql.bulk import insert_rows
+from dedup.adapters.sql.statements import among, listed, run
 from dedup.adapters.store import codec
 from dedup.adapters.store.rows import Row
 from dedup.adapters.store.tables import access_log, erasures
@@ -15,6 +16,7 @@ from dedup.domain.model.orders import LinkKey
 from dedup.domain.privacy.erasures import Erasure
 
 _IN_ORDER = erasures.select().order_by(*erasures.primary_key)
+_OF_ORDERS = erasures.select().where(among(erasures.c.order_id))
 
 
 @attrs.frozen
@@ -33,8 +35,8 @@ class Erasures:
     def of_orders(self, order_ids: Collection[str]) -> list[Erasure]:
         if not order_ids:
             return []
-        query = erasures.select().where(any_of(self._connection, erasures.c.order_id, order_ids))
-        return list(map(_erasure_of, self._connection.execute(query).all()))
+        found = run(self._connection, _OF_ORDERS, values=listed(self._connection, order_ids))
+        return list(map(_erasure_of, found.all()))
 
     def all(self) -> Iterator[Erasure]:
         return map(_erasure_of, self._connection.execute(_IN_ORDER).all())

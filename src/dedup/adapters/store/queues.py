@@ -2,22 +2,31 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from typing import Any
 
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, delete_where, insert_rows
+from dedup.adapters.sql.bulk import delete_where, insert_rows
+from dedup.adapters.sql.columns import Instant
+from dedup.adapters.sql.statements import among, listed, run
 from dedup.adapters.store.rows import message_of, message_row
 from dedup.adapters.store.tables import messages
 from dedup.application.ports.records import Message, MessageState, QueueName, Tally
 from dedup.domain.model.sources import UNNAMED
 
 _IN_TURN = messages.select().order_by(messages.c.id)
+_WITH_IDS = messages.select().where(among(messages.c.id))
+# The + '' keeps the planner on the order's index when the outbox is long.
+_OF_ORDERS = messages.select().where(
+    among(messages.c.order_id), messages.c.queue + "" == sa.bindparam("queue")
+)
+_UNCLAIMED_IDS = _OF_ORDERS.with_only_columns(messages.c.id).with_for_update(skip_locked=True)
 
 
-def _due(queue: QueueName, from_source: bool, now: datetime) -> sa.Select[tuple[object, ...]]:
+def _due(queue: QueueName, from_source: bool) -> sa.Select[tuple[object, ...]]:
     """Select the waiting messages for which `Message.is_due` holds, in turn."""
-    columns = messages.c
+    columns, now = messages.c, sa.bindparam("now", type_=Instant())
     # The state is a range, so that only the queues' index gives this order. With `=`, stale
     # statistics make PostgreSQL walk the primary key through the whole of the other queue.
     return (
@@ -30,7 +39,15 @@ def _due(queue: QueueName, from_source: bool, now: datetime) -> sa.Select[tuple[
             columns.failed_at.is_(None) | (columns.failed_at > now) | (columns.due_at <= now),
         )
         .order_by(columns.state, columns.id)
+        .limit(sa.bindparam("most", type_=sa.Integer))
     )
+
+
+_SUBMITTED = _due("inbox", from_source=False)
+_TO_READ_AGAIN = _due("inbox", from_source=True).where(
+    messages.c.source.is_not_distinct_from(sa.bindparam("source"))
+)
+_TO_CLAIM = _due("outbox", from_source=False).with_for_update(skip_locked=True)
 
 
 @attrs.frozen
@@ -44,9 +61,10 @@ class Queues:
         if not order_ids:
             return
         # A claimed message stays: its sender may have read the order before this change.
-        earlier = sa.select(messages.c.id).where(self._for("outbox", order_ids))
+        wanted = listed(self._connection, order_ids)
+        earlier = run(self._connection, _UNCLAIMED_IDS, queue="outbox", values=wanted)
         # Not a subquery: on a queue last analysed when empty, it would run again for every row.
-        self.remove_many(self._connection.scalars(earlier.with_for_update(skip_locked=True)).all())
+        self.remove_many(earlier.scalars().all())
         rest = message_row(Message("", "outbox", now))[1:]
         insert_rows(self._connection, messages, ((order_id, *rest) for order_id in order_ids))
 
@@ -60,25 +78,22 @@ class Queues:
         delete_where(self._connection, messages.c.id, ids)
 
     def get_many(self, ids: Collection[int]) -> list[Message]:
-        return self._select(_IN_TURN.where(any_of(self._connection, messages.c.id, ids)))
+        return self._in_turn(_WITH_IDS, values=listed(self._connection, ids))
 
     def of_orders(self, queue: QueueName, order_ids: Collection[str]) -> list[Message]:
         if not order_ids:
             return []
-        found = self._select(messages.select().where(self._for(queue, order_ids)))
-        return sorted(found, key=lambda message: message.id)
+        return self._in_turn(_OF_ORDERS, queue=queue, values=listed(self._connection, order_ids))
 
     def due(
         self, now: datetime, limit: int, *, from_source: bool, source: str = UNNAMED
     ) -> list[Message]:
-        due = _due("inbox", from_source, now)
         if from_source:
-            due = due.where(messages.c.source == (source or None))
-        return self._select(due.limit(limit))
+            return self._select(_TO_READ_AGAIN, now=now, most=limit, source=source or None)
+        return self._select(_SUBMITTED, now=now, most=limit)
 
     def claim(self, now: datetime, limit: int) -> list[Message]:
-        due = _due("outbox", False, now)
-        return self._select(due.limit(limit).with_for_update(skip_locked=True))
+        return self._select(_TO_CLAIM, now=now, most=limit)
 
     def with_payload(self) -> list[Message]:
         return self._select(_IN_TURN.where(messages.c.payload.is_not(None)))
@@ -104,11 +119,9 @@ class Queues:
         found = self._connection.execute(sa.select(*kind, sa.func.count()).group_by(*kind))
         return {(queue, state): count for queue, state, count in found}
 
-    def _for(self, queue: QueueName, order_ids: Collection[str]) -> sa.ColumnElement[bool]:
-        # The + '' keeps the planner on the order's index when the outbox is long.
-        return any_of(self._connection, messages.c.order_id, order_ids) & (
-            messages.c.queue + "" == queue
-        )
+    def _in_turn(self, query: sa.Executable, **parameters: Any) -> list[Message]:
+        # Sorted here, because ORDER BY tempts the planner to walk the whole primary key.
+        return sorted(self._select(query, **parameters), key=lambda message: message.id)
 
-    def _select(self, query: sa.Executable) -> list[Message]:
-        return list(map(message_of, self._connection.execute(query).all()))
+    def _select(self, query: sa.Executable, **parameters: Any) -> list[Message]:
+        return list(map(message_of, run(self._connection, query, **parameters).all()))

@@ -8,7 +8,8 @@ import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import any_of, fetch_rows, insert_rows
+from dedup.adapters.sql.bulk import fetch_rows, insert_rows
+from dedup.adapters.sql.statements import among, any_of, listed, run
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.search_index import FindableTable, SearchIndex
@@ -32,6 +33,7 @@ _WITH_IDENTITIES = sa.text(
     "SELECT held.* FROM json_array_elements_text(CAST(:texts AS json)) AS wanted (text),"
     " LATERAL (SELECT * FROM dedup_links WHERE identity = wanted.text OFFSET 0) AS held"
 )
+_PLACEMENTS = sa.select(*tables.links.c[:4]).where(among(tables.links.c.order_id))
 
 
 class Orders(KeyedTable[str, OrderRecord]):
@@ -80,7 +82,7 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         texts = sorted(set(map(rows.identity_text, identities)))
         if not texts or self._connection.dialect.name == "sqlite":
             return self._where_any(tables.links.c.identity, texts)
-        return self._select(_WITH_IDENTITIES.bindparams(texts=json_text.dumps(texts)))
+        return self._select(_WITH_IDENTITIES, texts=json_text.dumps(texts))
 
     def move(self, customer_ids: Mapping[LinkKey, int]) -> None:
         if not customer_ids:
@@ -92,12 +94,13 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         on_order: dict[str, dict[str, int]] = {}
         for (order_id, person_id), customer_id in customer_ids.items():
             on_order.setdefault(order_id, {})[person_id] = customer_id
-        self._connection.exec_driver_sql(_MOVE_ON_POSTGRESQL, {"ids": json_text.dumps(on_order)})
+        run(self._connection, _MOVE_ON_POSTGRESQL, ids=json_text.dumps(on_order))
 
     def placements(self, order_ids: Collection[str]) -> list[Placement]:
-        columns = tables.links.c
-        query = sa.select(*columns[:4]).where(any_of(self._connection, columns.order_id, order_ids))
-        return list(map(Placement._make, fetch_rows(self._connection, query)))
+        found = fetch_rows(
+            self._connection, _PLACEMENTS, values=listed(self._connection, order_ids)
+        )
+        return list(map(Placement._make, found))
 
 
 class Customers(FindableTable[int, Customer]):

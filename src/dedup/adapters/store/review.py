@@ -5,7 +5,8 @@ from operator import attrgetter
 
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, insert_rows
+from dedup.adapters.sql.bulk import insert_rows
+from dedup.adapters.sql.statements import among, any_of, listed, run
 from dedup.adapters.store import tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.rows import Row
@@ -15,6 +16,7 @@ from dedup.domain.model.orders import LinkKey
 
 _table, _columns = tables.decisions, tables.decisions.c
 _NEWEST_FIRST = (_columns.number.desc(), *list(_table.primary_key)[1:])
+_OF_ORDERS = _table.select().where(among(_columns.a_order_id) | among(_columns.b_order_id))
 _IN_STATE = {
     "stands": _columns.lapsed.is_(None),
     "undone": _columns.lapsed == UNDONE,
@@ -29,9 +31,7 @@ class Decisions:
     def of_orders(self, order_ids: Collection[str]) -> list[Decision]:
         if not order_ids:
             return []
-        ends = (_columns.a_order_id, _columns.b_order_id)
-        either = sa.or_(*(any_of(self._connection, end, order_ids) for end in ends))
-        return self._select(_table.select().where(either))
+        return self._select(_OF_ORDERS, values=listed(self._connection, order_ids))
 
     def numbered(self, number: int) -> list[Decision]:
         query = _table.select().where(_columns.number == number)
@@ -68,8 +68,8 @@ class Decisions:
         query = sa.select(sa.func.count()).where(_columns.lapsed == cause)
         return self._connection.scalar(query) or 0
 
-    def _select(self, query: sa.Executable) -> list[Decision]:
-        return list(map(_decision_of, self._connection.execute(query)))
+    def _select(self, query: sa.Executable, **parameters: str) -> list[Decision]:
+        return list(map(_decision_of, run(self._connection, query, **parameters).all()))
 
 
 def open_cases(connection: sa.Connection) -> KeyedTable[str, OpenCase]:

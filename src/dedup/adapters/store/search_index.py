@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import fetch_rows, insert_rows
+from dedup.adapters.sql.statements import run
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.rows import Row
 from dedup.adapters.store.tables import search_terms
@@ -158,8 +160,8 @@ class SearchIndex:
         for term, holder in entries:
             holders[term].append(holder)
         if holders:
-            text = statement.format(entries=_ENTRIES[self._dialect], condition=condition)
-            self._connection.execute(sa.text(text), {"json": json_text.dumps(holders)})
+            change = _change(statement, self._dialect, condition)
+            run(self._connection, change, json=json_text.dumps(holders))
 
 
 class FindableTable(KeyedTable[K, P]):
@@ -184,8 +186,12 @@ class FindableTable(KeyedTable[K, P]):
 
     def remove_many(self, keys: Collection[K]) -> None:
         if keys:
-            removal = self._table.delete().where(self._with_keys(keys)).returning(self._table)
-            self._index.remove(self._select(removal))
+            self._index.remove(self._select(self._by_key.delete_returning, **self._listed(keys)))
+
+
+@cache
+def _change(statement: str, dialect: str, condition: str) -> sa.TextClause:
+    return sa.text(statement.format(entries=_ENTRIES[dialect], condition=condition))
 
 
 def _note(entries: set[Entry], changes: set[Entry], opposite_changes: set[Entry]) -> None:

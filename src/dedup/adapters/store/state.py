@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
+from dedup.adapters.sql.bulk import fetch_rows
+from dedup.adapters.sql.statements import run
 from dedup.adapters.store import tables
 from dedup.adapters.store.rows import converter
 from dedup.adapters.store.schema import VERSION, require_current
@@ -13,10 +15,16 @@ _READ: sa.CompoundSelect[str, str] = sa.union_all(
     tables.state.select(), sa.select(sa.literal(""), VERSION.c.version_num)
 )
 # A field that a later release added has no row until it first changes.
-_WRITE = sa.text(
-    "INSERT INTO dedup_state (name, value) VALUES (:name, :value)"
-    " ON CONFLICT (name) DO UPDATE SET value = excluded.value"
-)
+_WRITE = {
+    dialect: sa.text(
+        f"INSERT INTO dedup_state (name, value) SELECT key, value FROM {fields} WHERE true"
+        " ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+    )
+    for dialect, fields in (
+        ("postgresql", "json_each_text(CAST(:json AS json))"),
+        ("sqlite", "json_each(:json)"),
+    )
+}
 
 
 class State:
@@ -26,7 +34,7 @@ class State:
 
     def get(self) -> StoreState:
         if self._known is None:
-            texts = {name: value for name, value in self._connection.execute(_READ)}  # noqa: C416
+            texts = dict(fetch_rows(self._connection, _READ))
             require_current(texts.pop("", None))
             values = {name: json_text.loads(text) for name, text in texts.items()}
             self._known = converter.structure(values, StoreState)
@@ -34,11 +42,12 @@ class State:
 
     def save(self, state: StoreState) -> None:
         before = converter.unstructure(self.get())
-        changed = [
-            {"name": name, "value": json_text.dumps(value)}
+        changed = {
+            name: json_text.dumps(value)
             for name, value in converter.unstructure(state).items()
             if value != before[name]
-        ]
+        }
         if changed:
-            self._connection.execute(_WRITE, changed)
+            write = _WRITE[self._connection.dialect.name]
+            run(self._connection, write, json=json_text.dumps(changed))
         self._known = state

@@ -5,12 +5,18 @@ from collections.abc import Collection, Iterable
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, insert_rows
-from dedup.adapters.store.keyed import any_pair
+from dedup.adapters.sql.bulk import insert_rows
+from dedup.adapters.sql.statements import among, listed, run
+from dedup.adapters.store.keyed import among_pairs, listed_pairs
 from dedup.adapters.store.tables import suggestions
 from dedup.domain.matching.rules import likelihood_rank
 from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
+
+_OF_ORDERS = suggestions.select().where(among(suggestions.c.a_order_id))
+_REMOVE = suggestions.delete().where(
+    among_pairs(suggestions.c.a_order_id, suggestions.c.a_person_id)
+)
 
 
 @attrs.frozen
@@ -20,8 +26,7 @@ class Suggestions:
     def of_orders(self, order_ids: Collection[str]) -> list[Join]:
         if not order_ids:
             return []
-        on_them = any_of(self._connection, suggestions.c.a_order_id, order_ids)
-        return self._select(suggestions.select().where(on_them))
+        return self._select(_OF_ORDERS, values=listed(self._connection, order_ids))
 
     def likeliest(self, offset: int, limit: int | None) -> list[Join]:
         query = suggestions.select().order_by(suggestions.c.rank, *suggestions.primary_key)
@@ -36,10 +41,8 @@ class Suggestions:
 
     def remove_of_links(self, keys: Collection[LinkKey]) -> None:
         if keys:
-            first = suggestions.c.a_order_id, suggestions.c.a_person_id
-            theirs = any_pair(self._connection, *first, keys)
-            self._connection.execute(suggestions.delete().where(theirs))
+            run(self._connection, _REMOVE, **listed_pairs(self._connection, keys))
 
-    def _select(self, query: sa.Executable) -> list[Join]:
-        rows = self._connection.execute(query)
-        return [Join(LinkKey(*row[:2]), LinkKey(*row[2:4]), row.rule) for row in rows]
+    def _select(self, query: sa.Executable, **parameters: str) -> list[Join]:
+        rows = run(self._connection, query, **parameters).all()
+        return [Join(LinkKey._make(row[:2]), LinkKey._make(row[2:4]), row.rule) for row in rows]

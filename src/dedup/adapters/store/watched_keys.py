@@ -5,9 +5,12 @@ from collections.abc import Collection, Mapping
 import attrs
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import any_of, delete_where, insert_rows
+from dedup.adapters.sql.bulk import delete_where, insert_rows
+from dedup.adapters.sql.statements import among, listed, run
 from dedup.adapters.store.key_index import key_hash
 from dedup.adapters.store.tables import watched_keys
+
+_WATCHING = sa.select(watched_keys.c.order_id).where(among(watched_keys.c.key_hash))
 
 
 @attrs.frozen
@@ -15,8 +18,8 @@ class WatchedKeys:
     _connection: sa.Connection
 
     def orders_watching(self, keys: Collection[str]) -> set[str]:
-        watching = any_of(self._connection, watched_keys.c.key_hash, set(map(key_hash, keys)))
-        return set(self._connection.scalars(sa.select(watched_keys.c.order_id).where(watching)))
+        hashes = listed(self._connection, set(map(key_hash, keys)))
+        return set(run(self._connection, _WATCHING, values=hashes).scalars())
 
     def replace(self, keys_of: Mapping[str, Collection[str]]) -> None:
         delete_where(self._connection, watched_keys.c.order_id, keys_of.keys())

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import sqlalchemy as sa
 
 from dedup.adapters.exchange.columns import TIMES, Column, Declared, Kind
-from dedup.adapters.sql.bulk import untyped
+from dedup.adapters.sql.statements import untyped
 from dedup.adapters.sql.undecodable import Fetched, fetch_foreign_rows
 
 Condition: TypeAlias = sa.ColumnElement[bool]

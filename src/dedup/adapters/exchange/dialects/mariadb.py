@@ -15,7 +15,8 @@ from dedup.adapters.exchange.dialects.base import (
     Dialect,
     Expression,
 )
-from dedup.adapters.sql.bulk import fetch_rows, untyped
+from dedup.adapters.sql.bulk import fetch_rows
+from dedup.adapters.sql.statements import untyped
 from dedup.adapters.sql.undecodable import Fetched, decoded, examined, undecodable_bytes
 
 # A long IN list would otherwise become a join, which is not pushed down into a query.

@@ -15,7 +15,8 @@ from dedup.adapters.exchange.dialects.base import (
     Expression,
     is_bigint,
 )
-from dedup.adapters.sql.bulk import array_literal, quoted_name, untyped
+from dedup.adapters.sql.bulk import quoted_name
+from dedup.adapters.sql.statements import array_literal, untyped
 
 # Under the server's usual deadlock_timeout of a second, so that a shop's transaction which takes
 # the tables in another order is never the one to be aborted.

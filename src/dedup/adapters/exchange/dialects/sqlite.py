@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.exchange.columns import Column, Declared, Kind
 from dedup.adapters.exchange.dialects.base import TEXT, Condition, Dialect, Expression, is_bigint
-from dedup.adapters.sql.bulk import any_of, untyped
+from dedup.adapters.sql.statements import any_of, untyped
 from dedup.adapters.sql.undecodable import undecodable_bytes
 
 _COLUMNS = sa.text("SELECT name, upper(type) FROM pragma_table_xinfo(:name) WHERE hidden != 1")
