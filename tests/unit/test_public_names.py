@@ -3,8 +3,9 @@
 import inspect
 import subprocess
 import sys
+from enum import EnumType
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_type_hints
 
 import attrs
 import pytest
@@ -16,11 +17,16 @@ from dedup.entrypoints.settings.keys import keys_of
 MANUAL = Path(__file__).parents[2] / "docs" / "library.md"
 
 
-def records_in(annotation):
+def types_in(annotation):
+    """The project's records and enumerations in an annotation, and those in their fields."""
     if attrs.has(annotation) or hasattr(annotation, "_fields"):
         yield annotation
+        fields = get_type_hints(annotation).items()
+        yield from (kind for name, hint in fields if name[0] != "_" for kind in types_in(hint))
+    elif isinstance(annotation, EnumType):
+        yield annotation
     for inner in get_args(annotation):
-        yield from records_in(inner)
+        yield from types_in(inner)
 
 
 def test_every_record_that_a_call_takes_or_returns_is_exported():
@@ -31,8 +37,8 @@ def test_every_record_that_a_call_takes_or_returns_is_exported():
         for name, call in inspect.getmembers(type(part), inspect.isfunction):
             if not name.startswith("_"):
                 annotations += call.__annotations__.values()
-    records = {record.__name__ for kind in annotations for record in records_in(kind)}
-    assert {"Receipt", "ScanPolicy"} <= records
+    records = {record.__name__ for kind in annotations for record in types_in(kind)}
+    assert {"Receipt", "ScanPolicy", "Verdict", "Cohort"} <= records
     assert records - set(dedup.__all__) == set()
 
 
