@@ -83,3 +83,9 @@ def test_an_erasure_holds_on_a_named_sources_order_and_on_no_other(shop):
     shop("import orders.csv --source-name old")
     shop("import orders.csv")
     assert [row for row in shop.rows() if row.endswith("erased")] == ["old:B,P1,,false,erased"]
+
+
+def test_a_second_erasure_says_that_the_first_was_done(shop):
+    shop("erase 1 --yes")
+    assert "Customer 1 has already been erased." in shop.error("erase 1 --yes", status=1)
+    assert "There is no customer 99." in shop.error("erase 99 --yes", status=1)

@@ -166,6 +166,10 @@ def _dossier_for(uow: UnitOfWork, subject: Subject) -> Dossier:
 def _customer_to_erase(uow: UnitOfWork, subject: Subject) -> Customer | None:
     """Return the customer, unless they have links that the operator may not have seen."""
     if isinstance(subject, int):
+        if _erased_keys(uow, subject):
+            raise NotFound(
+                phrase("already_erased", "Customer {id} has already been erased.", id=subject)
+            )
         return require_current(uow, subject)
     customer = customer_at(uow, subject)
     if customer is None and (attached_to := _require_skipped(uow, subject).customer_id):
