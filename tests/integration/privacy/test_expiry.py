@@ -104,3 +104,28 @@ def test_people_wait_while_a_new_version_of_their_order_cannot_be_read(shop):
     assert shop.dedup.privacy.expire(5).customers == 0
     shop.dedup.dead_letters.discard([letter.id])
     assert shop.dedup.privacy.expire(5).customers == 1
+
+
+@pytest.mark.parametrize(
+    "written", [{"first_name": "Ela"}, {"last_name": "Wrona"}, {"birth_date": date(1979, 4, 28)}]
+)
+def test_someone_waits_whose_new_order_is_queued_under_another_spelling(dedup, written):
+    dedup.take([order("A", ELA, JAN, ordered_at=year(2015))])
+    dedup.submit([order("B", evolve(ELA, **written), ordered_at=year(2025))])
+    assert dedup.privacy.expire(5, dry_run=True).customers == 1
+    dedup.privacy.expire(5)
+    dedup.process()
+    assert [len(customer.links) for customer in dedup.customers()] == [2]
+
+
+@in_memory
+def test_only_those_who_were_counted_for_the_question_are_erased(dedup):
+    dedup.take([order("A", JAN, ordered_at=year(2015))])
+    assert dedup.privacy.expire(5, confirm=lambda due: False).customers == 0
+
+    def an_archive_arrives_meanwhile(due):
+        dedup.take([order("B", PIOTR, ordered_at=year(2010))])
+        return due.customers == 1
+
+    assert dedup.privacy.expire(5, confirm=an_archive_arrives_meanwhile).customers == 1
+    assert first_names(dedup) == ["Piotr"]

@@ -17,7 +17,7 @@ from dedup.application.privacy.access_log import named
 from dedup.application.privacy.contact_owners import ContactOwners
 from dedup.application.privacy.erasing import ErasureFactory, apply_erasures
 from dedup.application.privacy.records import Surroundings, queued_records
-from dedup.application.privacy.subjects import Holdings, Subject
+from dedup.application.privacy.subjects import MOST_HOLDERS, Holdings, Subject
 from dedup.application.review.operators import require_operator
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import BadInput
@@ -199,10 +199,18 @@ def _unsettled(uow: UnitOfWork, order_ids: Collection[str]) -> set[str]:
 
 
 def _returning(uow: UnitOfWork, matcher: Matcher) -> set[LinkKey]:
-    """Find the links of the people on orders that have not been taken in yet, or have failed."""
+    """Find the links of whoever may be on an order that waits to be taken in, or has failed."""
     queued = list(queued_records(uow))
-    identities = {Identity(*matcher.normaliser.key_fields(record.person)) for record in queued}
-    links = uow.links.with_identities(identities)
+    written = {Identity(*matcher.normaliser.key_fields(record.person)) for record in queued}
+    keys_of = {identity: matcher.keys.of(identity, ()) for identity in written if all(identity)}
+    holders = uow.match_keys.holders(set[str]().union(*keys_of.values()), MOST_HOLDERS)
+    alike = {
+        holder
+        for identity, keys in keys_of.items()
+        for holder in {holder for key in keys for holder in holders.get(key, ())}
+        if matcher.could_match(identity, holder)
+    }
+    links = uow.links.with_identities(written | alike)
     return {link.key for link in links}.union(record.key for record in queued)
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import attrs
 import click
@@ -87,14 +87,18 @@ def fail_if_misread(summary: Summary, stored: bool) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A moving bar on a terminal; in a log, its last state."""
+    """Show a moving bar from the first step on, or in a log its last state."""
     from rich.console import Console
     from rich.progress import Progress as Bars
 
-    with Bars(console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False) as bars:
+    bars = Bars(console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False)
+    with ExitStack() as shown:
         steps: dict[str, int] = {}
 
         def show(step: str, done: float) -> None:
+            # Started earlier, it would draw over a question.
+            if not steps:
+                shown.enter_context(bars)
             if step not in steps:
                 finish()
                 steps[step] = len(steps)

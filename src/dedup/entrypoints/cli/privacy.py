@@ -94,16 +94,16 @@ def expire(
     column = column or dedup.settings.retention.column
     if years is None:
         raise click.UsageError("Give --years N, or set retention.years.")
-    if dry_run or not yes:
-        result = dedup.privacy.expire(years, column=column, dry_run=True)
-    if not dry_run and (yes or result.customers or result.skipped):
-        if not yes:
-            question = f"Erase {_counted(result)}? It cannot be undone"
-            click.confirm(question, abort=True, err=True)
-        with progress_bar() as progress:
-            result = dedup.privacy.expire(
-                years, column=column, operator=operator, progress=progress
-            )
+    with progress_bar() as progress:
+        result = dedup.privacy.expire(
+            years,
+            column=column,
+            dry_run=dry_run,
+            operator=operator,
+            progress=progress,
+            confirm=None if yes else _confirm_expiry,
+        )
+        if not dry_run:
             dedup.process(progress=progress)
     if as_json:
         print_json(result)
@@ -249,6 +249,10 @@ def _print_plan(planned: "ErasureReport") -> None:
         )
     if planned.related:
         say(f"Others who will still carry the same contacts or name: {_listed(planned.related)}")
+
+
+def _confirm_expiry(due: "Expiry") -> bool:
+    return click.confirm(f"Erase {_counted(due)}? It cannot be undone", abort=True, err=True)
 
 
 def _counted(expiry: "Expiry") -> str:

@@ -4,7 +4,7 @@
 through the runner.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
 
 import attrs
@@ -76,19 +76,23 @@ class PrivacyDesk:
         dry_run: bool = False,
         operator: str = LIBRARY,
         progress: Progress = silently,
+        confirm: Callable[[Expiry], bool] | None = None,
     ) -> Expiry:
         """Erase everyone whose latest order is over so many years old, in batches.
 
         An order's date is its `ordered_at`, else its `modified_at`; or, with `column`, the latest
-        date in that column of its data.
+        date in that column of its data. If anyone is due, `confirm` is asked with the counts.
+        Only those who were counted are erased, and nobody if it says no.
         """
         retention = Retention(self._writer)
         due = retention.due(years, column)
-        result = due.counts
-        for done, totals in () if dry_run else retention.expire(due, operator):
-            result = totals
-            progress("Erasing", done / len(due.subjects))
-        if due.subjects and not dry_run:
+        if dry_run or not due.subjects:
+            return due.counts
+        result = attrs.evolve(due.counts, customers=0, skipped=0)
+        if confirm is None or confirm(due.counts):
+            for done, totals in retention.expire(due, operator):
+                result = totals
+                progress("Erasing", done / len(due.subjects))
             retention.note_done()
         return result
 
