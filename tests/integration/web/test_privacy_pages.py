@@ -36,7 +36,7 @@ def sign_in(browser, token=TOKEN):
 def test_the_preview_says_what_goes_and_why_and_a_contact_can_be_kept(dedup, console):
     preview = console.get("/erase?customer=1")
     assert f"{EMAIL} Goes Nobody else uses it without them. It is on: A/P2" in text_of(preview)
-    assert "uwagi A The column's name says that it is about a person." in text_of(preview)
+    assert "uwagi · Order A The column's name says that it is about a person." in text_of(preview)
     console.post("/erase?customer=1", data=confirmation(preview) | {"keep": PHONE})
     assert (dedup.customer(3).emails, dedup.customer(3).phones) == ((), (PHONE,))
 
