@@ -51,7 +51,8 @@ def write_orders(url, orders):
 
 def delete_orders(url, order_ids):
     if not is_mariadb(url):
-        return demo.delete_orders(url, order_ids)
+        with demo._writing(url) as connection:
+            return demo._delete(connection, list(order_ids))
     with _replacing(url, list(order_ids)):
         return None
 

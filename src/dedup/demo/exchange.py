@@ -69,11 +69,6 @@ def write_orders(location: Location, orders: Iterable[Order]) -> None:
             _insert(connection, batch.values(), now)
 
 
-def delete_orders(location: Location, order_ids: Iterable[str]) -> None:
-    with _writing(location) as connection:
-        _delete(connection, list(order_ids))
-
-
 @contextmanager
 def _writing(location: Location) -> Iterator[sa.Connection]:
     with (

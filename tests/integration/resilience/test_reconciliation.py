@@ -3,7 +3,7 @@
 import pytest
 
 from dedup.application.policy import ScanPolicy
-from dedup.demo.exchange import delete_orders
+from tests.exchanges import delete_orders
 from tests.integration.resilience.bookings import (
     ANNA,
     JAN,

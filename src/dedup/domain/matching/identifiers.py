@@ -209,9 +209,3 @@ def two_of(prefix: str, a: Set[str], b: Set[str]) -> bool:
         return {name_in(key) for key in keys if key.startswith(prefix)}
 
     return bool(a and b) and bool((names(a) & names(b)) - names(a & b))
-
-
-def hold_two(prefix: str, keys: Set[str]) -> bool:
-    """Whether these hold two values of one identifier of this kind."""
-    names = [name_in(key) for key in keys if key.startswith(prefix)]
-    return len(set(names)) < len(names)

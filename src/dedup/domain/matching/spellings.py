@@ -5,7 +5,7 @@ from datetime import date
 from functools import wraps
 from typing import Any, Self, TypeVar, cast
 
-from dedup.domain.matching.companions import Companions, companions_among, count_shared
+from dedup.domain.matching.companions import Companions, companions_among
 from dedup.domain.model.links import EMAIL, Copied, Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
 from dedup.domain.normalisation.emails import mailbox_of
@@ -97,11 +97,6 @@ class Spelling:
     def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
         own = self.contacts()
         return bool(own) and not (own & other.contacts()) <= overused_keys
-
-    def shares_a_companion(self, other: Self) -> bool:
-        return bool(
-            count_shared(self.identity, self.companions(), other.identity, other.companions())
-        )
 
 
 def comparable(contacts: Iterable[str]) -> set[str]:

@@ -71,11 +71,6 @@ class Normaliser:
         """Say whether a folded word is one that names are cleaned of, such as 'pani' or 'dr'."""
         return word in self._names.titles
 
-    def full_name(self, person: Person) -> str:
-        """Return both names, folded, or nothing if either is missing."""
-        names = self.key_fields(person)[:2]
-        return " ".join(names) if all(names) else ""
-
     def contacts(self, person: Person) -> tuple[str, ...]:
         if not (person.email or person.phone or person.street):
             return ()
