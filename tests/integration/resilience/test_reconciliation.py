@@ -139,6 +139,15 @@ def test_a_loss_that_is_meant_can_be_followed(small_site):
     assert len(small_site.amounts()) == 10
 
 
+def test_reconciling_warns_of_a_half_restored_source_whose_losses_are_only_reported(small_site):
+    small_site.sell(*strangers(40))
+    small_site.run_once()
+    sql(small_site.source, "DELETE FROM orders WHERE order_id >= 'S0010'")
+
+    assert "emptied or half restored" in small_site.cli("reconcile").stderr
+    assert "Warning" not in small_site.cli("reconcile", "--allow-loss").stderr
+
+
 def test_a_source_emptied_at_the_end_of_a_round_cancels_nothing(small_site):
     small_site.sell(*strangers(41))
     dedup = small_site.connect(scan=ScanPolicy(batch_orders=4, vanished_orders="cancel"))

@@ -93,11 +93,14 @@ def reconcile(allow_loss: bool, source_name: str | None, as_json: bool) -> None:
     dedup = options.connect(settings, create=settings.has_sources)
     summary = dedup.reconcile(allow_loss=allow_loss, source_name=source_name)
     print_summary(summary, as_json)
+    alerts = [alert.message for alert in dedup.status().alerts if alert.kind == "held_back"]
     if summary.orders_held_back:
-        alerts = [alert.message for alert in dedup.status().alerts if alert.kind == "held_back"]
         raise Refused(
             f"{summary.orders_held_back:,} orders were left as they are. {' '.join(alerts)}"
         )
+    # Vanished orders that are only reported leave nothing undone, but the source is not well.
+    for alert in alerts:
+        say(f"Warning: {alert}", err=True)
     fail_if_misread(summary, stored=True)
 
 
