@@ -59,6 +59,12 @@ def test_a_title_before_a_name_is_passed_over_but_may_be_a_surname(dedup):
     assert_finds(dedup, {"Pan": ["Z"], "Pan Mariusz": ["Z"], "Jan Pan": []})
 
 
+def test_a_label_before_a_number_or_a_date_is_passed_over_but_may_be_a_surname(dedup):
+    book(dedup, Z=person("Marek Kom", "1980-02-03", phone="722 915 304"))
+    assert_finds(dedup, {"Kom Marek ur. 03.02.1980 tel. 722 915 304": ["Z"], "Kom Marek": ["Z"]})
+    assert_finds(dedup, {"nr rb-7e": ["Rb-7e"], "Marek tel": []})
+
+
 def test_every_word_must_match(dedup):
     assert_finds(
         dedup,

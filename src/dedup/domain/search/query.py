@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import phonenumbers
@@ -27,6 +28,8 @@ _DATES = tuple(
 _YEAR_OR_MONTH = re.compile(r"(?:19|20)[0-9]{2}(?:-[0-9]{1,2}-?)?")
 _PHONE_LIKE = re.compile(r"[+(]*[0-9][0-9 ().-]{5,}")
 _NOT_A_NAME = re.compile(r"[0-9@]")
+# What a note or an e-mail puts before a number or a date: 'tel. 601 240 118', 'ur. 15.03.1985'.
+_LABELS = frozenset({"tel", "kom", "phone", "ur", "dob", "nr", "pesel", "order"})
 # '+48 601 24 01 18' has five, and a French number six.
 _MOST_PARTS = 7
 
@@ -43,6 +46,8 @@ class Word(NamedTuple):
 def readings_of(text: str, normaliser: Normaliser) -> list[list[Word]]:
     """Return the ways to read a search: as one id, which may hold anything, and word by word."""
     whole, words = [_code(text)], list(dict(_words(text, normaliser)).values())
+    labels = [word for word, after in pairwise(words) if word.name in _LABELS and not after.name]
+    words = [word for word in words if word not in labels]
     # Only before other words, since Pan is a surname too.
     while len(words) > 1 and normaliser.is_title(words[0].name or ""):
         del words[0]
