@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from datetime import date
+from itertools import product
 
 import pytest
 from attrs import evolve
@@ -11,9 +12,9 @@ from hypothesis import strategies as st
 
 from dedup import DedupError, Deduplicator, Order, Person, Settings
 from dedup.application.stages import neighbourhood
-from dedup.demo.bookings import invent_bookings
 from dedup.domain.matching import blocking, pair_search
 from dedup.testing import MemorySink, MemorySource
+from tests.bulk import in_bulk
 from tests.integration.resilience.installation import poll
 from tests.mirror import Mirror
 from tests.pesels import KEY, pesel
@@ -163,6 +164,33 @@ def test_decisions_and_erasures_keep_the_store_sound(store_kind, new_store, cloc
     holds()
 
 
+@pytest.mark.parametrize("merge_ids", ["new", "keep-oldest"])
+def test_the_bulk_path_does_what_the_live_path_does(store_kind, new_store, clock, merge_ids):
+    def told(dedup):
+        changes = {(c.kind, c.customer_id) for c in dedup.changes(limit=1000)}
+        return list(dedup.export()), list(dedup.customers()), dedup.review.decisions(), changes
+
+    @seeded(store_kind)
+    @given(st.lists(st.tuples(BATCHES, st.lists(ACTIONS, max_size=3)), min_size=2, max_size=6))
+    def holds(history):
+        chosen = Settings(merge_ids=merge_ids, incomplete="attach")
+        with (
+            Deduplicator(new_store(), chosen, clock=clock) as bulk,
+            Deduplicator.in_memory(settings=chosen, clock=clock) as live,
+        ):
+            for batch, actions in history:
+                live.take(batch)
+                with in_bulk():
+                    bulk.take(batch)
+                    assert bulk.check() == []
+                assert told(bulk) == told(live)
+                for dedup, action in product((bulk, live), actions):
+                    with suppress(DedupError):
+                        act(dedup, *action)
+
+    holds()
+
+
 def act(dedup, action, *links):
     if action in ("confirm", "erase"):
         if customer := dedup.customer_for(*links[0]):
@@ -191,16 +219,3 @@ def test_a_flag_goes_with_the_twin_who_caused_it(dedup):
     dedup.take([Order("C", status="cancelled")])
     assert not dedup.customer_for("A", "P0").needs_review
     assert dedup.check() == []
-
-
-def test_a_first_load_and_live_batches_give_the_same_groups(monkeypatch, new_store, new_dedup):
-    monkeypatch.undo()
-    bookings = [booking.order for booking in invent_bookings(4000, seed=3)]
-    at_once, live = new_dedup(store=new_store()), new_dedup(store=new_store())
-    at_once._parts.intake().load(bookings)
-    for start in reversed(range(0, len(bookings), 150)):
-        live.submit(bookings[start : start + 150])
-        live.process()
-    assert groups(live) == groups(at_once)
-    assert at_once.status().customers < at_once.status().links
-    assert live.check() == at_once.check() == []

@@ -1,15 +1,19 @@
 """A batch costs a few statements whatever its size, and each finds its rows through an index."""
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 
 import attrs
 import pytest
 import sqlalchemy as sa
 
 from dedup.adapters.store import tables
+from dedup.adapters.workbench.bench import Bench
+from dedup.application.intake.bundles import Bundles
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
+from tests.bulk import in_bulk
 from tests.stores import on_sql
 
 pytestmark = on_sql
@@ -59,9 +63,10 @@ def test_a_batch_takes_a_few_statements_whatever_its_size(dedup, store, orders):
     assert len(sent) <= 60
 
 
-def test_unchanged_orders_write_nothing(dedup, store):
-    with statements_of(store) as sent:
-        summary = dedup._parts.intake().load(BOOKINGS).summary
+@pytest.mark.parametrize("path", [nullcontext, partial(in_bulk, 1000)], ids=["live", "bulk"])
+def test_unchanged_orders_write_nothing(dedup, store, path):
+    with statements_of(store) as sent, path(), Bench() as bench:
+        summary = dedup._parts.intake().load(bench, Bundles().add_orders(BOOKINGS), "").summary
     assert summary.orders_unchanged == len(BOOKINGS)
     assert {statement.split()[0] for statement, _ in sent} == {"SELECT"}
 

@@ -1,6 +1,6 @@
 """The order's whole journey, step after step, for callers that wait for the end."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.reconciliation import adopt, repair
 from dedup.application.analytics.sync import AnalyticsSync
+from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
 from dedup.application.job_log import JobLog
@@ -17,6 +18,7 @@ from dedup.application.ports.health import ANALYTICS, INBOX, job_of
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Store
+from dedup.application.ports.workbench import OpenWorkbench, Workbench
 from dedup.application.queries.health import job_for
 from dedup.application.retries import describe
 from dedup.application.scanner.reconciliation import SourceReconciliation
@@ -26,7 +28,6 @@ from dedup.application.stages.misreadings import noticing_misreadings
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer
 from dedup.domain.errors import OutOfDate, Refused, Unavailable, WrongAddress, WrongLayout
-from dedup.domain.model.orders import IncomingOrder
 
 # A retry that is further off is left to a later run.
 _LONGEST_WAIT_SECONDS = 30
@@ -44,11 +45,13 @@ class Pipeline:
         scan: ScanPolicy,
         retries: RetryPolicy,
         upgrades: Literal["auto", "manual"],
+        open_bench: OpenWorkbench,
     ) -> None:
         self.scan, self.job_log = scan, job_log
         self._writer, self._intake, self._sink = writer, intake, sink
+        self._open_bench = open_bench
         self.scanners = {
-            name: Scanner(name, source, writer, intake, job_log, scan)
+            name: Scanner(name, source, writer, intake, job_log, scan, open_bench)
             for name, source in sources.items()
         }
         self.sync = None if sink is None else AnalyticsSync(sink, writer, outbox, retries)
@@ -64,7 +67,7 @@ class Pipeline:
             if not self._may_rebuild:
                 self._writer.require_rules(uow)
         if due:
-            rebuild(self._writer, dry_run=False)
+            rebuild(self._writer, self._open_bench, dry_run=False)
         # Before any order, so that no bare id takes a name. Its own job reports a refusal.
         for name in self.scanners:
             with suppress(Refused):
@@ -73,11 +76,11 @@ class Pipeline:
         self._prepared = True
 
     def load(
-        self, orders: Sequence[IncomingOrder], source: str, progress: Progress = silently
+        self, bench: Workbench, bundles: Bundles, source: str, progress: Progress = silently
     ) -> Outcome:
         """Process orders at once, and leave them in the outbox."""
         self.prepare()
-        return self._intake.load(orders, source, progress)
+        return self._intake.load(bench, bundles, source, progress)
 
     def require_pairing(self) -> None:
         """Refuse an analytics database that holds what this store never sent."""

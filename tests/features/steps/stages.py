@@ -19,9 +19,10 @@ def run_stage1(world, datatable):
     order = screen(*orders_of(datatable), world.writer.matcher.identifiers).order
     world.tx = tx = world.transaction.enter_context(world.writer.transaction())
     customers = list(tx.uow.customers.all())
-    stage1 = Stage1(tx, [order.id])
+    stage1 = Stage1.on_stored(tx, [order.id])
     stage1.replace_people(order.id, order.people, {}, None)
-    world.changes = stage1.finish().links
+    stage1.found.store_skipped(tx)
+    world.changes = stage1.found.links
     assert list(tx.uow.customers.all()) == customers, "Stage1 never merges"
 
 

@@ -116,8 +116,10 @@ def test_the_key_index_knows_exactly_who_holds_each_key(store):
             "shared": 2,
             "own": 1,
         }
-        assert index.holds_exactly(held.items())
-        assert not index.holds_exactly((held | {ewa: ["shared", "own"], ola: ["shared"]}).items())
+        packer, stored = uow.bulk.packer, uow.bulk.key_checksum()
+        assert stored == packer.key_checksum(packer.key_rows(held.items()))
+        swapped = held | {ewa: ["shared", "own"], ola: ["shared"]}
+        assert stored != packer.key_checksum(packer.key_rows(swapped.items()))
         index.remove_many({jan: ["shared"], ewa: ["own"]})
         assert sorted(index.holders(["shared"], None)["shared"]) == [ewa, ola]
         assert index.holders(["own"], None) == {"own": [ola]}

@@ -7,8 +7,8 @@ from attrs import evolve
 
 from dedup import Order, Person
 from dedup.adapters.store import search_index, tables
-from dedup.application.stages import stage2
 from dedup.demo.bookings import invent_bookings
+from tests.bulk import in_bulk
 from tests.integration.people import JAN, book
 from tests.integration.test_statement_counts import TINY_TABLES, change, scans, statements_of
 from tests.stores import on_sql
@@ -53,9 +53,9 @@ def test_a_repeat_order_writes_nothing_to_the_index(dedup, store):
 
 
 def test_a_large_first_load_indexes_what_live_changes_would(dedup, monkeypatch):
-    monkeypatch.setattr(stage2, "_LARGE_LOAD", 10)
     monkeypatch.setattr(search_index, "_PEOPLE_AT_ONCE", 50)
-    dedup.take([*BOOKINGS, Order("S", [evolve(RARE, gender=None)])])
+    with in_bulk(50):
+        dedup.take([*BOOKINGS, Order("S", [evolve(RARE, gender=None)])])
     assert (dedup.check(), dedup.find("dzwonkowksa").skipped_count) == ([], 1)
 
 

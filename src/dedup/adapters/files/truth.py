@@ -19,7 +19,7 @@ def read_truth(path: Path, options: FileOptions = _DEFAULTS) -> dict[LinkKey, st
         known, tags_at = table.header.known, table.header.further.get("tags")
         for batch in table.batches:
             columns = (batch.read(name, known[name], _identifier) for name in _COLUMNS)
-            tags = [""] * len(batch.rows) if tags_at is None else batch.columns[tags_at]
+            tags = batch.column(tags_at)
             for row, tagged, order, person, label in zip(batch.rows, tags, *columns, strict=True):
                 if not label or "incomplete" in tagged.split():
                     continue

@@ -119,28 +119,25 @@ class Skipped(Table[LinkKey, SkippedPerson]):
 
 class KeyIndex:
     def __init__(self, undo: UndoLog) -> None:
-        self._table = Table[tuple[str, Identity], tuple[str, Identity]](
+        self.table = Table[tuple[str, Identity], tuple[str, Identity]](
             undo, lambda pair: pair, match_key=lambda pair: [pair[0]]
         )
 
     def holders(self, keys: Collection[str], limit: int | None) -> dict[str, list[Identity]]:
-        found = {key: self._table.where("match_key", [key], limit) for key in keys}
+        found = {key: self.table.where("match_key", [key], limit) for key in keys}
         return {key: [identity for _, identity in pairs] for key, pairs in found.items() if pairs}
 
     def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None:
-        self._table.add_many(_pairs(keys_of))
+        self.table.add_many(key_pairs(keys_of))
 
     def remove_many(self, keys_of: Mapping[Identity, Collection[str]]) -> None:
-        self._table.remove_many(_pairs(keys_of.items()))
+        self.table.remove_many(key_pairs(keys_of.items()))
 
     def clear(self) -> None:
-        self._table.remove_many(list(self._table.rows))
-
-    def holds_exactly(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> bool:
-        return set(_pairs(keys_of)) == self._table.rows.keys()
+        self.table.remove_many(list(self.table.rows))
 
 
-def _pairs(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> list[tuple[str, Identity]]:
+def key_pairs(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> list[tuple[str, Identity]]:
     return [(key, identity) for identity, keys in keys_of for key in keys]
 
 

@@ -9,6 +9,7 @@ from threading import RLock
 import attrs
 
 from dedup.adapters.memory import repositories
+from dedup.adapters.memory.bulk_tables import BulkTables
 from dedup.adapters.memory.feed import Feed
 from dedup.adapters.memory.privacy import AccessLog, Erasures
 from dedup.adapters.memory.search_index import SearchIndex
@@ -41,6 +42,7 @@ class MemoryUnitOfWork:
         self.feed = Feed(undo)
         self.access_log = AccessLog(undo)
         self.queues = repositories.Queues(undo)
+        self.bulk = BulkTables(self.orders, self.links, self.customers, self.match_keys)
 
     def first_load(self) -> AbstractContextManager[None]:
         return nullcontext()

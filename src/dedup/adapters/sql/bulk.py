@@ -27,6 +27,12 @@ def fetch_rows(
         return list(result.cursor.fetchall())
 
 
+def stream_rows(connection: sa.Connection, query: sa.Executable) -> Iterator[Sequence[Any]]:
+    """Read a table of any size in little memory."""
+    result = connection.execute(query.execution_options(yield_per=20_000))
+    return chain.from_iterable(result.partitions())
+
+
 def quoted_name(connection: sa.Connection, table: sa.TableClause) -> str:
     """The table's name as the server reads it, for use outside a statement with parameters."""
     name = connection.dialect.identifier_preparer.format_table(table)

@@ -51,18 +51,14 @@ class KeyIndex:
         return dict(holders)
 
     def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None:
-        insert_rows(self._connection, match_keys, _rows(keys_of))
+        insert_rows(self._connection, match_keys, key_rows(keys_of))
 
     def remove_many(self, keys_of: Mapping[Identity, Collection[str]]) -> None:
-        if pairs := list(_rows(keys_of.items())):
+        if pairs := list(key_rows(keys_of.items())):
             run(self._connection, _REMOVE, **listed_pairs(self._connection, pairs))
 
     def clear(self) -> None:
         self._connection.execute(match_keys.delete())
-
-    def holds_exactly(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> bool:
-        stored = self._connection.execute(match_keys.select().execution_options(yield_per=50_000))
-        return _checksum(stored) == _checksum(_rows(keys_of))
 
 
 def key_hash(key: str) -> int:
@@ -70,13 +66,13 @@ def key_hash(key: str) -> int:
     return xxh3_64_intdigest(key.encode()) >> 1
 
 
-def _rows(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> Iterator[tuple[int, str]]:
+def key_rows(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> Iterator[tuple[int, str]]:
     for identity, keys in keys_of:
         text = identity_text(identity)
         for key in keys:
             yield key_hash(key), text
 
 
-def _checksum(rows: Iterable[Sequence[Any]]) -> int:
+def key_checksum(rows: Iterable[Sequence[Any]]) -> int:
     """Sum the rows' hashes, which gives the same in any order and needs no memory."""
     return sum(xxh3_64_intdigest(text.encode(), seed=hashed) for hashed, text in rows)

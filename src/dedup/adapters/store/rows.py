@@ -173,7 +173,8 @@ def customer_row(customer: Customer) -> Row:
 
 
 def customer_of(row: Row) -> Customer:
-    return Customer(row.customer_id, *_profile_values(codec.PROFILE.read(row.data)))
+    customer_id, _, text = row
+    return Customer(customer_id, *_profile_values(codec.PROFILE.read(text)))
 
 
 def retired_row(retired: RetiredId) -> Row:

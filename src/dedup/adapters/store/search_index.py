@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import fetch_rows, insert_rows
+from dedup.adapters.sql.bulk import fetch_rows, insert_rows, stream_rows
 from dedup.adapters.sql.statements import run
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.rows import Row
@@ -114,7 +114,7 @@ class SearchIndex:
 
     def is_current(self) -> bool:
         self.flush()
-        stored = self._connection.execute(search_terms.select().execution_options(yield_per=50_000))
+        stored = stream_rows(self._connection, search_terms.select())
         return _checksum(stored) == _checksum(entries_with_keys(self._everyone(), set()))
 
     def refill(self) -> None:
@@ -135,14 +135,16 @@ class SearchIndex:
         self._filled_names = None
 
     def add(self, people: Iterable[Findable]) -> None:
-        if self._filled_names is None:
-            _note(set(entries_of(people)), self._added, self._removed)
-        else:
-            entries = entries_with_keys(people, self._filled_names)
-            insert_rows(self._connection, search_terms, entries)
+        self._add(list(entries_of(people)))
 
     def remove(self, people: Iterable[Findable]) -> None:
         _note(set(entries_of(people)), self._removed, self._added)
+
+    def change(self, added: Collection[Entry], removed: Collection[Entry]) -> None:
+        """Write at once what has been worked out elsewhere."""
+        _note(set(removed), self._removed, self._added)
+        self._add(added)
+        self.flush()
 
     def flush(self) -> None:
         """Write the gathered changes, in three statements at most."""
@@ -154,6 +156,14 @@ class SearchIndex:
         # A name's keys go with its last bearer, or they would outlive an erasure.
         left = names_in(removed) - arrived
         self._write(_DELETE[self._dialect], name_entries(left), _NOBODY_HAS_THE_NAME)
+
+    def _add(self, entries: Collection[Entry]) -> None:
+        if self._filled_names is None:
+            _note(set(entries), self._added, self._removed)
+        else:
+            names = names_in(entries) - self._filled_names
+            self._filled_names |= names
+            insert_rows(self._connection, search_terms, chain(entries, name_entries(names)))
 
     def _write(self, statement: str, entries: Iterable[Entry], condition: str = "true") -> None:
         holders = defaultdict(list)

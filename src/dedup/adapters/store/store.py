@@ -13,6 +13,7 @@ from dedup.adapters.sql.database import Database, Location, busy_timeout, driver
 from dedup.adapters.sql.failures import Locked, explaining_failures
 from dedup.adapters.store import repositories, review, rows, schema, tables
 from dedup.adapters.store.access_spool import AccessSpool
+from dedup.adapters.store.bulk_tables import BulkTables
 from dedup.adapters.store.encoding import examine_encoding
 from dedup.adapters.store.feed import Feed
 from dedup.adapters.store.key_index import KeyIndex
@@ -59,6 +60,7 @@ class SqlUnitOfWork:
         self.feed = Feed(connection)
         self.access_log = AccessLog(connection)
         self.queues = Queues(connection)
+        self.bulk = BulkTables(connection, self.search_index)
 
     @contextmanager
     def first_load(self) -> Iterator[None]:

@@ -28,9 +28,6 @@ from dedup.domain.privacy.recognition import ErasedPeople
 
 log = logging.getLogger(__name__)
 
-# Up to this many orders, asking whether the store is empty costs more than a first load saves.
-_SMALL_BATCH = 5
-
 
 def admit(tx: WriteTransaction, arrivals: Sequence[Arrival], origin: Origin) -> "Admission":
     """Screen arrivals that name each order once. Unreadable ones become dead letters."""
@@ -48,7 +45,6 @@ class Admission:
     _origin: Origin
     _failed: FailedOrders
     versions: list[OrderVersion] = attrs.field(factory=list)
-    store_is_empty: bool = False
     # Changed by another runner since the source was read, so to be read again.
     stale_reads: set[str] = attrs.field(factory=set)
     # The id and time of each version that the stored one outranks.
@@ -62,8 +58,7 @@ class Admission:
     def readable(self, arrivals: Sequence[Arrival]) -> list[OrderVersion]:
         """Return the screened versions, each with the record that the store has of its order."""
         uow = self._tx.uow
-        self.store_is_empty = len(arrivals) > _SMALL_BATCH and uow.orders.is_empty()
-        ids = [] if self.store_is_empty else [arrival.order.id for arrival in arrivals]
+        ids = [arrival.order.id for arrival in arrivals]
         stored = uow.orders.get_many(list(filter(is_id, ids)))
         erased = erased_on(uow, [arrival.order for arrival in arrivals], self._tx.matcher)
         versions, sources = [], uow.state.get().sources

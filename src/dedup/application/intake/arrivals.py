@@ -1,7 +1,7 @@
 """Orders as they arrive: where they come from, and how they are cut into batches."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dedup.application.ports.records import Message
@@ -64,10 +64,14 @@ def people_on(order: IncomingOrder) -> int:
     return len(order.people) or 1 if isinstance(order, Order) else 1
 
 
-def next_batch(orders: Sequence[IncomingOrder], start: int, people: int) -> Iterator[IncomingOrder]:
-    """Yield orders from a position on, until they hold this many people."""
-    for at in range(start, len(orders)):
-        yield orders[at]
-        people -= people_on(orders[at])
-        if people <= 0:
-            return
+def in_batches(orders: Iterable[IncomingOrder], people: int) -> Iterator[list[IncomingOrder]]:
+    """Cut orders into batches, each of which ends once it holds this many people."""
+    batch, room = list[IncomingOrder](), people
+    for order in orders:
+        batch.append(order)
+        room -= people_on(order)
+        if room <= 0:
+            yield batch
+            batch, room = [], people
+    if batch:
+        yield batch

@@ -1,5 +1,6 @@
 """Takes orders in from the source, from files and from the inbox, isolating the bad ones."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Final
@@ -7,7 +8,9 @@ from typing import Final
 import attrs
 
 from dedup.application.intake.admission import erased_on, report_cleaned, screen_to_store
-from dedup.application.intake.arrivals import Arrival, Origin, next_batch, still_queued
+from dedup.application.intake.arrivals import Arrival, Origin, in_batches, people_on, still_queued
+from dedup.application.intake.bulk_load import process_in_bulk
+from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.failed_orders import inbox_message, note_ignored, record_failure
 from dedup.application.intake.journey import Outcome, move_cursor, process_batch
 from dedup.application.intake.replacements import refuse_replacing
@@ -16,15 +19,19 @@ from dedup.application.intake.source_names import in_own_name, is_known, qualifi
 from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
-from dedup.application.retries import bisect_failures
+from dedup.application.ports.workbench import Workbench
+from dedup.application.retries import bisect_failures, describe
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.errors import Unavailable
 from dedup.domain.model.orders import IncomingOrder, Order, UnreadableOrder
 from dedup.domain.model.sources import UNNAMED
 
-# An empty store takes this many people in one transaction, at about 1.4 kB of memory each.
-FIRST_LOAD_PEOPLE: Final = 1_300_000
+log = logging.getLogger(__name__)
+
 BATCH_PEOPLE: Final = 10_000
+# The bulk path regroups the whole store, so it pays only for a load of this share of it.
+_BULK_SHARE = 0.125
 _INBOX_BATCH = 1_000
 
 
@@ -51,13 +58,11 @@ class Intake:
             _register(tx, source)
             tx.commit()
 
-    def refuse_replacing(self, orders: Sequence[IncomingOrder], source: str) -> None:
+    def refuse_replacing(self, bundles: Bundles, source: str) -> None:
         """Raise `BadInput` if these orders look like another system's under the same numbers."""
         with self._writer.reading(long_running=True) as uow:
             if is_known(uow, source) and not uow.orders.is_empty():
-                sources = uow.state.get().sources
-                own = [in_own_name(order, source, sources) for order in qualified(orders, source)]
-                refuse_replacing(uow, own, self._writer.matcher, self._writer.clock())
+                refuse_replacing(uow, bundles, source, self._writer.matcher, self._writer.clock())
 
     def submit(self, submitted: Sequence[Order], source: str = UNNAMED) -> None:
         """Put orders into the inbox, to be processed later."""
@@ -105,50 +110,75 @@ class Intake:
                 )
                 for sent in due
             ]
-            summary = self._isolating_failures(arrivals, Origin(), None, silently).summary
+            summary = self._isolating_failures(arrivals, Origin(), None).summary
             yield summary
             if len(due) < _INBOX_BATCH and not summary.retries:
                 return
 
     def load(
-        self, orders: Sequence[IncomingOrder], source: str = UNNAMED, progress: Progress = silently
+        self, bench: Workbench, bundles: Bundles, source: str, progress: Progress = silently
     ) -> Outcome:
         """Process any number of orders, as a file brings them, after those in the inbox."""
-        outcome, done = Outcome(total_of(self.work_off_inbox())), 0
+        outcome = Outcome(total_of(self.work_off_inbox()))
         self.register(source)
-        while done < len(orders):
-            limit = self._batch_people() if len(orders) > _INBOX_BATCH else BATCH_PEOPLE
-            batch = qualified(next_batch(orders, done, limit), source)
-            steps = progress if limit == FIRST_LOAD_PEOPLE else silently
-            outcome.add(self.take(batch, Origin(source=source), progress=steps))
-            done += len(batch)
-            progress("Processing", done / len(orders))
+        outcome.add(self.take_all(bench, bundles, Origin(source=source), None, progress))
         return outcome
 
-    def dry_run(self, orders: Sequence[IncomingOrder], source: str) -> Summary:
+    def dry_run(
+        self, bench: Workbench, bundles: Bundles, source: str, progress: Progress
+    ) -> Summary:
         """Count what `load` would do, and roll it all back."""
         with self._writer.reading() as uow:
             is_known(uow, source)
-        arrivals = [Arrival(order, None, source) for order in qualified(orders, source)]
-        return process_batch(self._writer, arrivals, Origin(), dry_run=True).summary
+        writer, origin = self._writer, Origin(source=source)
+        if bundles.people > BATCH_PEOPLE:
+            tried = process_in_bulk(writer, bench, bundles, origin, dry_run=True, progress=progress)
+        else:
+            arrivals = [Arrival(order, None, source) for order in bundles.orders()]
+            tried = process_batch(writer, arrivals, origin, dry_run=True)
+        return tried.summary
 
     def take(
-        self,
-        orders: Sequence[IncomingOrder],
-        origin: Origin,
-        cursor: datetime | None = None,
-        progress: Progress = silently,
+        self, orders: Sequence[IncomingOrder], origin: Origin, cursor: datetime | None = None
     ) -> Outcome:
         """Process one batch, whose ids are full. The cursor is saved with the last work."""
         arrivals = [Arrival(order, None, origin.source) for order in orders]
-        return self._isolating_failures(arrivals, origin, cursor, progress)
+        return self._isolating_failures(arrivals, origin, cursor)
 
-    def _batch_people(self) -> int:
+    def take_all(
+        self,
+        bench: Workbench,
+        bundles: Bundles,
+        origin: Origin,
+        cursor: datetime | None,
+        progress: Progress,
+    ) -> Outcome:
+        """Do as `take` does for any number of orders: in bulk if that pays, or else in batches."""
+        if bundles.people > BATCH_PEOPLE and bundles.people > self.worth_bulk():
+            try:
+                return process_in_bulk(
+                    self._writer, bench, bundles, origin, cursor=cursor, progress=progress
+                )
+            except (Unavailable, MemoryError):
+                raise
+            except Exception as error:
+                # Batches find the order that is to blame, and keep the rest.
+                log.warning("a bulk load goes on in batches", extra={"cause": describe(error)})
+        outcome, done = Outcome(), 0
+        for batch in in_batches(bundles.orders(), BATCH_PEOPLE):
+            done += sum(map(people_on, batch))
+            reached = cursor if done == bundles.people and not outcome.stale_reads else None
+            outcome.add(self.take(batch, origin, reached))
+            progress("Processing", done / bundles.people)
+        return outcome
+
+    def worth_bulk(self) -> int:
+        """Say from how many people on a load is quicker in bulk."""
         with self._writer.reading() as uow:
-            return FIRST_LOAD_PEOPLE if uow.orders.is_empty() else BATCH_PEOPLE
+            return max(BATCH_PEOPLE, round(uow.links.count() * _BULK_SHARE))
 
     def _isolating_failures(
-        self, arrivals: list[Arrival], origin: Origin, cursor: datetime | None, progress: Progress
+        self, arrivals: list[Arrival], origin: Origin, cursor: datetime | None
     ) -> Outcome:
         """Process a batch. If that fails, process its halves, and queue a retry of a bad order."""
         outcome = Outcome()
@@ -158,10 +188,7 @@ class Intake:
             return cursor if is_last and not outcome.stale_reads else None
 
         def attempt(part: Sequence[Arrival]) -> None:
-            reached = cursor_after(part)
-            outcome.add(
-                process_batch(self._writer, part, origin, cursor=reached, progress=progress)
-            )
+            outcome.add(process_batch(self._writer, part, origin, cursor=cursor_after(part)))
 
         def failed(arrival: Arrival, cause: str) -> None:
             outcome.summary += self._queue_retry(arrival, origin, cause, cursor_after([arrival]))

@@ -1,6 +1,6 @@
 """An order's journey through the store, in one transaction. Start reading here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import accumulate
 
@@ -10,8 +10,10 @@ from dedup.application.intake.admission import admit
 from dedup.application.intake.arrivals import Arrival, Origin, people_on, still_queued, waves
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages import stage1, stage2
-from dedup.application.summary import Progress, Summary, silently
-from dedup.application.transaction import Writer
+from dedup.application.stages.stage2 import Regrouped
+from dedup.application.summary import Summary
+from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.lifecycle.link_changes import LinkChanges
 
 # More than this can outlast the store's time-out without hanging.
 _LONG_RUNNING_PEOPLE = 20_000
@@ -38,24 +40,34 @@ def process_batch(
     *,
     cursor: datetime | None = None,
     dry_run: bool = False,
-    progress: Progress = silently,
 ) -> Outcome:
     """Take a batch of orders, all or nothing. `cursor` is how far it brings the Scanner."""
-    with writer.transaction(long_running=_is_large(arrivals), progress=progress) as tx:
+    with writer.transaction(long_running=_is_large(arrivals)) as tx:
         outcome = Outcome(tx.summary)
-        for wave in waves(still_queued(tx.uow, arrivals)):
-            admitted = admit(tx, wave, origin)
-            identified = stage1.identify(tx, admitted.versions, from_source=origin.from_source)
-            regrouped = stage2.regroup(tx, identified.links, first_load=admitted.store_is_empty)
-            tx.enqueue_for_analytics(identified.orders | regrouped.orders)
-            admitted.settle(identified.orders)
-            outcome.stale_reads |= admitted.stale_reads
-            outcome.outdated |= admitted.outdated
+        take_arrivals(tx, still_queued(tx.uow, arrivals), origin, outcome)
         if cursor and not outcome.stale_reads:
             move_cursor(tx.uow, origin.source, cursor)
         if not dry_run:
             tx.commit()
     return outcome
+
+
+def take_arrivals(
+    tx: WriteTransaction,
+    arrivals: Sequence[Arrival],
+    origin: Origin,
+    outcome: Outcome,
+    regroup: Callable[[WriteTransaction, LinkChanges], Regrouped] = stage2.regroup,
+) -> None:
+    """Screen, Stage1, Stage2, outbox. The bulk path passes a `regroup` that puts it off."""
+    for wave in waves(arrivals):
+        admitted = admit(tx, wave, origin)
+        identified = stage1.identify(tx, admitted.versions, from_source=origin.from_source)
+        regrouped = regroup(tx, identified.links)
+        tx.enqueue_for_analytics(identified.orders | regrouped.orders)
+        admitted.settle(identified.orders)
+        outcome.stale_reads |= admitted.stale_reads
+        outcome.outdated |= admitted.outdated
 
 
 def move_cursor(uow: UnitOfWork, source: str, cursor: datetime) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import product
 
+from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.screening import is_id
+from dedup.application.intake.source_names import in_own_name
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.versions import believed
@@ -23,26 +25,25 @@ from dedup.domain.model.orders import (
 from dedup.domain.phrases import phrase
 
 MOST_REPLACED = 10
-_PAGE = 5_000
 # Of a large party, this many on each side are searched for a typo.
 _MOST_COMPARED = 50
 
 
 def refuse_replacing(
-    uow: UnitOfWork, orders: Sequence[IncomingOrder], matcher: Matcher, now: datetime
+    uow: UnitOfWork, bundles: Bundles, source: str, matcher: Matcher, now: datetime
 ) -> None:
     """Raise `BadInput` if the orders would replace everyone on over ten stored orders.
 
     A newer `modified_at` suggests a real edit, so those count only if most orders are replaced.
     """
-    if len(orders) <= MOST_REPLACED:
+    replaced, sources = dict[str, bool](), uow.state.get().sources
+    for bundle in bundles:
+        if uow.orders.get_many(list(filter(is_id, bundle.ids))):
+            own = [in_own_name(order, source, sources) for order in bundle.unpack()]
+            replaced.update(_replaced(uow, own, matcher, now))
+    if len(replaced) <= MOST_REPLACED:
         return
-    replaced = {
-        order_id: is_newer
-        for start in range(0, len(orders), _PAGE)
-        for order_id, is_newer in _replaced(uow, orders[start : start + _PAGE], matcher, now)
-    }
-    mostly = len(replaced) > len({order.id for order in orders}) / 2
+    mostly = len(replaced) > len({order_id for bundle in bundles for order_id in bundle.ids}) / 2
     counted = [order_id for order_id, is_newer in replaced.items() if mostly or not is_newer]
     if len(counted) > MOST_REPLACED:
         raise BadInput(

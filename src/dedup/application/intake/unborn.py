@@ -20,11 +20,12 @@ def identify_the_born(writer: Writer) -> Summary:
             if (born := doubted_birth_date(skipped, normaliser))
         ]
         order_ids = sorted({order_id for born, order_id in births if born <= today})
-        stage1 = Stage1(tx, order_ids)
+        stage1 = Stage1.on_stored(tx, order_ids)
         for order_id, record in sorted(tx.uow.orders.get_many(order_ids).items()):
             stage1.identify_again(order_id, record.sale.ordered_at if record.sale else None)
-        identified = stage1.finish()
-        regrouped = stage2.regroup(tx, identified.links, first_load=False)
+        identified = stage1.found
+        identified.store_skipped(tx)
+        regrouped = stage2.regroup(tx, identified.links)
         tx.enqueue_for_analytics(identified.orders | regrouped.orders)
         next_birth = min((born for born, _ in births if born > today), default=None)
         tx.uow.state.save(attrs.evolve(tx.uow.state.get(), next_birth=next_birth))

@@ -11,19 +11,17 @@ from dedup.application.analytics.reconciliation import differing_orders
 from dedup.application.intake.admission import erased_on
 from dedup.application.intake.screening import screen
 from dedup.application.intake.source_names import in_own_name
+from dedup.application.maintenance.store_check import damage_in
 from dedup.application.ports.health import job_of
 from dedup.application.ports.records import OrderRecord, QueueName
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.workbench import OpenWorkbench
 from dedup.application.reader import Reader
 from dedup.application.scanner.named_source import under_name
-from dedup.application.stages.attaching import wrongly_attached
 from dedup.application.stages.sales import sale_of
-from dedup.application.stages.stage2 import match_keys
 from dedup.domain.errors import Unavailable
-from dedup.domain.matching.grouping import group_links
-from dedup.domain.model.customers import Customer
 from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person
 from dedup.domain.model.sources import UNNAMED
 
@@ -44,10 +42,17 @@ class Problem:
 
 
 def check(
-    reader: Reader, sources: Mapping[str, OrderSource], sink: AnalyticsSink | None
+    reader: Reader,
+    open_bench: OpenWorkbench,
+    sources: Mapping[str, OrderSource],
+    sink: AnalyticsSink | None,
 ) -> list[Problem]:
-    with reader.reading(long_running=True) as uow:
-        problems = _check_store(uow, reader)
+    with open_bench() as bench, reader.reading(long_running=True) as uow:
+        problems = [
+            problem
+            for kind, culprits, what in damage_in(uow, reader, bench)
+            for problem in _found(kind, culprits, f"{what} {_REBUILD}")
+        ]
     for name, source in sources.items():
         try:
             problems += _check_source(reader, name, under_name(name, source))
@@ -63,79 +68,6 @@ def check(
 def _found(kind: str, culprits: Iterable[object], message: str) -> list[Problem]:
     ids = sorted(map(str, culprits))
     return [Problem(kind, len(ids), tuple(ids[:_EXAMPLES]), message)] if ids else []
-
-
-def _check_store(uow: UnitOfWork, reader: Reader) -> list[Problem]:
-    links = {link.key: link for link in uow.links.all()}
-    customers = {customer.id: customer for customer in uow.customers.all()}
-    live = {record.id for record in uow.orders.all() if record.sale}
-    used = {link.customer_id for link in links.values()}
-    retired, state = list(uow.retired_ids.all()), uow.state.get()
-    grouping = group_links(links.values(), uow.decisions.of_orders(live), reader.matcher)
-    unexpected = set(uow.suggestions.likeliest(0, None)).symmetric_difference(grouping.suggestions)
-    regrouped, outdated, seen = list[int](), list[int](), set[int]()
-    for group in grouping.groups:
-        ids = {link.customer_id or 0 for link in group.links}
-        if len(ids) > 1 or ids & seen:
-            regrouped += ids
-        elif (stored := customers.get(min(ids))) and stored != Customer.from_links(
-            stored.id, group.links, group.doubts, group.rivals
-        ):
-            outdated.append(stored.id)
-        seen |= ids
-    indexed = uow.match_keys.holds_exactly(match_keys(links.values(), reader.matcher))
-    return [
-        *_found(
-            "other_rules",
-            [state.rules] if reader.rebuild_due(uow) else [],
-            f"The store was grouped under other rules. {_REBUILD}",
-        ),
-        *_found(
-            "link_without_customer",
-            (key for key, link in links.items() if link.customer_id not in customers),
-            f"Links whose customer is missing. {_REBUILD}",
-        ),
-        *_found(
-            "customer_without_link", customers.keys() - used, f"Customers with no link. {_REBUILD}"
-        ),
-        *_found(
-            "link_without_order",
-            (
-                k
-                for k in (*links, *(skipped.key for skipped in uow.skipped.all()))
-                if k.order_id not in live
-            ),
-            f"People on orders that are not live. {_REBUILD}",
-        ),
-        *_found(
-            "broken_redirect",
-            (old.id for old in retired if old.link not in links or old.id in customers),
-            f"Retired ids that lead nowhere, or are in use. {_REBUILD}",
-        ),
-        *_found(
-            "id_not_issued",
-            (n for n in (*customers, *(old.id for old in retired)) if n > state.last_customer_id),
-            f"Ids that the store could give out again. {_REBUILD}",
-        ),
-        *_found("wrong_group", set(regrouped), f"Customers that a regrouping changes. {_REBUILD}"),
-        *_found(
-            "wrong_attachment",
-            wrongly_attached(uow, reader),
-            f"Incomplete people who are not attached as the rules say. {_REBUILD}",
-        ),
-        *_found("wrong_profile", outdated, f"Profiles that differ from their links. {_REBUILD}"),
-        *_found(
-            "wrong_suggestion",
-            (f"{pair.a} {pair.b}" for pair in unexpected),
-            f"Possible duplicates that are missing or outdated. {_REBUILD}",
-        ),
-        *_found("wrong_index", [] if indexed else ["keys"], f"The key index is wrong. {_REBUILD}"),
-        *_found(
-            "wrong_search_index",
-            [] if uow.search_index.is_current() else ["terms"],
-            f"The search index is wrong. {_REBUILD}",
-        ),
-    ]
 
 
 def _check_source(reader: Reader, name: str, source: OrderSource) -> list[Problem]:

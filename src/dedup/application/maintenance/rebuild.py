@@ -1,15 +1,35 @@
 """Identifies and regroups everything under today's rules."""
 
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
 import attrs
 
+from dedup.application.bulk import parts
+from dedup.application.bulk.lots import Lot, Packing
+from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
 from dedup.application.intake.hashing import holds_hashes
-from dedup.application.ports.store import UnitOfWork
-from dedup.application.stages.stage1 import Stage1
-from dedup.application.stages.stage2 import regroup_all
+from dedup.application.maintenance.damage import (
+    broken_redirects,
+    customers_without_links,
+    ids_in_use,
+    pages_of,
+)
+from dedup.application.ports.bulk import LinkPage
+from dedup.application.ports.workbench import OpenWorkbench
+from dedup.application.stages.attaching import orders_with_skipped
+from dedup.application.stages.stage1 import Identified, Stage1
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.model.orders import Person
+from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import SkippedPerson
+from dedup.domain.model.orders import LinkKey, Person
 from dedup.domain.normalisation.identifiers import Identifiers
 
 
@@ -21,39 +41,102 @@ class Rebuild:
     summary: Summary
 
 
-def rebuild(writer: Writer, *, dry_run: bool, forget_identifiers: bool = False) -> Rebuild:
+def rebuild(
+    writer: Writer, open_bench: OpenWorkbench, *, dry_run: bool, forget_identifiers: bool = False
+) -> Rebuild:
     """Regroup the whole store in one transaction, keeping the ids of unchanged groups."""
-    with writer.transaction(
-        long_running=True, skip_rules_check=True, skip_key_check=forget_identifiers
-    ) as tx:
+    events: list[Event] = []
+    with (
+        open_bench() as bench,
+        writer.transaction(
+            long_running=True, skip_rules_check=True, skip_key_check=forget_identifiers
+        ) as tx,
+    ):
         if forget_identifiers:
             _forget_hashes(tx)
-        ordered_at = {
-            order.id: order.sale.ordered_at for order in tx.uow.orders.all() if order.sale
-        }
-        order_ids = list(ordered_at)
-        stage1 = Stage1(tx, order_ids)
-        stored = stage1.stored_links()
-        if strays := _strays(tx.uow, set(order_ids), len(stored)):
-            stage1 = Stage1(tx, [*order_ids, *strays])
-            stored = stage1.stored_links()
-        for order_id in strays:
-            stage1.replace_people(order_id, (), {}, None)
-        for order_id in order_ids:
-            stage1.identify_again(order_id, ordered_at[order_id])
-        changes = stage1.finish().links
-        regrouped = regroup_all(tx, changes, stored)
+        last_id = _mend_ids(tx)
+        regrouping = Regrouping(tx, bench, mending=True)
+        for page in bench.run(_identifying(tx, regrouping.parts.packing)):
+            regrouping.take_out(page.outdated, page.identified.links.skipped_left)
+            regrouping.parts.add(page.lot)
+            page.identified.store_skipped(tx)
+            tx.enqueue_for_analytics(page.identified.orders)
+            tx.summary += page.summary
+        regrouping.finish(events.extend)
+        unheld = customers_without_links(tx.uow, regrouping.parts, up_to=last_id)
+        tx.uow.customers.remove_many(unheld)
+        tx.announce(Notice("deleted", number) for number in unheld)
+        reattach_everyone(tx)
         if not (dry_run or tx.uow.search_index.is_current()):
             tx.uow.search_index.refill()
-        left = {departure.link.key.order_id for departure in changes.departed}
-        tx.enqueue_for_analytics(left | regrouped.orders)
         tx.rules = writer.rules
         tx.uow.state.save(attrs.evolve(tx.uow.state.get(), rules=tx.rules))
         if not dry_run:
             tx.commit()
     # Each split is recorded on both its sides.
-    events = [event for event in regrouped.events if event.kind != "split_off"]
-    return Rebuild(tuple(events), tx.summary)
+    return Rebuild(tuple(event for event in events if event.kind != "split_off"), tx.summary)
+
+
+class _IdentifiedPage(NamedTuple):
+    lot: Lot
+    outdated: list[LinkKey]
+    # Without the links, which are in the lot. Its orders are those that gain or lose one.
+    identified: Identified
+    summary: Summary
+
+
+def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[], _IdentifiedPage]]:
+    """Yield a task for each page of the orders that have anyone on them."""
+    uow, with_skipped = tx.uow, orders_with_skipped(tx.uow)
+
+    def without_links() -> Iterator[LinkPage]:
+        yield from (LinkPage(order_ids, []) for order_ids in pages_of(sorted(with_skipped)))
+
+    for page in chain(uow.bulk.link_pages(parts.LINKS_A_TASK), without_links()):
+        skipped = uow.skipped.of_orders(with_skipped.intersection(page.order_ids))
+        with_skipped.difference_update(page.order_ids)
+        records = uow.orders.get_many(page.order_ids).values()
+        ordered_at = {record.id: record.sale.ordered_at for record in records if record.sale}
+        decisions = uow.decisions.of_orders(page.order_ids)
+        yield partial(_identify_again, packing, tx.now, page, skipped, ordered_at, decisions)
+
+
+def _identify_again(
+    packing: Packing,
+    now: datetime,
+    page: LinkPage,
+    skipped: list[SkippedPerson],
+    ordered_at: Mapping[str, datetime | None],
+    decisions: list[Decision],
+) -> _IdentifiedPage:
+    """Run Stage1 on stored people. `ordered_at` names the live orders, and the rest are emptied."""
+    links, summary = list(map(packing.packer.link_of, page.rows)), Summary()
+    stage1 = Stage1(packing.matcher, now, summary, links, skipped)
+    for order_id in page.order_ids:
+        if order_id in ordered_at:
+            stage1.identify_again(order_id, ordered_at[order_id])
+        else:
+            stage1.replace_people(order_id, (), {}, None)
+    changes = stage1.found.links
+    outdated = {link.key for link in changes.outdated()}
+    stored = [pair for pair in zip(links, page.rows, strict=True) if pair[0].key not in outdated]
+    orders = {link.key.order_id for link, _ in changes.departed}
+    orders.update(link.key.order_id for link in changes.arrived if link.customer_id is None)
+    rest = attrs.evolve(
+        stage1.found, links=LinkChanges(skipped_left=changes.skipped_left), orders=orders
+    )
+    return _IdentifiedPage(packing.lot(changes, decisions, stored), list(outdated), rest, summary)
+
+
+def _mend_ids(tx: WriteTransaction) -> int:
+    """Drop the broken redirects, and keep used ids from being given again. Return the last."""
+    state = tx.uow.state.get()
+    last_id = max(chain([state.last_customer_id], ids_in_use(tx.uow)))
+    tx.uow.state.save(attrs.evolve(state, last_customer_id=last_id))
+    broken = list(broken_redirects(tx.uow))
+    tx.uow.retired_ids.remove_many([old.id for old in broken])
+    tx.enqueue_for_analytics({old.link.order_id for old in broken})
+    return last_id
 
 
 def _forget_hashes(tx: WriteTransaction) -> None:
@@ -63,31 +146,25 @@ def _forget_hashes(tx: WriteTransaction) -> None:
     def without_hashes(person: Person) -> Person:
         return attrs.evolve(person, identifiers=unread.as_stored(person.identifiers or {}) or None)
 
-    links = [link for link in uow.links.all() if link.snapshot.person.identifiers]
-    uow.links.remove_many([link.key for link in links])
-    uow.links.add_many(
-        link._replace(snapshot=link.snapshot._replace(person=without_hashes(link.snapshot.person)))
-        for link in links
-    )
-    skipped = [record for record in uow.skipped.all() if record.person.identifiers]
-    uow.skipped.save_many(
-        [attrs.evolve(record, person=without_hashes(record.person)) for record in skipped]
-    )
+    def read_in_full_next_time(keys: Iterable[LinkKey]) -> None:
+        records = uow.orders.get_many({key.order_id for key in keys}).values()
+        uow.orders.save_many([old._replace(digest=0) for old in records])
+
+    for links in pages_of(link for link in uow.links.all() if link.snapshot.person.identifiers):
+        snapshots = [
+            link.snapshot._replace(person=without_hashes(link.snapshot.person)) for link in links
+        ]
+        uow.links.save_many(
+            [link._replace(snapshot=own) for link, own in zip(links, snapshots, strict=True)]
+        )
+        read_in_full_next_time(link.key for link in links)
+    for skipped in pages_of(record for record in uow.skipped.all() if record.person.identifiers):
+        uow.skipped.save_many(
+            [attrs.evolve(record, person=without_hashes(record.person)) for record in skipped]
+        )
+        read_in_full_next_time(record.key for record in skipped)
     for message in uow.queues.with_payload():
         if message.order and holds_hashes(message.order):
             order = attrs.evolve(message.order, people=map(without_hashes, message.order.people))
             uow.queues.update(attrs.evolve(message, order=order))
-    # With no digest, these orders are read in full when they next arrive.
-    order_ids = {key.order_id for key in (*(link.key for link in links), *(s.key for s in skipped))}
-    uow.orders.save_many(
-        [old._replace(digest=0) for old in uow.orders.get_many(order_ids).values()]
-    )
     uow.state.save(attrs.evolve(uow.state.get(), key_check=None))
-
-
-def _strays(uow: UnitOfWork, live: set[str], links_on_live: int) -> set[str]:
-    """Find the orders that are not live, on which damage has left people."""
-    order_ids = {skipped.key.order_id for skipped in uow.skipped.all()}
-    if uow.links.count() > links_on_live:
-        order_ids.update(link.key.order_id for link in uow.links.all())
-    return order_ids - live

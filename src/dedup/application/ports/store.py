@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol, TypeVar, runtime_checkable
 
+from dedup.application.ports.bulk import BulkTables
 from dedup.application.ports.feed import Feed
 from dedup.application.ports.privacy import AccessLog, Erasures
 from dedup.application.ports.records import (
@@ -127,8 +128,6 @@ class KeyIndex(Protocol):
 
     def clear(self) -> None: ...
 
-    def holds_exactly(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> bool: ...
-
 
 class History(Protocol):
     def add_many(self, events: Iterable[Event]) -> None: ...
@@ -211,9 +210,11 @@ class UnitOfWork(Protocol):
     def access_log(self) -> AccessLog: ...
     @property
     def queues(self) -> Queues: ...
+    @property
+    def bulk(self) -> BulkTables: ...
 
     def first_load(self) -> AbstractContextManager[None]:
-        """Says that the block fills empty tables, and reads nothing back."""
+        """Says that the block fills empty tables, and reads them back only by primary key."""
 
 
 class Claim(Protocol):

@@ -115,7 +115,7 @@ def _take_off_stored_orders(
 ) -> set[str]:
     """Do to the stored orders what screening does to arriving ones, and return their ids."""
     stored = stored_orders(tx.uow, erased)
-    stage1, records = Stage1(tx, stored), tx.uow.orders.get_many(stored)
+    stage1, records = Stage1.on_stored(tx, stored), tx.uow.orders.get_many(stored)
     for order_id, before in stored.items():
         order = without_its_people(before.as_order(order_id))
         order, seats = without_erased(order, erased[order_id])
@@ -131,7 +131,8 @@ def _take_off_stored_orders(
         records[order_id] = records[order_id]._replace(sale=sale, digest=0)
     tx.uow.orders.save_many(records.values())
     links = [row.link for order in stored.values() for row in order.records if row.link]
-    _as_erasure(stage1.finish().links, links, erased, changes)
+    stage1.found.store_skipped(tx)
+    _as_erasure(stage1.found.links, links, erased, changes)
     return set(stored)
 
 

@@ -1,18 +1,21 @@
 """The Scanner: polls one exchange database, and hands what changed to the intake."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from heapq import nlargest
 from itertools import chain, islice
 from threading import Lock
 
-from dedup.application.intake.arrivals import Origin, people_on
-from dedup.application.intake.intake import FIRST_LOAD_PEOPLE, Intake
+from dedup.application.intake.arrivals import Origin
+from dedup.application.intake.bundles import Bundles
+from dedup.application.intake.intake import Intake
+from dedup.application.intake.journey import Outcome
 from dedup.application.job_log import JobLog
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.health import job_of
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.source import Change, OrderSource
+from dedup.application.ports.workbench import OpenWorkbench
 from dedup.application.scanner.named_source import under_name
 from dedup.application.summary import Progress, Summary, silently
 from dedup.application.transaction import Writer
@@ -23,6 +26,7 @@ _NEWEST_REREAD = 100
 # Up to this many orders in the overlap, looking back costs an idle poll next to nothing.
 _SMALL_OVERLAP = 1_000
 _FIRST_LOAD_READ = 20_000
+_PEOPLE_AN_ORDER = 3
 # The source also returns the hour that its clock may have repeated.
 _CLOCK_CHANGE = timedelta(hours=2)
 
@@ -36,12 +40,14 @@ class Scanner:
         intake: Intake,
         job_log: JobLog,
         policy: ScanPolicy,
+        open_bench: OpenWorkbench,
     ) -> None:
         self.name, self.source, self.policy = name, under_name(name, source), policy
         # It remembers what it has read, so threads take turns.
         self.in_use = Lock()
         self._origin, self._job_log = Origin(from_source=True, source=name), job_log
         self._writer, self._intake, self._clock = writer, intake, writer.clock
+        self._open_bench = open_bench
         self._overlap = timedelta(seconds=policy.overlap_seconds)
         # The times at which the overlap's orders were read. A restart reads them all again.
         self._seen: dict[str, datetime] = {}
@@ -80,9 +86,7 @@ class Scanner:
                     if self._seen.get(order_id) != modified_at or order_id in again:
                         yield change
 
-        changes = unread()
-        for first in changes:
-            summary = self._take_batch(chain([first], changes), started, progress)
+        for summary in self._take(unread(), started, progress):
             if not self._look_at_store():
                 return
             yield summary
@@ -139,36 +143,61 @@ class Scanner:
         again = nlargest(_NEWEST_REREAD, self._seen, key=self._seen.__getitem__)
         return cursor - self._overlap if cursor else None, set(again)
 
-    def _take_batch(self, changes: Iterator[Change], now: datetime, progress: Progress) -> Summary:
-        """Read and take the next changes: a page of them, or for an empty store all that fit."""
-        taken: list[Change] = []
-        orders: list[IncomingOrder] = []
-        size = _FIRST_LOAD_READ if self._store_is_empty else self.policy.batch_orders
-        people = 0
-        while page := list(islice(changes, size)):
-            read = self.source.read({change.order_id: None for change in page}.keys())
-            if self._store_is_empty and not taken:
-                self._job_log.first_load(job_of(self.name))
-                progress("Reading", 0)
-            taken += page
-            orders += read
-            people += sum(map(people_on, read))
-            if not self._store_is_empty or people >= FIRST_LOAD_PEOPLE:
-                break
-        cursor = _latest((change.modified_at for change in taken), now)
-        origin = self._origin._replace(read_at_version=self._state.version)
-        outcome = self._intake.take(orders, origin, cursor)
+    def _take(
+        self, changes: Iterator[Change], now: datetime, progress: Progress
+    ) -> Iterator[Summary]:
+        """Take the changes page by page, or all at once if they are a source's whole history."""
+        if self._store_is_empty or self._cursor is None:
+            many = 1 if self._store_is_empty else self._intake.worth_bulk() // _PEOPLE_AN_ORDER
+            first = list(islice(changes, many))
+            changes = chain(first, changes)
+            if len(first) == many:
+                yield self._take_history(changes, now, progress)
+        while page := list(islice(changes, self.policy.batch_orders)):
+            orders, cursor = self._read(page), _latest((at for _, at in page), now)
+            origin = self._origin._replace(read_at_version=self._state.version)
+            summary = self._reread_stale(self._intake.take(orders, origin, cursor), cursor)
+            self._remember(page, orders, now)
+            yield summary
+
+    def _take_history(
+        self, changes: Iterator[Change], now: datetime, progress: Progress
+    ) -> Summary:
+        """Read to the end before taking the writer's lock, which a slow source must not hold."""
+        origin, cursor = self._origin._replace(read_at_version=self._state.version), None
+        try:
+            with self._open_bench() as bench:
+                bundles = Bundles(bench.pile())
+                while page := list(islice(changes, _FIRST_LOAD_READ)):
+                    orders = self._read(page)
+                    self._job_log.first_load(job_of(self.name))
+                    progress("Reading", 0)
+                    bundles.add_orders(orders)
+                    cursor = _latest([cursor, *(at for _, at in page)], now)
+                    self._remember(page, orders, now)
+                outcome = self._intake.take_all(bench, bundles, origin, cursor, progress)
+            return self._reread_stale(outcome, cursor)
+        except BaseException:
+            # They were remembered before they were stored.
+            self._seen.clear()
+            raise
+
+    def _read(self, changes: Iterable[Change]) -> Sequence[IncomingOrder]:
+        return self.source.read({change.order_id: None for change in changes}.keys())
+
+    def _reread_stale(self, outcome: Outcome, cursor: datetime | None) -> Summary:
         summary = outcome.summary
         if outcome.stale_reads:
             summary += self.read_and_take(outcome.stale_reads, self._origin)
             self._intake.take([], self._origin, cursor)
-        # A table that is being refilled gives the others their rows later, under the same time.
-        whole = {order.id for order in orders if not _lacks_people(order)}
-        self._remember([change for change in taken if change.order_id in whole], now)
         return summary
 
-    def _remember(self, changes: list[Change], now: datetime) -> None:
-        self._seen.update(changes)
+    def _remember(
+        self, changes: Iterable[Change], orders: Iterable[IncomingOrder], now: datetime
+    ) -> None:
+        # A table that is being refilled gives the others their rows later, under the same time.
+        whole = {order.id for order in orders if not _lacks_people(order)}
+        self._seen.update(change for change in changes if change.order_id in whole)
         # Not after every batch: with all orders at one time, that would take quadratic time.
         if len(self._seen) <= self._seen_after_pruning * 1.25:
             return

@@ -1,18 +1,20 @@
 """Stage1: normalises the people on orders and decides what is new or changed. It never merges."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import attrs
 
 from dedup.application.ports.records import OrderRecord
 from dedup.application.stages.misreadings import count_skipped
 from dedup.application.stages.sales import sale_of
+from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.link_changes import Edit, LinkChanges
 from dedup.domain.lifecycle.versions import Stamp, written_at
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.links import (
     ERASED,
@@ -24,8 +26,6 @@ from dedup.domain.model.links import (
 )
 from dedup.domain.model.orders import CANCELLED, SOLD, LinkKey, Order, Person
 from dedup.domain.normalisation.normaliser import Normaliser
-
-_PROGRESS_EVERY = 5_000
 
 
 class OrderVersion(NamedTuple):
@@ -42,9 +42,23 @@ class OrderVersion(NamedTuple):
 class Identified:
     """What Stage1 found."""
 
-    links: LinkChanges
+    links: LinkChanges = attrs.field(factory=LinkChanges)
     # The orders whose people or sale changed.
-    orders: set[str]
+    orders: set[str] = attrs.field(factory=set)
+    newly_skipped: list[SkippedPerson] = attrs.field(factory=list)
+    no_longer_skipped: list[LinkKey] = attrs.field(factory=list)
+
+    def store_skipped(self, tx: WriteTransaction) -> None:
+        """Store the skipped people, and the day on which the first of the unborn is due."""
+        replaced = [record.key for record in self.newly_skipped]
+        tx.uow.skipped.remove_many([*self.no_longer_skipped, *replaced])
+        tx.uow.skipped.add_many(self.newly_skipped)
+        normaliser, today = tx.matcher.normaliser, tx.now.date()
+        births = [doubted_birth_date(skipped, normaliser) for skipped in self.newly_skipped]
+        if to_come := [born for born in births if born and born > today]:
+            state = tx.uow.state.get()
+            next_birth = min(*to_come, state.next_birth or date.max)
+            tx.uow.state.save(attrs.evolve(state, next_birth=next_birth))
 
 
 def identify(
@@ -52,17 +66,16 @@ def identify(
 ) -> Identified:
     """Store new versions of orders, each order once, and work out what they do to the links."""
     stored = {version.order.id for version in versions if version.stored}
-    stage1, records = Stage1(tx, stored), []
-    for done, version in enumerate(versions):
-        if done % _PROGRESS_EVERY == 0:
-            tx.progress("Identifying", done / len(versions))
-        record, old = stage1.apply_order(version, from_source), version.stored
+    stage1, records = Stage1.on_stored(tx, stored), []
+    for version in versions:
+        record, old = stage1.apply_order(version, tx.version, from_source), version.stored
         if old is None or record != old._replace(revision=record.revision):
             records.append(record)
     tx.uow.orders.remove_many([record.id for record in records if record.id in stored])
     tx.uow.orders.add_many(records)
     tx.changed |= bool(records)
-    return stage1.finish()
+    stage1.found.store_skipped(tx)
+    return stage1.found
 
 
 def doubted_birth_date(skipped: SkippedPerson, normaliser: Normaliser) -> date | None:
@@ -74,39 +87,47 @@ def doubted_birth_date(skipped: SkippedPerson, normaliser: Normaliser) -> date |
 
 
 class Stage1:
-    """Lives for one batch. It stores the skipped people, and leaves the links to Stage2."""
+    """Lives for one batch, and touches no store. What it has `found` is Stage2's work."""
 
-    def __init__(self, tx: WriteTransaction, stored_order_ids: Collection[str]) -> None:
-        self._tx = tx
-        self._changes, self._changed_orders = LinkChanges(), set[str]()
-        self._snapshots = SnapshotFactory(tx.matcher, tx.now.date())
+    def __init__(
+        self,
+        matcher: Matcher,
+        now: datetime,
+        summary: Summary,
+        links: Iterable[OrderLink] = (),
+        skipped: Iterable[SkippedPerson] = (),
+    ) -> None:
+        """`links` and `skipped` are the people whom the batch's orders have had so far."""
+        self._comparer, self._now, self._summary = matcher.comparer, now, summary
+        self._snapshots = SnapshotFactory(matcher, now.date())
         self._links: dict[str, dict[str, OrderLink]] = defaultdict(dict)
         self._skipped: dict[str, dict[str, SkippedPerson]] = defaultdict(dict)
-        for link in tx.uow.links.of_orders(stored_order_ids):
+        for link in links:
             self._links[link.key.order_id][link.key.order_person_id] = link
-        for skipped in tx.uow.skipped.of_orders(stored_order_ids):
-            self._skipped[skipped.key.order_id][skipped.key.order_person_id] = skipped
-        self._newly_skipped: list[SkippedPerson] = []
-        self._no_longer_skipped: list[LinkKey] = []
+        for record in skipped:
+            self._skipped[record.key.order_id][record.key.order_person_id] = record
+        self.found = Identified()
 
-    def stored_links(self) -> list[OrderLink]:
-        """Return the links of the stored orders that have not been worked on yet."""
-        return [link for links in self._links.values() for link in links.values()]
+    @classmethod
+    def on_stored(cls, tx: WriteTransaction, order_ids: Collection[str]) -> Self:
+        """Begin with the people whom the store has on these orders."""
+        links, skipped = tx.uow.links.of_orders(order_ids), tx.uow.skipped.of_orders(order_ids)
+        return cls(tx.matcher, tx.now, tx.summary, links, skipped)
 
-    def apply_order(self, version: OrderVersion, from_source: bool) -> OrderRecord:
+    def apply_order(self, version: OrderVersion, revision: int, from_source: bool) -> OrderRecord:
         """Do what the order's status calls for, and return the record to keep of it."""
-        order, old, summary = version.order, version.stored, self._tx.summary
+        order, old, summary = version.order, version.stored, self._summary
         was, digest = (old.sale, old.digest) if old else (None, 0)
         sale = was
         if order.status == SOLD:
             sale, digest = sale_of(order), version.digest
-            at = written_at(order, self._tx.now, first_seen=old is None)
+            at = written_at(order, self._now, first_seen=old is None)
             self.replace_people(order.id, order.people, version.forced_skips, at, order.ordered_at)
         elif order.status == CANCELLED:
             sale, digest = None, 0
             self.replace_people(order.id, (), {}, None)
-        if sale != was or order.id in self._changed_orders:
-            self._changed_orders.add(order.id)
+        if sale != was or order.id in self.found.orders:
+            self.found.orders.add(order.id)
             summary.orders_added += was is None
             summary.orders_cancelled += sale is None
             summary.orders_changed += was is not None and sale is not None
@@ -114,13 +135,13 @@ class Stage1:
             summary.orders_unchanged += 1
         else:
             summary.orders_not_sold += 1
-        stamp = (old.stamp if old else Stamp()).followed_by(order.modified_at, self._tx.now)
+        stamp = (old.stamp if old else Stamp()).followed_by(order.modified_at, self._now)
         return OrderRecord(
             order.id,
             order.status,
             stamp.modified_at,
             digest,
-            self._tx.version,
+            revision,
             from_source,
             False,
             sale,
@@ -138,13 +159,14 @@ class Stage1:
     ) -> None:
         """Make these the people of an order. `stamp` says when their data was written."""
         links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
-        changes, summary, before = self._changes, self._tx.summary, self._count_changes()
+        changes, summary, before = self.found.links, self._summary, self._count_changes()
+        departed = len(changes.departed)
         snapshots, skipped = self._snapshots.identify(
             [person for person in people if person.id not in forced_skips], ordered_at
         )
         if forced_skips:
             skipped += [(who, forced_skips[who.id]) for who in people if who.id in forced_skips]
-        at, comparer = stamp or self._tx.now, self._tx.matcher.comparer
+        at, comparer = stamp or self._now, self._comparer
         for snapshot in snapshots:
             seat = snapshot.person.id
             edit = changes.seat(
@@ -162,16 +184,17 @@ class Stage1:
             old = was_skipped.pop(person.id, None)
             record = changes.skip(SkippedPerson(LinkKey(order_id, person.id), person, reason), old)
             if record != old:
-                self._newly_skipped.append(record)
+                self.found.newly_skipped.append(record)
             if link := links.pop(person.id, None):
                 changes.depart(link, LEFT_ORDER if reason == ERASED else LOST_KEY_FIELD)
         for link in links.values():
             changes.depart(link, LEFT_ORDER)
         for old in was_skipped.values():
             changes.unskip(old)
-            self._no_longer_skipped.append(old.key)
+            self.found.no_longer_skipped.append(old.key)
+        summary.removed += len(changes.departed) - departed
         if self._count_changes() > before:
-            self._changed_orders.add(order_id)
+            self.found.orders.add(order_id)
 
     def identify_again(self, order_id: str, ordered_at: datetime | None) -> None:
         """Identify an order's stored people anew, under today's rules."""
@@ -185,23 +208,7 @@ class Stage1:
         }
         self.replace_people(order_id, people, forced_skips, None, ordered_at)
 
-    def finish(self) -> Identified:
-        """Store the skipped people, and return the work for Stage2."""
-        replaced = [record.key for record in self._newly_skipped]
-        self._tx.uow.skipped.remove_many([*self._no_longer_skipped, *replaced])
-        self._tx.uow.skipped.add_many(self._newly_skipped)
-        self._note_births_to_come()
-        self._tx.summary.removed += len(self._changes.departed)
-        return Identified(self._changes, self._changed_orders)
-
-    def _note_births_to_come(self) -> None:
-        normaliser, today = self._tx.matcher.normaliser, self._tx.now.date()
-        births = [doubted_birth_date(skipped, normaliser) for skipped in self._newly_skipped]
-        if to_come := [born for born in births if born and born > today]:
-            state = self._tx.uow.state.get()
-            next_birth = min(*to_come, state.next_birth or date.max)
-            self._tx.uow.state.save(attrs.evolve(state, next_birth=next_birth))
-
     def _count_changes(self) -> int:
-        links = len(self._changes.arrived) + len(self._changes.departed)
-        return links + len(self._newly_skipped) + len(self._no_longer_skipped)
+        found = self.found
+        links = len(found.links.arrived) + len(found.links.departed)
+        return links + len(found.newly_skipped) + len(found.no_longer_skipped)

@@ -1,6 +1,5 @@
 """What a new version of an order does to the links on it."""
 
-from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import Enum, auto
 from operator import attrgetter
@@ -108,12 +107,9 @@ class LinkChanges:
         """Record that a link has left its order."""
         self.departed.append(Departure(link, cause))
 
-    def applied_to(self, stored: Iterable[OrderLink]) -> Mapping[LinkKey, OrderLink]:
-        """Return the links as they are once these changes have been made."""
-        gone = {departure.link.key for departure in self.departed}
-        links = {link.key: link for link in stored if link.key not in gone}
-        links.update((link.key, link) for link in self.arrived)
-        return links
+    def outdated(self) -> list[OrderLink]:
+        """Return the stored links that these changes remove or replace."""
+        return [*self.replaced, *(departure.link for departure in self.departed)]
 
     def _replace(self, old: OrderLink, new: OrderLink) -> None:
         self.arrived.append(new)

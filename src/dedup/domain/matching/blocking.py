@@ -126,6 +126,11 @@ def worth_comparing(a: Identity, b: Identity) -> bool:
     return x.startswith(y[:4]) or x.endswith(y[5:]) or a.first_name[:2] == b.first_name[:2]
 
 
+def is_of_names(key: str) -> bool:
+    """Say whether a key is made of both names."""
+    return key.startswith(_NAMED)
+
+
 def is_sieved(key: str) -> bool:
     """Say whether a key's holders must also be `worth_comparing`."""
     return not key.startswith((_BORN, _NAMED, *NAMING))

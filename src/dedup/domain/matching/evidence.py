@@ -79,7 +79,7 @@ def are_connected(a: Spelling, b: Spelling, fields: Comparison) -> bool:
     """Say whether anything but their key fields could speak for them.
 
     More links never turn a yes into a no, so a live change can ask it of the old and the new
-    links together.
+    links together. It may read only what an outline holds: see `parts.py`.
     """
     parties = a.identity, a.companions(), b.identity, b.companions()
     return (

@@ -1,6 +1,8 @@
 """The one matcher: word lists, normalisation, keys and rules, under one fingerprint."""
 
+import pickle
 from collections.abc import Set
+from functools import lru_cache
 from hashlib import sha256
 
 from dedup.domain.comparison.comparer import Comparer, Comparison
@@ -27,6 +29,7 @@ class Matcher:
         identifiers: Identifiers | None = None,
     ) -> None:
         self.identifiers = identifiers or Identifiers()
+        self._recipe = pickle.dumps((extra_words, phone_region, identifiers))
         words = vocabulary_with(extra_words or ExtraWords())
         self.normaliser = Normaliser(words, phone_region)
         self.comparer = Comparer(words)
@@ -34,6 +37,10 @@ class Matcher:
         inputs = words, phone_region, self.identifiers.rules, library_behaviour(phone_region)
         digest = sha256(repr(inputs).encode()).hexdigest()
         self.fingerprint = f"{RULES_VERSION}-{digest[:12]}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let another process make its own, once, and keep what that has worked out."""
+        return _made_from, (self._recipe,)
 
     def could_match(self, a: Identity, b: Identity) -> bool:
         """Say whether the key fields are near enough for a shared contact to make one person."""
@@ -62,3 +69,8 @@ class Matcher:
     def is_crowded(self, identity: Identity, overused_keys: Set[str]) -> bool:
         """Say whether the store holds this name with more than ten birth dates."""
         return not overused_keys.isdisjoint(self.keys.of_name(identity))
+
+
+@lru_cache(1)
+def _made_from(recipe: bytes) -> Matcher:
+    return Matcher(*pickle.loads(recipe))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
 import attrs
@@ -49,6 +50,13 @@ class Person:
     # By name, such as {"pesel": "…"}. Screening replaces each number with its keyed hash.
     identifiers: Mapping[str, str] | None = attrs.field(default=None, repr=False, hash=False)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Several times as fast as attrs' own way, which a large load would feel.
+        return Person, _fields_of(self)
+
+
+_fields_of = attrgetter(*attrs.fields_dict(Person))
+
 
 @attrs.frozen(weakref_slot=False)
 class Item:
@@ -90,6 +98,12 @@ class Order:
     def lead(self) -> Person | None:
         """Whose order it is: the orderer; with none, the payer; with neither, the first person."""
         return min(self.people, key=lambda person: _PRECEDENCE.get(person.role, 2), default=None)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Order, _order_fields_of(self)
+
+
+_order_fields_of = attrgetter(*attrs.fields_dict(Order))
 
 
 @attrs.frozen

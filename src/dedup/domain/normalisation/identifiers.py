@@ -72,6 +72,7 @@ class Identifiers:
     """The identifiers in use, with the secret key that hashes them, if there is one."""
 
     def __init__(self, added: Mapping[str, Identifier] | None = None, key: str | None = None):
+        self._given = dict(added or {}), key
         self.by_name: Mapping[str, Identifier] = {**BUILT_IN, **(added or {})}
         # Those in `Person.identifiers`: all but the LDE id.
         self.further = tuple(name for name in self.by_name if name != LDE_ID)
@@ -91,6 +92,9 @@ class Identifiers:
         self._key = key.strip().encode(errors="surrogatepass") if key else None
         # Tells a store's key from another, and gives neither away.
         self.key_check = self._hash("") if key else None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Identifiers, self._given
 
     @property
     def has_key(self) -> bool:

@@ -1,6 +1,5 @@
 """Commands that take orders in."""
 
-import gc
 import logging
 import math
 import signal
@@ -35,10 +34,6 @@ def import_files(
     from dedup.domain.errors import NotFound
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
-    # It makes millions of objects and no cycles, and ends.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
-    click.get_current_context().call_on_close(gc.freeze)
     configure_logs(logging.ERROR + 1 if dry_run else logging.WARNING)
     dedup = options.connect(create=not dry_run)
     try:

@@ -1,6 +1,7 @@
 """The options that several commands share, and the `Deduplicator` that they describe."""
 
 import getpass
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from dedup.entrypoints.settings import Settings
 
 T = TypeVar("T", bound=Callable[..., Any])
+
+# The one writer keeps no more than these busy.
+_MOST_WORKERS = 4
 
 
 def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -88,7 +92,9 @@ def connect(chosen: "Settings | None" = None, *, create: bool = False) -> "Dedup
     """It is closed when the command ends."""
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
-    dedup = Deduplicator.connect(settings=chosen or settings(), create=create)
+    chosen = chosen or settings()
+    workers = chosen.workers or min(os.cpu_count() or 1, _MOST_WORKERS)
+    dedup = Deduplicator.connect(settings=attrs.evolve(chosen, workers=workers), create=create)
     return click.get_current_context().with_resource(dedup)
 
 

@@ -15,6 +15,7 @@ from dependency_injector.providers import (
     ThreadSafeSingleton,
 )
 
+from dedup.adapters.workbench.bench import Bench
 from dedup.application.intake.dead_letters import DeadLetters
 from dedup.application.intake.intake import Intake
 from dedup.application.job_log import JobLog
@@ -63,6 +64,7 @@ class Container(containers.DeclarativeContainer):
     writer = ThreadSafeSingleton(
         Writer, store, matcher, clock, settings.provided.incomplete, settings.provided.merge_ids
     )
+    bench = Factory(Bench, settings.provided.workers)
     intake = ThreadSafeSingleton(Intake, writer, settings.provided.retries)
     job_log = ThreadSafeSingleton(JobLog, store, clock, settings.provided.scan)
     pipeline = ThreadSafeSingleton(
@@ -76,6 +78,7 @@ class Container(containers.DeclarativeContainer):
         settings.provided.scan,
         settings.provided.retries,
         settings.provided.upgrades,
+        bench.provider,
     )
     status = ThreadSafeSingleton(StatusQueries, reader, Callable(_configured_jobs, sources, sink))
     daily_expiry = Factory(DailyExpiry, writer, settings.provided.retention, status, job_log)

@@ -13,7 +13,9 @@ from zoneinfo import ZoneInfo
 from dependency_injector.providers import Object
 
 from dedup.adapters.memory.store import MemoryStore
+from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.receipts import Receipt, receipts_for, receipts_of_taken
+from dedup.application.intake.source_names import qualified
 from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.pruning import prune_changes
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
@@ -167,7 +169,10 @@ class Deduplicator:
     def take(self, orders: Iterable[Order], *, source_name: str | None = None) -> list[Receipt]:
         """Submit and process at once. Analytics is left to the runner, so it cannot delay this."""
         self._parts.intake().require_types(orders := list(orders))
-        outcome = self._parts.pipeline().load(orders, source := source_named(source_name))
+        source = source_named(source_name)
+        with self._parts.bench() as bench:
+            bundles = Bundles().add_orders(qualified(orders, source))
+            outcome = self._parts.pipeline().load(bench, bundles, source)
         with self._store.reading() as uow:
             return receipts_of_taken(uow, orders, source, outcome.outdated)
 
@@ -193,15 +198,19 @@ class Deduplicator:
         from dedup.entrypoints.library.order_files import read_files
 
         files, source = [Path(path) for path in paths], source_named(source_name)
-        orders, summary = read_files(files, self.settings.files, self._parts.reader(), progress)
-        if not allow_loss:
-            self._parts.intake().refuse_replacing(orders, source)
-        if dry_run:
-            summary += self._parts.intake().dry_run(orders, source)
-            return summary
-        pipeline = self._parts.pipeline()
-        pipeline.require_pairing()
-        summary += pipeline.load(orders, source, progress).summary
+        options, intake = self.settings.files, self._parts.intake()
+        with self._parts.bench() as bench:
+            orders, summary = read_files(
+                files, source, options, self._parts.reader(), bench, progress
+            )
+            if not allow_loss:
+                intake.refuse_replacing(orders, source)
+            if dry_run:
+                summary += intake.dry_run(bench, orders, source, progress)
+                return summary
+            pipeline = self._parts.pipeline()
+            pipeline.require_pairing()
+            summary += pipeline.load(bench, orders, source, progress).summary
         summary += self.process(wait_for_retries=True, progress=progress)
         return summary
 
@@ -339,7 +348,7 @@ class Deduplicator:
 
     def check(self) -> list[Problem]:
         """List what is wrong in the store, or differs from the sources and analytics, if given."""
-        return check(self._parts.reader(), self._sources, self._sink)
+        return check(self._parts.reader(), self._parts.bench, self._sources, self._sink)
 
     def reconcile(self, *, allow_loss: bool = False, source_name: str | None = None) -> Summary:
         """Make one full pass over the sources and analytics, and repair what differs.
@@ -362,7 +371,12 @@ class Deduplicator:
 
         `forget_identifiers` first removes every hashed number, so that the key can be replaced.
         """
-        return rebuild(self._parts.writer(), dry_run=dry_run, forget_identifiers=forget_identifiers)
+        return rebuild(
+            self._parts.writer(),
+            self._parts.bench,
+            dry_run=dry_run,
+            forget_identifiers=forget_identifiers,
+        )
 
     def prune_changes(self, days: int) -> int:
         """Remove the change feed's entries that are over this old, and return how many went."""

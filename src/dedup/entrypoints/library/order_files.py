@@ -5,8 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from dedup.adapters.files.options import FileOptions
-from dedup.adapters.files.orders.reader import read_orders
+from dedup.adapters.files.orders.reader import read_file
+from dedup.application.intake.bundles import Bundle, Bundles
 from dedup.application.intake.screening import screen
+from dedup.application.intake.source_names import qualified
+from dedup.application.ports.workbench import Workbench
 from dedup.application.privacy.free_text import free_text_columns
 from dedup.application.reader import Reader
 from dedup.application.stages.misreadings import misreadings_in_file
@@ -15,21 +18,33 @@ from dedup.domain.model.orders import IncomingOrder, Order
 
 
 def read_files(
-    paths: Sequence[Path], options: FileOptions, reader: Reader, progress: Progress
-) -> tuple[list[IncomingOrder], Summary]:
+    paths: Sequence[Path],
+    source: str,
+    options: FileOptions,
+    reader: Reader,
+    bench: Workbench,
+    progress: Progress,
+) -> tuple[Bundles, Summary]:
     """Return the orders of all the files, and a summary of what looks wrong in them."""
 
     def advance(files_done: int, fraction: float) -> None:
         progress("Reading", (files_done + fraction) / len(paths))
 
-    orders, summary, free_text = list[IncomingOrder](), Summary(), set[str]()
-    matcher, today = reader.matcher, reader.clock().date()
+    bundles, summary, free_text = Bundles(bench.pile()), Summary(), set[str]()
+    matcher, today, pack = reader.matcher, reader.clock().date(), partial(_bundled, source)
     for done, path in enumerate(paths):
-        in_file = read_orders([path], options, partial(advance, done), matcher.identifiers)
-        screened = (screen(order, matcher.identifiers).order for order in in_file)
+        first = len(bundles)
+        for bundle in read_file(
+            path, options, matcher.identifiers, bench, pack, partial(advance, done)
+        ):
+            bundles.add(bundle)
+        screened = (screen(order, matcher.identifiers).order for order in bundles.orders(first))
         readable = (order for order in screened if isinstance(order, Order))
         summary.misreadings += misreadings_in_file(str(path), readable, matcher, today)
-        free_text.update(free_text_columns(in_file))
-        orders += in_file
+        free_text.update(free_text_columns(bundles.orders(first)))
     summary.free_text_columns = tuple(sorted(free_text))
-    return orders, summary
+    return bundles, summary
+
+
+def _bundled(source: str, orders: list[IncomingOrder]) -> Bundle:
+    return Bundle.of(qualified(orders, source)).packed()

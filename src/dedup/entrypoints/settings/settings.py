@@ -149,6 +149,10 @@ class Settings:
     retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
     report_time_zone: str = attrs.field(default="UTC", validator=_known_zone)
     incomplete: Literal["skip", "attach"] = "skip"
+    # None: one for a host, which then gets no further process. The command line takes the cores.
+    workers: int | None = attrs.field(
+        default=None, validator=attrs.validators.optional(attrs.validators.ge(1))
+    )
 
     @property
     def has_sources(self) -> bool:

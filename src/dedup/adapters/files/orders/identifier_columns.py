@@ -1,6 +1,7 @@
 """Reads the columns that hold a PESEL, a passport or another identifier."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -38,7 +39,7 @@ class IdentifierColumns:
         if self._together is not None:
             rows = batch.read(_TOGETHER, self._together, self._by_name)
         for name, position in self._positions:
-            for index, cell in enumerate(batch.columns[position]):
+            for index, cell in enumerate(batch.column(position)):
                 if cell and (number := _number(str(cell))):
                     rows[index] = {name: number, **(rows[index] or {})}
         return rows
@@ -49,17 +50,21 @@ class IdentifierColumns:
         is_checked = any(self._identifiers.by_name[name].check for name in names)
         return [name for name in _ENCODED if is_checked and name not in self._header.known]
 
-    def require_replaced(self, rows: Sequence[Person]) -> None:
+    def count_replaced(self, rows: Iterable[Person]) -> Counter[bool]:
+        """Count the people whose numbers encode the lacking columns, and those whose do not."""
+        missing = self.may_replace()
+        return Counter(self._encodes(who, missing) for who in (rows if missing else ()) if who.id)
+
+    def require_replaced(self, replaced: Counter[bool]) -> None:
         """Refuse a file that lacks such a column, unless most of its people's numbers encode it.
 
         Otherwise a misnamed column would unlink everyone who has no number.
         """
         if not (missing := self.may_replace()):
             return
-        people = [person for person in rows if person.id]
         if not self._identifiers.has_key:
             remedy = "A PESEL can stand in for it once DEDUP_IDENTIFIER_KEY is set."
-        elif 2 * sum(self._encodes(person, missing) for person in people) < len(people):
+        elif replaced[True] < replaced[False]:
             remedy = "A PESEL can stand in for it only if at least half of the people have one."
         else:
             return

@@ -1,9 +1,11 @@
 """Decides which further columns are order data."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from dedup.adapters.files import cells
-from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, OrderRows, Run
+from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, Run
+from dedup.adapters.files.tables.header import Header
+from dedup.adapters.files.tables.table import Batch
 from dedup.domain.errors import BadInput
 from dedup.domain.privacy.columns import looks_personal
 
@@ -24,32 +26,33 @@ class OrderDetails:
         else:
             keys = {cells.keyword(name): name for name in wanted}
             self.columns = {name: key for name in further if (key := keys.get(cells.keyword(name)))}
-        self._keys = dict(enumerate(self.columns.values(), len(ORDER_COLUMNS)))
 
-    def drop_varying(self, collected: OrderRows) -> None:
-        """A column that varies within any order, such as a seat number, is about people."""
-        for position, key in list(self._keys.items()):
-            for runs in collected.runs.values():
-                if len(runs) > 1 and len(values := _values(runs, position)) > 1:
+    def varying_in(self, batch: Batch, header: Header) -> set[str]:
+        """Name the columns that vary within an order. Like a seat number, they are about people."""
+        varying, order_ids = set[str](), batch.column(header.known["order_id"])
+        for name, key in self.columns.items():
+            first: dict[str, tuple[int, str]] = {}
+            values = map(cells.filled, map(str, batch.column(header.further[name])))
+            for order_id, row, value in zip(order_ids, batch.rows, values, strict=True):
+                if value and (earlier := first.setdefault(order_id, (row, value)))[1] != value:
                     if self._asked_for:
-                        first, second, *_ = (collected.rows[run.start] for run in values.values())
                         raise BadInput(
-                            f"rows {first} and {second} give one order a different {key}. "
+                            f"rows {earlier[0]} and {row} give one order a different {key}. "
                             "Make them agree, or leave it out of the order columns."
                         )
-                    del self._keys[position]
+                    varying.add(name)
                     break
+        return varying
+
+    def leave_out(self, names: Collection[str]) -> None:
+        self.columns = {name: key for name, key in self.columns.items() if name not in names}
 
     def of(self, runs: Sequence[Run]) -> dict[str, str]:
-        if not self._keys:
+        if not self.columns:
             return {}
-        return {key: value for at, key in self._keys.items() for value in _values(runs, at)}
-
-
-def _values(runs: Iterable[Run], position: int) -> dict[str, Run]:
-    """Each distinct value in the column, with the first run that has it."""
-    values: dict[str, Run] = {}
-    for run in runs:
-        if value := cells.filled(str(run.cells[position])):
-            values.setdefault(value, run)
-    return values
+        return {
+            key: value
+            for at, key in enumerate(self.columns.values(), len(ORDER_COLUMNS))
+            for run in runs
+            if (value := cells.filled(str(run.cells[at])))
+        }

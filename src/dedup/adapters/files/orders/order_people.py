@@ -1,8 +1,7 @@
 """Reads the people of an order from its rows."""
 
 import re
-from collections.abc import Collection, Iterable
-from datetime import date
+from collections.abc import Iterable
 from functools import lru_cache
 
 import attrs
@@ -18,40 +17,46 @@ from dedup.domain.phrases import phrase
 _DIGITS = re.compile(r"[0-9]+")
 
 
+@attrs.define
+class ShortYears:
+    """Counts birth years like 85. A few are typos; most of the column is the file's format."""
+
+    dates: int = 0
+    short: int = 0
+    complaint: str = ""
+
+    def add(self, later: "ShortYears") -> None:
+        self.dates += later.dates
+        self.short += later.short
+        self.complaint = self.complaint or later.complaint
+
+    def require_few(self) -> None:
+        if 2 * self.short > self.dates:
+            raise BadInput(self.complaint)
+
+
 class OrderPeople:
     def __init__(self, collected: OrderRows) -> None:
         self._people = collected.people
         self._rows = collected.rows
         self._natural = lru_cache(10_000)(_natural)
 
-    def settle_birth_dates(self, typed: Collection[str], dates: Dates) -> None:
+    def settle_birth_dates(self, dates: Dates) -> ShortYears:
         """Replace each typed date that can be read. The others stay, and skip their person."""
-        read: dict[object, date] = {}
-        doubts: dict[object, Ambiguous] = {}
-        for text in typed:
-            try:
-                read[text] = dates.birth_date(text)
-            except Ambiguous as doubt:
-                doubts[text] = doubt
-            except Unreadable:
-                continue
-        if doubts:
-            self._refuse(doubts)
-        if read:
-            for index, person in enumerate(self._people):
-                if born := read.get(person.birth_date):
-                    self._people[index] = attrs.evolve(person, birth_date=born)
-
-    def _refuse(self, doubts: dict[object, Ambiguous]) -> None:
-        # A few years like 85 are typos; most of the column is the file's format.
-        given = [person.birth_date for person in self._people if person.birth_date]
-        only_typos = 2 * sum(isinstance(doubts.get(born), ShortYear) for born in given) <= len(
-            given
-        )
-        for row, person in zip(self._rows, self._people, strict=True):
-            doubt = doubts.get(person.birth_date)
-            if doubt and not (only_typos and isinstance(doubt, ShortYear)):
-                raise BadInput(f"row {row}, birth_date: {doubt}")
+        read, short = lru_cache(None)(dates.birth_date), ShortYears()
+        for index, person in enumerate(self._people):
+            short.dates += bool(person.birth_date)
+            if isinstance(person.birth_date, str):
+                try:
+                    self._people[index] = attrs.evolve(person, birth_date=read(person.birth_date))
+                except Ambiguous as doubt:
+                    complaint = f"row {self._rows[index]}, birth_date: {doubt}"
+                    if not isinstance(doubt, ShortYear):
+                        raise BadInput(complaint) from None
+                    short.add(ShortYears(0, 1, complaint))
+                except Unreadable:
+                    continue
+        return short
 
     def of(self, runs: Iterable[Run]) -> tuple[list[Person], str | None]:
         """The people in natural id order, and the fault that makes the order unreadable."""

@@ -1,10 +1,8 @@
-"""Collects a table's rows under their orders."""
+"""Collects a chunk's rows under their orders."""
 
-import re
-from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import date
-from itertools import groupby, repeat
+from itertools import groupby
 from typing import Any
 
 import attrs
@@ -14,18 +12,10 @@ from dedup.adapters.files.orders.identifier_columns import IdentifierColumns
 from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import Batch
 from dedup.adapters.files.words import meaning
-from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import PASSENGER, Person
-from dedup.domain.normalisation.misreadings import Unreadable
 
 ORDER_COLUMNS = ("status", "modified_at", "ordered_at", "total_amount", "currency")
 UNKNOWN_ROLE = "unknown"
-
-_FILLER = re.compile(
-    r"\W+|((grand |sub)?total|sum[ay]?|razem|[łl][ąa]cznie|og[óo][łl]em)(:.*)?"
-    r"|(generated|exported|wygenerowano|wydrukowano)\W.*",
-    re.IGNORECASE,
-)
 
 
 @attrs.define(weakref_slot=False)
@@ -52,7 +42,7 @@ class _Parsed(dict[str, Any]):
 
 
 def _iso_date_or_text(cell: str) -> date | str | None:
-    """Read a plain ISO date at once. Any other waits for the file's other dates."""
+    """Read a plain ISO date at once. Any other is left to `OrderPeople`."""
     value = cells.text(cell)
     try:
         return date.fromisoformat(value) if value and value[4:5] == "-" else value
@@ -83,73 +73,24 @@ _PERSON_COLUMNS: dict[str, Callable[[str], object]] = {
 
 
 class OrderRows:
-    """What a file says, before its dates and amounts are settled and its orders checked.
+    """What some rows say, before their dates and amounts are read and their orders checked.
 
     `people` and `rows` have an entry for each row. A row with nobody has a person with no id.
     """
 
     def __init__(
-        self, header: Header, further: Iterable[str], identifiers: IdentifierColumns
+        self, batch: Batch, header: Header, further: Iterable[str], identifiers: IdentifierColumns
     ) -> None:
-        self._identifiers = identifiers
-        self.people: list[Person] = []
-        self.rows = array("I")
-        self.runs: dict[str, list[Run]] = {}
-        self._known = header.known
-        self._order_positions = [
-            *map(header.known.get, ORDER_COLUMNS),
-            *(header.further[name] for name in further),
+        self.rows, known = batch.rows, header.known
+        columns = [
+            batch.read(name, known.get(name), _Parsed(parse).__getitem__)
+            for name, parse in _PERSON_COLUMNS.items()
         ]
-        self._parsed = {name: _Parsed(parse) for name, parse in _PERSON_COLUMNS.items()}
-
-    def add(self, batch: Batch) -> None:
-        start = len(self.people)
-        self.rows.extend(batch.rows)
-        columns = [self._column(batch, name) for name in _PERSON_COLUMNS]
-        self.people.extend(map(Person, *columns, self._identifiers.read(batch)))
-        about_order = (
-            repeat("") if at is None else batch.columns[at] for at in self._order_positions
-        )
-        order_ids = batch.columns[self._known["order_id"]]
-        shared: dict[str, str] = {}
-        for typed, same in groupby(zip(order_ids, *about_order, strict=False)):
-            stop = start + len(list(same))
-            about = typed[1:]
-            self._add_run(typed[0], tuple(map(shared.setdefault, about, about)), start, stop)
-            start = stop
-
-    def finish(self) -> set[str]:
-        """Free the parsers' memory, and return the birth dates that are still text."""
-        typed = {value for value in self._parsed["birth_date"].values() if isinstance(value, str)}
-        self._parsed.clear()
-        return typed
-
-    def _column(self, batch: Batch, name: str) -> Sequence[Any]:
-        parsed = self._parsed[name]
-        if name not in self._known:
-            return [parsed[""]] * len(batch.rows)
-        return batch.read(name, self._known[name], parsed.__getitem__)
-
-    def _add_run(self, id_cell: str, typed: tuple[str, ...], start: int, stop: int) -> None:
-        try:
-            order_id = cells.identifier(str(id_cell))
-        except Unreadable as error:
-            raise BadInput(f"row {self.rows[start]}, order_id: {error}") from None
-        if order_id is None or _FILLER.fullmatch(order_id):
-            named = [i for i in range(start, stop) if _names_someone(self.people[i])]
-            # An empty row, a row of units, or the sum or a note under the table.
-            if not named and not meaning("statuses", typed[0]):
-                return
-            if order_id is None:
-                row = self.rows[named[0] if named else start]
-                raise BadInput(f"row {row} has no order_id. Fill it in, or remove the row.")
-        runs = self.runs.get(order_id)
-        if runs is None:
-            self.runs[order_id] = [Run(typed, start, stop)]
-        else:
-            # In a file sorted by surname each row is a run, so keep one copy of the cells.
-            runs.append(Run(runs[0].cells if typed == runs[0].cells else typed, start, stop))
-
-
-def _names_someone(person: Person) -> bool:
-    return any(map(str.isalpha, f"{person.first_name or ''}{person.last_name or ''}"))
+        self.people: list[Person] = list(map(Person, *columns, identifiers.read(batch)))
+        self.runs: dict[str, list[Run]] = {}
+        positions = [known["order_id"], *map(known.get, ORDER_COLUMNS)]
+        positions += [header.further[name] for name in further]
+        stop = 0
+        for typed, same in groupby(zip(*map(batch.column, positions), strict=True)):
+            start, stop = stop, stop + len(list(same))
+            self.runs.setdefault(typed[0], []).append(Run(typed[1:], start, stop))

@@ -1,123 +1,97 @@
-"""Reads order files."""
+"""Reads an order file of any size in little memory."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
+from typing import TypeVar
 
-from dedup.adapters.files.cells import Number
+from dedup.adapters.files import cells
 from dedup.adapters.files.options import FileOptions
-from dedup.adapters.files.orders.faults import fault_in
+from dedup.adapters.files.orders.chunk_orders import ChunkReader
+from dedup.adapters.files.orders.chunks import Chunks
 from dedup.adapters.files.orders.identifier_columns import IdentifierColumns
-from dedup.adapters.files.orders.order_cells import Facts, OrderCells, agreed
 from dedup.adapters.files.orders.order_details import OrderDetails
-from dedup.adapters.files.orders.order_people import OrderPeople
-from dedup.adapters.files.orders.order_rows import ORDER_COLUMNS, OrderRows, Run
+from dedup.adapters.files.orders.order_people import ShortYears
 from dedup.adapters.files.tables.header import Header
-from dedup.adapters.files.tables.table import open_table
-from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
+from dedup.adapters.files.tables.table import Batch, open_table
+from dedup.adapters.workbench.bench import Bench
+from dedup.application.ports.workbench import Workbench
+from dedup.domain.model.orders import IncomingOrder
 from dedup.domain.normalisation.amounts import Amounts
 from dedup.domain.normalisation.dates import Dates
 from dedup.domain.normalisation.identifiers import Identifiers
+
+T = TypeVar("T")
 
 REQUIRED = ("order_id", "order_person_id", "first_name", "last_name", "gender", "birth_date")
 
 _DEFAULTS = FileOptions()
 _BUILT_IN = Identifiers()
-# Of a file's time, the part spent on its rows; the rest goes into building orders.
-_ROWS_SHARE = 0.7
+# Of a file's time, the part spent on its rows; the rest goes into making orders.
+_ROWS_SHARE = 0.4
+
+
+def read_file(
+    path: Path,
+    options: FileOptions,
+    identifiers: Identifiers,
+    bench: Workbench,
+    pack: Callable[[list[IncomingOrder]], T],
+    advance: Callable[[float], None],
+) -> Iterator[T]:
+    """Yield the orders as they first appear, some thousands at a time, as `pack` returns them.
+
+    `BadInput` can come after the last of them. `advance` hears what fraction is done.
+    """
+
+    def excused(header: Header) -> Sequence[str]:
+        return IdentifierColumns(header, identifiers).may_replace()
+
+    with open_table(path, REQUIRED, options, excused) as table:
+        header, pile = table.header, bench.pile()
+        numbers, chunks = IdentifierColumns(header, identifiers), Chunks(header, pile)
+        further = [name for name in header.further if name not in numbers.names]
+        details = OrderDetails(further, options.order_columns)
+        dates = Dates(options.date_format, options.zone, table.day_zero)
+        reader = ChunkReader(
+            path.name, header, numbers, details, dates, Amounts(options.decimal_mark)
+        )
+        for count, batch in enumerate(table.batches, 1):
+            _learn(reader, chunks.add(batch))
+            if count % 50 == 0:
+                advance(_ROWS_SHARE * table.fraction_read())
+        if details.columns:
+            varying = bench.run(partial(reader.varying_columns, chunk) for chunk in chunks)
+            details.leave_out(set(chain.from_iterable(varying)))
+        short_years, replaced = ShortYears(), Counter[bool]()
+        tasks = (partial(reader.read, chunk, pack) for chunk in chunks)
+        for done, (packed, its_short_years, its_replaced) in enumerate(bench.run(tasks), 1):
+            short_years.add(its_short_years)
+            replaced += its_replaced
+            yield packed
+            advance(_ROWS_SHARE + (1 - _ROWS_SHARE) * done / len(chunks))
+        pile.close()
+        numbers.require_replaced(replaced)
+        short_years.require_few()
 
 
 def read_orders(
     paths: Sequence[Path],
     options: FileOptions = _DEFAULTS,
     advance: Callable[[float], None] = lambda fraction: None,
-    identifiers: Identifiers = _BUILT_IN,
 ) -> list[IncomingOrder]:
-    """Return each file's orders as they first appear in it, or raise `BadInput`.
-
-    `advance` is told now and then what fraction of the work is done.
-    """
-    orders: list[IncomingOrder] = []
-    for done, path in enumerate(paths):
-        for fraction in _read_file(path, options, identifiers, orders):
-            advance((done + fraction) / len(paths))
-    advance(1.0)
-    return orders
+    """Return all the orders of files that fit in memory."""
+    with Bench() as bench:
+        files = (read_file(path, options, _BUILT_IN, bench, list, advance) for path in paths)
+        return [order for chunk in chain.from_iterable(files) for order in chunk]
 
 
-def _read_file(
-    path: Path, options: FileOptions, identifiers: Identifiers, orders: list[IncomingOrder]
-) -> Iterator[float]:
-    """Append the file's orders, yielding the fraction done."""
-
-    def excused(header: Header) -> Sequence[str]:
-        return IdentifierColumns(header, identifiers).may_replace()
-
-    with open_table(path, REQUIRED, options, excused) as table:
-        numbers = IdentifierColumns(table.header, identifiers)
-        further = [name for name in table.header.further if name not in numbers.names]
-        details = OrderDetails(further, options.order_columns)
-        collected = OrderRows(table.header, details.columns, numbers)
-        for count, batch in enumerate(table.batches, 1):
-            collected.add(batch)
-            if count % 50 == 0:
-                yield _ROWS_SHARE * table.fraction_read()
-
-        numbers.require_replaced(collected.people)
-        birth_dates = collected.finish()
-        dates = Dates(options.date_format, options.zone, table.day_zero)
-        amounts = Amounts(options.decimal_mark)
-        _learn(collected, birth_dates, dates, amounts)
-        details.drop_varying(collected)
-        people = OrderPeople(collected)
-        people.settle_birth_dates(birth_dates, dates)
-
-        order_cells, total = OrderCells(dates, amounts), len(collected.runs)
-        for count, order_id in enumerate(list(collected.runs), 1):
-            # Popped, so that the orders reuse the memory of their cells.
-            runs = collected.runs.pop(order_id)
-            facts = _facts(order_id, runs, collected.rows, order_cells)
-            status, modified_at, ordered_at, amount, currency, fault = facts
-            on_it, person_fault = people.of(runs)
-            if cause := fault or person_fault:
-                orders.append(UnreadableOrder(order_id, fault_in(path.name, cause), modified_at))
-            else:
-                orders.append(
-                    Order(
-                        order_id,
-                        on_it,
-                        status or SOLD,
-                        modified_at,
-                        ordered_at,
-                        amount,
-                        currency,
-                        details.of(runs),
-                    )
-                )
-            if count % 10_000 == 0:
-                yield _ROWS_SHARE + (1 - _ROWS_SHARE) * count / total
-
-
-def _typed(typed: list[tuple[str, ...]], column: str) -> Iterator[str]:
-    return map(itemgetter(ORDER_COLUMNS.index(column)), typed)
-
-
-def _learn(collected: OrderRows, birth_dates: set[str], dates: Dates, amounts: Amounts) -> None:
+def _learn(reader: ChunkReader, batch: Batch) -> None:
     """Only the whole file can settle 03/04/1985 or 1,234."""
-    typed = [run.cells for runs in collected.runs.values() for run in runs]
-    dates.learn(chain(birth_dates, _typed(typed, "modified_at"), _typed(typed, "ordered_at")))
-    amounts.learn(cell for cell in _typed(typed, "total_amount") if not isinstance(cell, Number))
-
-
-def _facts(order_id: str, runs: list[Run], rows: Sequence[int], reader: OrderCells) -> Facts:
-    first = runs[0]
-    facts = reader.read(first.cells, rows[first.start])
-    if len(runs) == 1:
-        return facts
-    others = [
-        (rows[run.start], reader.read(run.cells, rows[run.start]))
-        for run in runs
-        if run.cells is not first.cells
-    ]
-    return agreed(order_id, [(rows[first.start], facts), *others]) if others else facts
+    known = reader.header.known
+    dates = (batch.column(known.get(name)) for name in ("birth_date", "modified_at", "ordered_at"))
+    reader.dates.learn(filter(None, map(cells.written, set(chain.from_iterable(dates)))))
+    amounts = batch.column(known.get("total_amount"))
+    reader.amounts.learn({cell for cell in amounts if not isinstance(cell, cells.Number)})

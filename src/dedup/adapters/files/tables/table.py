@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
@@ -30,16 +31,22 @@ _USUAL_DAY_ZERO = date(1899, 12, 30)
 
 @attrs.frozen
 class Batch:
-    """Some rows, by column. `rows` has their numbers as a spreadsheet shows them."""
+    """Some rows of cells. `rows` has their numbers as a spreadsheet shows them."""
 
     rows: Sequence[int]
-    columns: Sequence[Sequence[str]]
+    cells: Sequence[list[str]]
 
-    def read(self, name: str, position: int, parse: Callable[[str], _T]) -> list[_T]:
+    def column(self, position: int | None) -> list[str]:
+        """Return a column's cells. One that the file lacks is empty."""
+        if position is None:
+            return [""] * len(self.rows)
+        return list(map(itemgetter(position), self.cells))
+
+    def read(self, name: str, position: int | None, parse: Callable[[str], _T]) -> list[_T]:
         """Parse a column in which one unreadable cell refuses the file."""
         values: list[_T] = []
         try:
-            values.extend(map(parse, self.columns[position]))
+            values.extend(map(parse, self.column(position)))
         except Unreadable as error:
             raise BadInput(f"row {self.rows[len(values)]}, {name}: {error}") from None
         return values
@@ -157,7 +164,7 @@ def _batches(
             _check_lengths(kept, width, fewest_cells)
             numbers, batch = list(kept), [(row + [""] * width)[:width] for row in kept.values()]
         if batch:
-            yield Batch(numbers, list(zip(*batch, strict=True)))
+            yield Batch(numbers, batch)
 
 
 def _check_lengths(rows: dict[int, list[str]], width: int, fewest_cells: int) -> None:

@@ -1,0 +1,1 @@
+"""Worker processes and spill files for a large job."""

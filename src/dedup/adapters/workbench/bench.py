@@ -1,0 +1,91 @@
+"""Runs a large job's tasks, in this process or in a pool of workers."""
+
+import gc
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import ExitStack
+from itertools import chain, islice
+from threading import Thread
+from typing import Self, TypeVar
+
+from dedup.adapters.workbench.spill import SpillFile
+from dedup.domain.errors import Unavailable
+from dedup.domain.phrases import phrase
+
+T = TypeVar("T")
+
+# Fewer tasks are done before the workers could have started.
+_WORTH_A_POOL = 4
+
+
+class Bench:
+    """With one worker it starts no process. On leaving it, its processes and files are gone."""
+
+    def __init__(self, workers: int | None = None) -> None:
+        self._workers = workers or 1
+        self._pool: ProcessPoolExecutor | None = None
+        self._owned = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._owned.close()
+
+    def pile(self) -> SpillFile:
+        pile = SpillFile()
+        self._owned.callback(pile.close)
+        return pile
+
+    def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+        tasks = iter(tasks)
+        if self._workers > 1 and not self._pool:
+            first = list(islice(tasks, _WORTH_A_POOL))
+            self._pool = self._start_pool() if len(first) == _WORTH_A_POOL else None
+            tasks = chain(first, tasks)
+        return self._in(self._pool, tasks) if self._pool else (task() for task in tasks)
+
+    def _start_pool(self) -> ProcessPoolExecutor:
+        # A fork would copy the open connections, and the locks that other threads hold.
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(self._workers, context, _become_a_worker)
+        self._owned.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+    def _in(self, pool: ProcessPoolExecutor, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
+        # Before Python 3.14, the pool's own `map` takes all the tasks at once.
+        running: deque[Future[T]] = deque()
+        try:
+            for task in tasks:
+                running.append(pool.submit(task))
+                if len(running) > self._workers + 1:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        except BrokenExecutor:
+            raise Unavailable(
+                phrase(
+                    "worker_died",
+                    "A worker process ended before its work was done, perhaps for lack of memory. "
+                    "Try again, or set `workers = 1`.",
+                )
+            ) from None
+
+
+def _become_a_worker() -> None:
+    # Ctrl-C reaches the whole process group, and the parent decides when to stop.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The tasks make millions of objects, and next to no cycles.
+    gc.set_threshold(1_000_000)
+    Thread(target=_end_with_the_parent, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    """A pool's workers would otherwise wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,187 @@
+"""Some orders' links, packed for the disk, with the keys by which they meet other links."""
+
+import pickle
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Final, NamedTuple, TypeAlias
+
+import attrs
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from dedup.application.ports.bulk import Packer, Row
+from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.matching.blocking import is_of_names, is_overused
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.parts import Outline, bonds_under, outline_of
+from dedup.domain.matching.spellings import by_identity
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, OrderLink
+
+# What a link is to the regrouping. Any other kind is the cause for which it has left its order.
+ARRIVED: Final = "arrived"
+STORED: Final = "stored"
+EDITED: Final = "edited"
+REPLACED: Final = "replaced"
+
+# All the holders of a key meet in one of this many shares.
+KEY_SHARES: Final = 256
+# Begins a key that matches nobody, but keeps its holders in one part: a customer, say.
+_BINDING = "="
+
+# A share's keys; the identity that holds each; and the outlines of those who hold a key of names.
+_Share: TypeAlias = tuple[list[str], list[str], list[tuple[str, bytes]]]
+_encode = msgspec.msgpack.Encoder().encode
+_decode_share = msgspec.msgpack.Decoder(_Share).decode
+_decode_outlines = msgspec.msgpack.Decoder(list[Outline]).decode
+
+
+class PackedLinks(NamedTuple):
+    """Four lists, with an entry for each link. The arrivals come first."""
+
+    kinds: list[str]
+    rows: list[Row]
+    # A hash of the link's identity.
+    nodes: "array[int]"
+    customer_ids: list[int | None]
+
+
+class Lot(NamedTuple):
+    # Pickled `PackedLinks`, which the writer passes on unread.
+    links: bytes
+    size: int
+    arrivals: int
+    shares: list[tuple[int, bytes]]
+    # The orders whose decisions or retired ids the grouping will need, each with a node on it.
+    noted: list[tuple[int, str]]
+
+
+class Bonds(NamedTuple):
+    """What some shares' keys say."""
+
+    # Each two nodes in turn belong in one part.
+    nodes: "array[int]"
+    overused_keys: list[str]
+
+
+@attrs.frozen
+class Packing:
+    """Makes lots. It can be sent to a worker."""
+
+    matcher: Matcher
+    packer: Packer
+
+    def lot(
+        self,
+        changes: LinkChanges,
+        decisions: Collection[Decision],
+        stored: Sequence[tuple[OrderLink, Row]] = (),
+    ) -> Lot:
+        """Pack changes, and stored links that stay as they are. `decisions` are of their orders."""
+        row_of, edited = self.packer.link_row, changes.edited
+        entries = [(ARRIVED, link, row_of(link)) for link in changes.arrived]
+        entries += [(STORED, link, row) for link, row in stored]
+        current = [link for _, link, _ in entries]
+        entries += [
+            (EDITED if link.key in edited else REPLACED, link, row_of(link))
+            for link in changes.replaced
+        ]
+        entries += [(cause, link, row_of(link)) for link, cause in changes.departed]
+        links = [link for _, link, _ in entries]
+        packed = PackedLinks(
+            [kind for kind, _, _ in entries],
+            [row for _, _, row in entries],
+            array("Q", [_node("|".join(link.snapshot.identity)) for link in links]),
+            [link.customer_id for link in links],
+        )
+        bound_to = _orders_bound_by(decisions)
+        noted = bound_to.keys() | {link.key.order_id for link, _ in changes.departed}
+        return Lot(
+            pickle.dumps(packed),
+            len(links),
+            len(changes.arrived),
+            self._shares(current, _bindings(links, changes, bound_to)),
+            [
+                (node, link.key.order_id)
+                for node, link in zip(packed.nodes, links if noted else (), strict=False)
+                if link.key.order_id in noted
+            ],
+        )
+
+    def _shares(
+        self, links: Iterable[OrderLink], bindings: Iterable[tuple[str, Identity]]
+    ) -> list[tuple[int, bytes]]:
+        shares: dict[int, _Share] = defaultdict(lambda: ([], [], []))
+        for identity, own in by_identity(links).items():
+            text = "|".join(identity)
+            for key in self.matcher.keys.of(identity, own):
+                keys, holders, outlines = shares[xxh3_64_intdigest(key.encode()) % KEY_SHARES]
+                keys.append(key)
+                holders.append(text)
+                if is_of_names(key):
+                    outlines.append((key + text, _encode(list(map(outline_of, own)))))
+        for key, identity in bindings:
+            keys, holders, _ = shares[xxh3_64_intdigest(key.encode()) % KEY_SHARES]
+            keys.append(key)
+            holders.append("|".join(identity))
+        return [(number, _encode(share)) for number, share in shares.items()]
+
+
+def find_bonds(matcher: Matcher, shares: Iterable[bytes]) -> Bonds:
+    """Say who belongs with whom, given every lot's piece of some shares."""
+    first: dict[str, str] = {}
+    shared: dict[str, set[str]] = {}
+    outlines: dict[str, list[bytes]] = defaultdict(list)
+    for keys, holders, outlined in map(_decode_share, shares):
+        for key, text, earlier in zip(
+            keys, holders, map(first.setdefault, keys, holders), strict=True
+        ):
+            if earlier != text:
+                shared.setdefault(key, {earlier}).add(text)
+        for holding, encoded in outlined:
+            outlines[holding].append(encoded)
+
+    def outlines_of(identity: Identity) -> Iterator[Outline]:
+        for encoded in outlines[key + "|".join(identity)]:
+            yield from _decode_outlines(encoded)
+
+    bonds = Bonds(array("Q"), [])
+    for key, texts in shared.items():
+        if key.startswith(_BINDING):
+            one, *others = map(_node, texts)
+            bonds.nodes.extend(node for other in others for node in (one, other))
+        elif is_overused(identities := [Identity._make(text.split("|")) for text in texts]):
+            bonds.overused_keys.append(key)
+        else:
+            for pair in bonds_under(key, identities, matcher.comparer, outlines_of):
+                bonds.nodes.extend([_node("|".join(identity)) for identity in pair])
+    return bonds
+
+
+def _node(identity: str) -> int:
+    # Two identities with one hash only share a part, which does no harm.
+    return xxh3_64_intdigest(identity.encode())
+
+
+def _orders_bound_by(decisions: Iterable[Decision]) -> Mapping[str, set[str]]:
+    bound: dict[str, set[str]] = {}
+    for decision in decisions:
+        order_ids = {key.order_id for key in decision.pair}
+        for order_id in order_ids:
+            bound.setdefault(order_id, set()).update(order_ids)
+    return bound
+
+
+def _bindings(
+    links: Iterable[OrderLink], changes: LinkChanges, bound_to: Mapping[str, set[str]]
+) -> Iterator[tuple[str, Identity]]:
+    """Bind a customer's links, the orders of a decision, and a seat's old and new holder."""
+    vacated = {link.key for link, _ in changes.departed}
+    for link in links:
+        if link.customer_id:
+            yield f"{_BINDING}c{link.customer_id}", link.snapshot.identity
+        if link.key in vacated:
+            yield f"{_BINDING}s{link.key}", link.snapshot.identity
+        for order_id in bound_to.get(link.key.order_id, ()):
+            yield f"{_BINDING}o{order_id}", link.snapshot.identity

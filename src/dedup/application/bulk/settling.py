@@ -1,0 +1,121 @@
+"""A worker's share of a regrouping: groups one part, and packs what is to be written."""
+
+import pickle
+from array import array
+from collections.abc import Iterable, Mapping, Set
+from datetime import UTC, datetime
+from itertools import count
+
+import attrs
+
+from dedup.application.bulk.parts import PackedPart, Part
+from dedup.application.ports.bulk import Row
+from dedup.application.stages.stage2 import count_events
+from dedup.application.summary import Summary
+from dedup.domain.lifecycle.customer_ids import MergeIds, RetiredId
+from dedup.domain.lifecycle.settlement import decisions_after, settle
+from dedup.domain.matching.blocking import Blocks, MatchKeys
+from dedup.domain.matching.grouping import group_links
+from dedup.domain.matching.spellings import by_identity
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.links import Identity, Join, OrderLink, age_of
+from dedup.domain.search.terms import Entry, entries_of
+
+KeysOf = Mapping[Identity, Set[str]]
+
+
+@attrs.frozen
+class SettledPart:
+    """A `Settlement` for the writer. A new customer has a negative id until it gives one."""
+
+    # Each new customer's age, and their pickled id and row.
+    new_customers: list[tuple[bytes, bytes]]
+    changed_customers: list[tuple[int, Row]]
+    outdated_customers: list[int]
+    # The position of each arrival, and its customer.
+    positions: "array[int]"
+    customer_ids: "array[int]"
+    # The moved links, the events and the notices, pickled. They wait for the ids.
+    waiting: bytes
+    gained_keys: list[Row]
+    lost_keys: KeysOf
+    gained_terms: list[Entry]
+    lost_terms: list[Entry]
+    retired: list[RetiredId]
+    stranded: list[int]
+    decisions: set[Decision]
+    suggestions: list[Join]
+    orders: set[str]
+    summary: Summary
+
+
+def settle_part(
+    packed: PackedPart, policy: MergeIds, now: datetime, *, all_keys: bool
+) -> SettledPart:
+    """Group a part. With `all_keys`, every match key counts as gained, and none as lost."""
+    part, matcher, packer = packed.unpack(), packed.packing.matcher, packed.packing.packer
+    decisions = decisions_after(part.before.decisions, part.changes, part.links)
+    blocks = Blocks(part.links, matcher.keys)
+    keys = dict(blocks.keys)
+    gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)
+    grouping = group_links(blocks, decisions, matcher, packed.overused_keys)
+    settled = settle(
+        grouping,
+        part.changes,
+        part.before._replace(decisions=decisions),
+        unused_ids=count(-packed.offset - 1, -1),
+        policy=policy,
+        matcher=matcher,
+        now=now,
+    )
+    rows = {customer.id: packer.customer_row(customer) for customer in settled.profiles}
+    new_customers = [
+        (_age(group.links), pickle.dumps((customer_id, rows.pop(customer_id))))
+        for group, customer_id, _ in settled.assignments
+        if customer_id < 0
+    ]
+    terms, old_terms = list(entries_of(settled.profiles)), {*entries_of(settled.outdated_profiles)}
+    # The writer announces the new customers itself, in the order of their ids.
+    notices = [notice for notice in settled.notices if notice.customer_id > 0]
+    summary = Summary(profiles_written=len(settled.profiles), capped_blocks=grouping.capped_blocks)
+    count_events(summary, settled.events)
+    return SettledPart(
+        new_customers=new_customers,
+        changed_customers=list(rows.items()),
+        outdated_customers=[customer.id for customer in settled.outdated_profiles],
+        positions=array("q", map(part.positions.__getitem__, settled.arrived)),
+        customer_ids=array("q", settled.arrived.values()),
+        waiting=pickle.dumps((settled.moved, settled.events, notices)),
+        gained_keys=list(packer.key_rows(gained_keys.items())),
+        lost_keys=lost_keys,
+        gained_terms=[entry for entry in terms if entry not in old_terms] if old_terms else terms,
+        lost_terms=list(old_terms.difference(terms)) if old_terms else [],
+        retired=settled.retired,
+        stranded=[old.id for old in settled.stranded],
+        decisions=set(decisions).difference(part.before.decisions),
+        suggestions=list(grouping.suggestions),
+        orders=settled.orders,
+        summary=summary,
+    )
+
+
+def _key_changes(part: Part, now: KeysOf, match_keys: MatchKeys) -> tuple[KeysOf, KeysOf]:
+    """Return the keys that each identity has gained, and those that it has lost."""
+    outdated = part.changes.outdated()
+    stayed = [link for link in part.links if link.key not in part.positions]
+    if not (stayed or outdated):
+        return now, {}
+    links_before, gained, lost = by_identity([*stayed, *outdated]), {}, {}
+    for identity in {link.snapshot.identity for link in (*part.changes.arrived, *outdated)}:
+        links, after = links_before.get(identity), now.get(identity, frozenset())
+        before = match_keys.of(identity, links) if links else set()
+        gained[identity] = after - before
+        if gone := before.difference(after):
+            lost[identity] = gone
+    return gained, lost
+
+
+def _age(links: Iterable[OrderLink]) -> bytes:
+    """Give bytes that sort groups as `age_of` sorts their oldest links."""
+    since, key = min(map(age_of, links))
+    return "\0".join([since.astimezone(UTC).isoformat(timespec="microseconds"), *key]).encode()

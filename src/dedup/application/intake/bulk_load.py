@@ -1,0 +1,186 @@
+"""The journey of very many orders at once, in one transaction."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+import attrs
+
+from dedup.application.bulk.lots import Lot, Packing
+from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
+from dedup.application.intake.arrivals import Arrival, Origin
+from dedup.application.intake.bundles import Bundle, Bundles
+from dedup.application.intake.hashing import holds_hashes
+from dedup.application.intake.journey import Outcome, move_cursor, take_arrivals
+from dedup.application.intake.screening import is_id, screen
+from dedup.application.intake.source_names import in_own_name
+from dedup.application.ports.bulk import Row
+from dedup.application.ports.workbench import Workbench
+from dedup.application.stages.stage1 import Identified, OrderVersion, Stage1
+from dedup.application.stages.stage2 import Regrouped
+from dedup.application.summary import Progress, Summary
+from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.model.decisions import Decision
+from dedup.domain.model.orders import IncomingOrder, Order
+
+
+def process_in_bulk(
+    writer: Writer,
+    bench: Workbench,
+    bundles: Bundles,
+    origin: Origin,
+    *,
+    cursor: datetime | None = None,
+    dry_run: bool = False,
+    progress: Progress,
+) -> Outcome:
+    """Do what `process_batch` does, but in bounded memory, and by regrouping the whole store."""
+    with writer.transaction(long_running=True, progress=progress) as tx:
+        load = _BulkLoad(tx, bench, origin)
+        with tx.uow.first_load() if tx.uow.orders.is_empty() else nullcontext():
+            load.identify(bundles)
+            if load.regrouping.parts.size:
+                load.regrouping.parts.add_stored()
+                load.regrouping.finish()
+        if tx.changed:
+            reattach_everyone(tx)
+        for bundle in load.later_versions:
+            take_arrivals(tx, _arrivals(bundle.unpack(), origin), origin, load.outcome)
+        if cursor and not load.outcome.stale_reads:
+            move_cursor(tx.uow, origin.source, cursor)
+        if not dry_run:
+            tx.commit()
+    return load.outcome
+
+
+class _NewOrders(NamedTuple):
+    """What a worker made of some orders of which the store knows nothing."""
+
+    ids: list[str]
+    rows: list[Row]
+    lot: Lot
+    # Without the links, which are in the lot.
+    identified: Identified
+    summary: Summary
+    holds_hashes: bool
+    # Those that call for a dead letter or a warning, and so are left to the writer.
+    left_over: list[IncomingOrder]
+
+
+class _BulkLoad:
+    """Gives new orders to the workers, and takes those with a past through the usual steps."""
+
+    def __init__(self, tx: WriteTransaction, bench: Workbench, origin: Origin) -> None:
+        self._tx, self._bench, self._origin = tx, bench, origin
+        self.outcome, self.regrouping = Outcome(tx.summary), Regrouping(tx, bench)
+        # Further versions of orders that this load has changed. They wait for the regrouping.
+        self.later_versions = Bundles(bench.pile())
+        self._with_workers, self._put_off = set[str](), set[str]()
+
+    def identify(self, bundles: Bundles) -> None:
+        """Screen every order, and take it through Stage1."""
+        for new in self._bench.run(self._tasks(bundles)):
+            tx, state = self._tx, self._tx.uow.state.get()
+            if new.holds_hashes and not state.key_check:
+                tx.uow.state.save(attrs.evolve(state, key_check=tx.matcher.identifiers.key_check))
+            tx.uow.bulk.add_orders(new.rows)
+            tx.changed |= bool(new.rows)
+            tx.summary += new.summary
+            new.identified.store_skipped(tx)
+            tx.enqueue_for_analytics(new.identified.orders)
+            self.regrouping.parts.add(new.lot)
+            self._take_here(new.left_over)
+            self._with_workers.difference_update(new.ids)
+
+    def _tasks(self, bundles: Bundles) -> Iterator[Callable[[], _NewOrders]]:
+        tx = self._tx
+        screening = _Screening(
+            self.regrouping.parts.packing,
+            self._origin,
+            frozenset(tx.uow.state.get().sources),
+            tx.now,
+            tx.version,
+        )
+        for done, bundle in enumerate(bundles):
+            tx.progress("Identifying", done / len(bundles))
+            new, known, later = self._sorted_out(bundle.ids)
+            if known or later:
+                orders = bundle.unpack()
+                self._take_here([orders[at] for at in known])
+                self.later_versions.add_orders(orders[at] for at in later)
+            if new:
+                decisions = tx.uow.decisions.of_orders([bundle.ids[at] for at in new])
+                yield partial(screening.take, bundle, new, decisions)
+
+    def _sorted_out(self, ids: Sequence[str]) -> tuple[list[int], list[int], list[int]]:
+        """Give the positions of the new orders, of the known ones, and of those that must wait."""
+        uow, usable = self._tx.uow, set(filter(is_id, ids))
+        records = uow.orders.get_many(usable)
+        busy = {record.id for record in records.values() if record.revision == self._tx.version}
+        busy |= usable & self._with_workers | usable & self._put_off
+        usable -= records.keys()
+        usable -= {erasure.key.order_id for erasure in uow.erasures.of_orders(usable)}
+        usable -= {message.order_id for message in uow.queues.of_orders("inbox", usable)}
+        new, known, later = list[int](), list[int](), list[int]()
+        for at, order_id in enumerate(ids):
+            (later if order_id in busy else new if order_id in usable else known).append(at)
+            busy.add(order_id)
+        self._with_workers.update(ids[at] for at in new)
+        self._put_off.update(ids[at] for at in later)
+        return new, known, later
+
+    def _take_here(self, orders: Sequence[IncomingOrder]) -> None:
+        arrivals = _arrivals(orders, self._origin)
+        take_arrivals(self._tx, arrivals, self._origin, self.outcome, self._regroup_later)
+
+    def _regroup_later(self, tx: WriteTransaction, changes: LinkChanges) -> Regrouped:
+        outdated, parts = changes.outdated(), self.regrouping.parts
+        self.regrouping.take_out([link.key for link in outdated], changes.skipped_left)
+        if changes:
+            order_ids = {link.key.order_id for link in (*changes.arrived, *outdated)}
+            parts.add(parts.packing.lot(changes, tx.uow.decisions.of_orders(order_ids)))
+        return Regrouped()
+
+
+@attrs.frozen
+class _Screening:
+    """Screening and Stage1 for new orders, which need no store. It can be sent to a worker."""
+
+    packing: Packing
+    origin: Origin
+    sources: frozenset[str]
+    now: datetime
+    revision: int
+
+    def take(self, bundle: Bundle, positions: list[int], decisions: list[Decision]) -> _NewOrders:
+        matcher, origin, summary = self.packing.matcher, self.origin, Summary()
+        stage1, orders = Stage1(matcher, self.now, summary), bundle.unpack()
+        rows, left_over, hashed = [], [], False
+        for incoming in map(orders.__getitem__, positions):
+            own = in_own_name(incoming, origin.source, self.sources)
+            order, digest, forced_skips, cleaned, dropped = screen(own, matcher.identifiers)
+            if cleaned or not isinstance(order, Order):
+                left_over.append(incoming)
+                continue
+            summary.orders += 1
+            summary.identifiers_ignored += 0 if origin.from_source else dropped
+            hashed = hashed or (matcher.identifiers.has_key and holds_hashes(order))
+            version = OrderVersion(order, digest, forced_skips, None)
+            record = stage1.apply_order(version, self.revision, origin.from_source)
+            rows.append(self.packing.packer.order_row(record))
+        return _NewOrders(
+            [bundle.ids[at] for at in positions],
+            rows,
+            self.packing.lot(stage1.found.links, decisions),
+            attrs.evolve(stage1.found, links=LinkChanges()),
+            summary,
+            hashed,
+            left_over,
+        )
+
+
+def _arrivals(orders: Sequence[IncomingOrder], origin: Origin) -> list[Arrival]:
+    return [Arrival(order, None, origin.source) for order in orders]

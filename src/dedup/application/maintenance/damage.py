@@ -1,0 +1,42 @@
+"""Finds the stored rows that nothing leads to, for a check to report and a rebuild to remove."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from dedup.application.bulk.parts import Parts
+from dedup.application.ports.store import UnitOfWork
+from dedup.domain.lifecycle.customer_ids import RetiredId
+
+T = TypeVar("T")
+
+_PAGE = 10_000
+
+
+def broken_redirects(uow: UnitOfWork) -> Iterator[RetiredId]:
+    """Yield the retired ids that lead to no link, or that a customer has."""
+    for page in pages_of(uow.retired_ids.all()):
+        links = {found[:2] for found in uow.links.placements({old.link.order_id for old in page})}
+        in_use = uow.customers.get_many([old.id for old in page])
+        yield from (old for old in page if old.link not in links or old.id in in_use)
+
+
+def customers_without_links(uow: UnitOfWork, parts: Parts, up_to: int | None = None) -> list[int]:
+    """List the stored customers, up to some id, whom no link in the parts had."""
+    stored = np.fromiter(uow.bulk.customer_ids(), np.int64)
+    unheld: list[int] = np.setdiff1d(stored, parts.customer_ids, assume_unique=True).tolist()
+    return [number for number in unheld if up_to is None or number <= up_to]
+
+
+def ids_in_use(uow: UnitOfWork) -> Iterator[int]:
+    """Yield every customer's id, and every retired one."""
+    yield from uow.bulk.customer_ids()
+    yield from (old.id for old in uow.retired_ids.all())
+
+
+def pages_of(values: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(values)
+    while page := list(islice(remaining, _PAGE)):
+        yield page
