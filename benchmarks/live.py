@@ -1,22 +1,28 @@
-"""What happens after the first load, on PostgreSQL."""
+"""What happens after the first load, on PostgreSQL, beside the earlier revision."""
 
+import json
 import random
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 import psycopg
 
-from dedup import Deduplicator
-from dedup.demo.exchange import write_orders
+from benchmarks import search
+from benchmarks.setting import print_row
+from dedup.adapters.files.orders.reader import read_orders
+from dedup.demo.exchange import create_exchange, write_orders
+from tests.postgres import Server
 
 POLL_SECONDS = 1
-# Durable, and sized as for a small production server.
-POSTGRES_SETTINGS = ("shared_buffers=1GB", "max_wal_size=8GB")
+_ROUNDS, _ORDERS_A_ROUND = 3, 7_000
+_TAKEN, _TAKEN_TO_WARM_UP = 1_000, 50
 
 
 class Databases(NamedTuple):
@@ -27,6 +33,50 @@ class Databases(NamedTuple):
     @property
     def flags(self):
         return ["--db", self.store, "--source", self.source, "--analytics", self.analytics]
+
+
+def live_jobs(setting):
+    """Give each revision its own store and analytics, and let both follow one source."""
+    create_exchange(source := setting.new_database())
+    write_orders(source, orders := read_orders([setting.orders]))
+    sides = {
+        revision: Databases(setting.new_database(), source, setting.new_database())
+        for revision in setting.revisions
+    }
+    theirs, ours = (code.dedup("run", "--once", *own.flags) for code, own in sides.items())
+    print_row("first run with analytics", ours, f"{setting.earlier.name}: {theirs}")
+    # Or autovacuum would do it in the middle of a measurement.
+    for url in {url for own in sides.values() for url in own}:
+        Server(url).execute("VACUUM ANALYZE")
+    setting.server.execute("CHECKPOINT")
+
+    def compare(job, figures, shown, at_least=None, at_most=None):
+        ratio, target = figures[1] / figures[0], at_least or at_most
+        print_row(
+            job,
+            shown.format(figures[1]),
+            f"{ratio:.2f} × {setting.earlier.name}'s {shown.format(figures[0])}",
+            f"{target} ×" if target else "",
+            target and (ratio >= target if at_least else ratio <= target),
+        )
+
+    reports = [code.dedup("report", "--analytics", own.analytics) for code, own in sides.items()]
+    compare("the report", [run.seconds for run in reports], "{:.1f} s", at_most=0.2)
+    earlier, checkout = sides.items()
+    with _timekeeper(*earlier) as theirs, _timekeeper(*checkout) as ours:
+        stored, sent = _persons_a_second([theirs, ours], source, orders)
+        compare("live changes in batches, persons a second", stored, "{:,.0f}", at_least=2)
+        compare("the same, with analytics", sent, "{:,.0f}")
+        medians, p95s = _single_orders([theirs, ours], orders)
+        compare("one order through `take`, p95", p95s, "{:.1f} ms", at_most=0.5)
+        compare("the same, median", medians, "{:.1f} ms")
+    _searches(checkout[1].store)
+    print_row(
+        f"commit to analytics, polling every {POLL_SECONDS} s, slowest of 20",
+        f"{(lag := _commit_to_analytics(checkout[1], orders)):.2f} s",
+        target="the interval and 1 s",
+        met=lag < POLL_SECONDS + 1,
+    )
 
 
 def changes(orders, count, name):
@@ -54,42 +104,71 @@ def _stranger(person, n):
     return attrs.evolve(person, birth_date=born, email=email, phone=None, lde_id=None)
 
 
-def persons_a_second(databases, orders):
-    """From the source to the store, and then on to analytics."""
-    changed = list(changes(orders, 7000, "live"))
-    write_orders(databases.source, changed)
-    with Deduplicator.connect(databases.store, source=databases.source) as dedup:
-        stored = _seconds(dedup.runner().run_once)
-    with Deduplicator.connect(databases.store, analytics=databases.analytics) as dedup:
-        sent = _seconds(dedup.process)
-    persons = sum(len(order.people) for order in changed)
-    return persons / stored, persons / (stored + sent)
+@contextmanager
+def _timekeeper(revision, databases):
+    """Yield a function that does a live job under a revision, and returns its seconds."""
+    with subprocess.Popen(
+        [sys.executable, Path(__file__).with_name("timekeeper.py"), *databases],
+        env=revision.environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+
+        def seconds(job, order=None):
+            print(json.dumps([job, order], default=str), file=process.stdin, flush=True)
+            return float(process.stdout.readline() or sys.exit(1))
+
+        yield seconds
 
 
-def one_order_p95(databases, orders):
-    """Submit, process and ask for the customer, in milliseconds."""
-    with Deduplicator.connect(databases.store) as dedup:
-
-        def answer(order):
-            dedup.submit([order])
-            dedup.process()
-            dedup.customer_for(order.id, order.people[0].id)
-
-        new = [
-            one for one in changes(orders, 400, "one") if one.id.startswith("one") and one.people
-        ]
-        times = [_seconds(answer, order) for order in new]
-    return 1000 * statistics.quantiles(times, n=20)[-1]
-
-
-def idle_poll(databases):
-    """In milliseconds. It reads the newest orders again, in case one changed within a tick."""
-    with Deduplicator.connect(databases.store, source=databases.source) as dedup:
-        scanner = dedup._parts.pipeline().scanners[""]
-        return 1000 * statistics.median(_seconds(list, scanner.poll()) for _ in range(21))
+def _persons_a_second(timekeepers, source, orders):
+    """Return each side's rate from the source to the store, and each side's on to analytics."""
+    # A restart reads the newest orders again.
+    _in_turns(timekeepers, 0, "poll")
+    persons, polls, sends = 0, [], []
+    for turn in range(_ROUNDS):
+        changed = list(changes(orders, _ORDERS_A_ROUND, f"live{turn}"))
+        write_orders(source, changed)
+        persons += sum(len(order.people) for order in changed)
+        polls.append(_in_turns(timekeepers, turn, "poll"))
+        sends.append(_in_turns(timekeepers, turn, "send"))
+    return (
+        [persons / sum(own) for own in zip(*times, strict=True)] for times in (polls, polls + sends)
+    )
 
 
-def commit_to_analytics(databases, orders):
+def _single_orders(timekeepers, orders):
+    """Return each side's median, and each side's 95th percentile, in milliseconds."""
+    changed = changes(orders, 2 * _TAKEN, "taken")
+    new = [order for order in changed if order.id.startswith("taken") and order.people]
+    times = [
+        _in_turns(timekeepers, turn, "take", _plain(order))
+        for turn, order in enumerate(new[: _TAKEN_TO_WARM_UP + _TAKEN])
+    ][_TAKEN_TO_WARM_UP:]
+    cuts = [statistics.quantiles(own, n=100) for own in zip(*times, strict=True)]
+    return ([1000 * own[percent - 1] for own in cuts] for percent in (50, 95))
+
+
+def _in_turns(timekeepers, turn, *job):
+    """Time a job on both sides, which take turns at going first."""
+    step = -1 if turn % 2 else 1
+    return [seconds(*job) for seconds in timekeepers[::step]][::step]
+
+
+def _plain(order):
+    people = [attrs.asdict(who, filter=lambda _, value: bool(value)) for who in order.people]
+    return {"id": order.id, "people": people}
+
+
+def _searches(store):
+    times = [ms for some in search.milliseconds_by_kind(store).values() for ms in some]
+    median, p95, slowest = search.summary(times)
+    measured = f"{p95:.0f} ms; median {median:.0f}, slowest {slowest:.0f}"
+    print_row("a search, p95", measured, target="100 ms", met=p95 < 100)
+
+
+def _commit_to_analytics(databases, orders):
     """The longest of 20, in seconds, with a real runner."""
     command = [sys.executable, "-m", "dedup", "run", *databases.flags, f"--interval={POLL_SECONDS}"]
     query = "SELECT 1 FROM analytics_orders WHERE order_id = %s"

@@ -1,0 +1,95 @@
+"""Large jobs: first loads beside Splink, later loads, `check` and `rebuild`."""
+
+import json
+from importlib.util import find_spec
+
+from benchmarks import commands
+from benchmarks.commands import CHECKOUT
+from benchmarks.setting import ENGINES, print_row, rows_in
+from dedup.adapters.files.orders.reader import read_orders
+from dedup.demo.exchange import create_exchange, write_orders
+
+_GB = 1024
+
+
+def first_loads(setting):
+    """Load the file into each engine, and then work on that store."""
+    peer = peer_wrong = None
+    if find_spec("splink"):
+        peer, peer_wrong = commands.splink(setting.orders, setting.truth, setting.peer_script)
+    print_row("Splink, file to clusters", peer or "not installed")
+    for engine in ENGINES:
+        store = setting.new_database(engine)
+        first = CHECKOUT.dedup("import", setting.orders, "--db", store)
+        ratio = peer and first.seconds / peer.seconds
+        print_row(
+            f"first load, {engine}",
+            first,
+            f"{ratio:.2f} × Splink" if peer else "",
+            "0.7 ×, 1 GB",
+            peer and ratio <= 0.7 and first.peak_mb <= _GB,
+        )
+        if engine == "SQLite":
+            _accuracy(setting, store, peer_wrong)
+            again = CHECKOUT.dedup("import", setting.orders, "--db", store)
+            print_row("the same file again, SQLite", again, _times(again.seconds / first.seconds))
+        for command in ("check", "rebuild"):
+            run = CHECKOUT.dedup(command, "--db", store)
+            print_row(
+                f"`{command}`, {engine}",
+                run,
+                _times(run.seconds / first.seconds),
+                "its time and memory",
+                run.seconds <= first.seconds and run.peak_mb <= first.peak_mb,
+            )
+        _later_load(setting, engine, store, first)
+
+
+def earlier_loads(setting):
+    """Do the large jobs under the earlier revision."""
+    store, earlier = setting.new_database("SQLite"), setting.earlier
+    for job in (["import", setting.orders], ["check"], ["rebuild"]):
+        print_row(f"`{job[0]}` under {earlier.name}, SQLite", earlier.dedup(*job, "--db", store))
+
+
+def five_times(setting):
+    """Load a file of the given size and one five times as long, both from the own generator."""
+    rows = rows_in(setting.orders)
+    files = [setting.invented(size, seed=1) for size in (rows, 5 * rows)]
+    small, large = (
+        CHECKOUT.dedup("import", file, "--db", setting.new_database("SQLite")) for file in files
+    )
+    growth = large.seconds / small.seconds
+    print_row(
+        f"first load of {5 * rows:,} rows, SQLite",
+        large,
+        f"{growth:.1f} × a fifth of it",
+        "6.5 ×, 1.5 GB",
+        growth <= 6.5 and large.peak_mb <= 1.5 * _GB,
+    )
+
+
+def _accuracy(setting, store, peer_wrong):
+    scores = CHECKOUT.dedup("evaluate", setting.truth, "--db", store, "--json").output
+    wrong = json.loads(scores)["people_wrong_per_10k"]
+    print_row("people wrong per 10,000", wrong, f"Splink: {peer_wrong}" if peer_wrong else "")
+
+
+def _later_load(setting, engine, store, first):
+    """Add as many rows again: to SQLite from a file, and to PostgreSQL from a new source."""
+    second = setting.invented(rows_in(setting.orders), seed=2)
+    if engine == "SQLite":
+        job, arguments = "a second file", ["import", second, "--source-name", "second"]
+    else:
+        create_exchange(source := setting.new_database())
+        write_orders(source, read_orders([second]))
+        settings = setting.folder / "second.toml"
+        settings.write_text(f"[sources.second]\nurl = {json.dumps(source)}\n")
+        job, arguments = "a newly added source", ["run", "--once", "--config", settings]
+    run = CHECKOUT.dedup(*arguments, "--db", store)
+    ratio = (run.seconds / rows_in(second)) / (first.seconds / rows_in(setting.orders))
+    print_row(f"{job}, {engine}", run, f"{_times(ratio)}, a row", "2 ×", ratio <= 2)
+
+
+def _times(ratio):
+    return f"{ratio:.2f} × the first load"
