@@ -56,7 +56,7 @@ def test_only_hashes_are_queued_retried_stored_and_nothing_shows_even_those(
     queued = stored_numbers(store)
     dedup.process()
     with monkeypatch.context() as broken:
-        broken.setattr(stage2, "regroup", lambda *arguments, **_: {}[repr(arguments)])
+        broken.setattr(stage2, "settle", lambda *arguments, **_: {}[repr(arguments)])
         assert dedup.take([evolve(order, id="B")])[0].state == "waiting"
     hashes = {text[1:33] for text in stored_numbers(store)}
     assert (len(queued), len(stored_numbers(store)), len(hashes)) == (4, 6, 2)
