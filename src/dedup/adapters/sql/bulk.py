@@ -1,8 +1,6 @@
 """Reads and writes any number of rows in one statement."""
 
-import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain, islice
@@ -17,6 +15,8 @@ from dedup.adapters.sql.statements import among, listed, run
 
 # COPY is faster, but PostgreSQL cannot time out a client that freezes in the middle of one.
 _COPY_FROM_ROWS = 10_000
+# SQLite takes 32,766 values in a statement.
+_SQLITE_ROWS_AT_ONCE = 500
 
 
 def fetch_rows(
@@ -62,7 +62,8 @@ def insert_rows(connection: sa.Connection, table: sa.Table, rows: Iterable[Seque
         return
     columns, target, from_json = _insertion(connection.dialect, table)
     if connection.dialect.name == "sqlite":
-        _insert_into_sqlite(connection, target, columns, first, rows)
+        converted = _for_sqlite(connection, columns, chain(first, rows))
+        _insert_into_sqlite(connection, target, len(columns), converted)
     elif len(first) < _COPY_FROM_ROWS or connection.dialect.driver != "psycopg":
         while first:
             run(connection, from_json, rows=json_text.dumps(first))
@@ -116,37 +117,21 @@ def _owns(connection: sa.Connection, table: sa.Table) -> bool:
 
 
 def _insert_into_sqlite(
-    connection: sa.Connection,
-    target: str,
-    columns: Sequence[sa.Column[Any]],
-    first: list[Sequence[Any]],
-    rest: Iterator[Sequence[Any]],
+    connection: sa.Connection, target: str, width: int, rows: Iterator[Sequence[Any]]
 ) -> None:
-    marks = f"({', '.join('?' * len(columns))})"
+    """Insert many rows a statement, which is twice as fast. Only two statements are ever parsed."""
+    marks = f"({', '.join('?' * width)})"
     one_row = f"INSERT INTO {target} VALUES {marks}"
-    connection.exec_driver_sql(one_row, list(_for_sqlite(connection, columns, first)))
-    if len(first) < _COPY_FROM_ROWS:
-        return
-    driver, rows = driver_connection(connection), _for_sqlite(connection, columns, rest)
-    size = min(driver.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER), 100_000) // len(columns)
-    many_rows = one_row + f", {marks}" * (size - 1)
-
-    def next_values() -> list[Any]:
-        return list(chain.from_iterable(islice(rows, size)))
-
-    # SQLite works through one long statement without Python's lock, so the next is made meanwhile.
-    with ThreadPoolExecutor(1) as maker:
-        values = next_values()
-        while len(values) == size * len(columns):
-            coming = maker.submit(next_values)
-            driver.execute(many_rows, values)
-            values = coming.result()
-    driver.executemany(one_row, zip(*[iter(values)] * len(columns), strict=True))
+    many_rows = one_row + f", {marks}" * (_SQLITE_ROWS_AT_ONCE - 1)
+    while len(some := list(islice(rows, _SQLITE_ROWS_AT_ONCE))) == _SQLITE_ROWS_AT_ONCE:
+        connection.exec_driver_sql(many_rows, tuple(chain.from_iterable(some)))
+    if some:
+        connection.exec_driver_sql(one_row, list(map(tuple, some)))
 
 
 def _for_sqlite(
-    connection: sa.Connection, columns: Sequence[sa.Column[Any]], rows: Iterable[Sequence[Any]]
-) -> Iterator[tuple[Any, ...]]:
+    connection: sa.Connection, columns: Sequence[sa.Column[Any]], rows: Iterator[Sequence[Any]]
+) -> Iterator[Sequence[Any]]:
     """Convert times and amounts, as SQLAlchemy would at several times the cost."""
     converters: list[tuple[int, Callable[[Any, sa.Dialect], Any]]] = []
     for position, column in enumerate(columns):
@@ -156,17 +141,17 @@ def _for_sqlite(
             converters.append((position, column.type.process_bind_param))
         elif isinstance(column.type, sa.Date):
             converters.append((position, lambda day, _: str(day)))
-    return _converted(rows, converters, connection.dialect) if converters else map(tuple, rows)
+    return _converted(rows, converters, connection.dialect) if converters else rows
 
 
 def _converted(
     rows: Iterable[Sequence[Any]],
     converters: list[tuple[int, Callable[[Any, sa.Dialect], Any]]],
     dialect: sa.Dialect,
-) -> Iterator[tuple[Any, ...]]:
+) -> Iterator[list[Any]]:
     for row in rows:
         values = list(row)
         for position, convert in converters:
             if (value := values[position]) is not None:
                 values[position] = convert(value, dialect)
-        yield tuple(values)
+        yield values

@@ -1,6 +1,5 @@
 """Which identities hold each match key. Keys are stored as 64-bit hashes."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,20 +14,20 @@ from dedup.adapters.store.keyed import among_pairs, listed_pairs
 from dedup.adapters.store.rows import identity_of, identity_text
 from dedup.adapters.store.tables import match_keys
 from dedup.domain.model.links import Identity
+from dedup.domain.normalisation.memo import Memo
 
-# A limit for each key, so that an agency's thousands of rows are never read.
+# A row for each key, in which a line break parts the identities. There is a limit for each, so that
+# an agency's thousands of rows are never read.
 _HOLDERS = {
     "postgresql": sa.text(
-        "SELECT wanted.hash, held.identity"
-        " FROM unnest(CAST(translate(:hashes, '[]', '{}') AS bigint[])) AS wanted (hash),"
-        " LATERAL (SELECT identity FROM dedup_match_keys WHERE key_hash = wanted.hash"
-        " LIMIT :most) AS held"
+        "SELECT wanted.hash, array_to_string(ARRAY("
+        "SELECT identity FROM dedup_match_keys WHERE key_hash = wanted.hash LIMIT :most), chr(10))"
+        " FROM unnest(CAST(translate(:hashes, '[]', '{}') AS bigint[])) AS wanted (hash)"
     ),
     "sqlite": sa.text(
-        "SELECT held.key_hash, held.identity"
-        " FROM json_each(:hashes) AS wanted CROSS JOIN dedup_match_keys AS held"
-        " WHERE held.rowid IN"
-        " (SELECT rowid FROM dedup_match_keys WHERE key_hash = wanted.value LIMIT :most)"
+        "SELECT wanted.value, (SELECT group_concat(identity, char(10)) FROM"
+        " (SELECT identity FROM dedup_match_keys WHERE key_hash = wanted.value LIMIT :most))"
+        " FROM json_each(:hashes) AS wanted"
     ),
 }
 _REMOVE = match_keys.delete().where(among_pairs(match_keys.c.key_hash, match_keys.c.identity))
@@ -44,11 +43,12 @@ class KeyIndex:
         key_of = {key_hash(key): key for key in keys}
         query, hashes = _HOLDERS[self._connection.dialect.name], json_text.dumps(sorted(key_of))
         found = fetch_rows(self._connection, query, hashes=hashes, most=limit or 2**31 - 1)
-        identities = {text: identity_of(text) for text in {text for _, text in found}}
-        holders = defaultdict(list)
-        for hashed, text in found:
-            holders[key_of[hashed]].append(identities[text])
-        return dict(holders)
+        identity = Memo(identity_of).__getitem__
+        return {
+            key_of[hashed]: list(map(identity, texts.split("\n")))
+            for hashed, texts in found
+            if texts
+        }
 
     def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None:
         insert_rows(self._connection, match_keys, key_rows(keys_of))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, TypeAlias
 
@@ -23,6 +24,14 @@ from dedup.domain.phrases import Phrase, phrase_from
 
 Row: TypeAlias = Any
 
+
+@lru_cache(50_000)
+def _birth_date(text: str | None) -> date | str | None:
+    with suppress(ValueError):
+        return date.fromisoformat(text) if text else text
+    return text
+
+
 # For the rare values, which are stored with their fields' names: a queued order and the state.
 converter = make_converter()
 converter.register_unstructure_hook(Decimal, str)
@@ -37,12 +46,6 @@ converter.register_structure_hook_func(
 # Each gives the values that a layout and its class share by name, in the layout's order.
 _person_values = attrgetter(*codec.PersonFields.__struct_fields__)
 _profile_values = attrgetter(*codec.ProfileData.__struct_fields__[1:])
-
-
-def _birth_date(text: str | None) -> date | str | None:
-    with suppress(ValueError):
-        return date.fromisoformat(text) if text else text
-    return text
 
 
 def _person(person_id: str, fields: codec.PersonFields) -> Person:

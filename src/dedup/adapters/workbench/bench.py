@@ -34,7 +34,8 @@ class Bench:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._owned.close()
+        with self._owned:
+            self.dismiss_workers()
 
     def pile(self) -> SpillFile:
         pile = SpillFile()
@@ -49,12 +50,15 @@ class Bench:
             tasks = chain(first, tasks)
         return self._in(self._pool, tasks) if self._pool else (task() for task in tasks)
 
+    def dismiss_workers(self) -> None:
+        if pool := self._pool:
+            self._pool = None
+            pool.shutdown(cancel_futures=True)
+
     def _start_pool(self) -> ProcessPoolExecutor:
         # A fork would copy the open connections, and the locks that other threads hold.
         context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(self._workers, context, _become_a_worker)
-        self._owned.callback(pool.shutdown, cancel_futures=True)
-        return pool
+        return ProcessPoolExecutor(self._workers, context, _become_a_worker)
 
     def _in(self, pool: ProcessPoolExecutor, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
         # Before Python 3.14, the pool's own `map` takes all the tasks at once.

@@ -46,6 +46,7 @@ class Regrouping:
             customer_of[settled.positions] = settled.customer_ids
             self._write_part(settled)
             tx.progress("Matching", parts.given_out)
+        self._bench.dismiss_workers()
         tx.progress("Storing", 0)
         given = self._give_ids()
         tx.progress("Storing", 0.2)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Final
 
 import attrs
@@ -12,14 +12,15 @@ from dedup.application.intake.arrivals import Arrival, Origin, in_batches, peopl
 from dedup.application.intake.bulk_load import process_in_bulk
 from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.failed_orders import inbox_message, note_ignored, record_failure
-from dedup.application.intake.journey import Outcome, move_cursor, process_batch
+from dedup.application.intake.journey import Outcome, move_cursor, process_batch, take_arrivals
+from dedup.application.intake.receipts import Receipt, receipts_of_taken
 from dedup.application.intake.replacements import refuse_replacing
 from dedup.application.intake.screening import require_types
 from dedup.application.intake.source_names import in_own_name, is_known, qualified
 from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workbench import OpenWorkbench, Workbench
 from dedup.application.retries import bisect_failures, describe
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer, WriteTransaction
@@ -124,6 +125,18 @@ class Intake:
         outcome.add(self.take_all(bench, bundles, Origin(source=source), None, progress))
         return outcome
 
+    def take_at_once(
+        self, open_bench: OpenWorkbench, orders: Sequence[Order], source: str
+    ) -> list[Receipt]:
+        """Process a program's orders, after those in the inbox, and say what became of each."""
+        full = qualified(orders, source)
+        if receipts := self._in_one_transaction(orders, full, source):
+            return receipts
+        with open_bench() as bench:
+            outcome = self.load(bench, Bundles().add_orders(full), source)
+        with self._writer.reading() as uow:
+            return receipts_of_taken(uow, orders, source, outcome.outdated)
+
     def dry_run(
         self, bench: Workbench, bundles: Bundles, source: str, progress: Progress
     ) -> Summary:
@@ -176,6 +189,29 @@ class Intake:
         """Say from how many people on a load is quicker in bulk."""
         with self._writer.reading() as uow:
             return max(BATCH_PEOPLE, round(uow.links.count() * _BULK_SHARE))
+
+    def _in_one_transaction(
+        self, orders: Sequence[Order], full: Sequence[IncomingOrder], source: str
+    ) -> list[Receipt] | None:
+        """Give None, having changed nothing, unless they are few, first in turn and succeed."""
+        if not 0 < sum(map(people_on, full)) <= BATCH_PEOPLE:
+            return None
+        try:
+            with self._writer.transaction() as tx:
+                next_birth = tx.uow.state.get().next_birth or date.max
+                if next_birth <= tx.now.date() or tx.uow.queues.due(tx.now, 1, from_source=False):
+                    return None
+                _register(tx, source)
+                outcome, arrivals = Outcome(tx.summary), [Arrival(o, None, source) for o in full]
+                take_arrivals(tx, arrivals, Origin(source=source), outcome)
+                receipts = receipts_of_taken(tx.uow, orders, source, outcome.outdated)
+                tx.commit()
+        except (Unavailable, MemoryError):
+            raise
+        except Exception:
+            # The longer way finds the order that is to blame, and records why.
+            return None
+        return receipts
 
     def _isolating_failures(
         self, arrivals: list[Arrival], origin: Origin, cursor: datetime | None

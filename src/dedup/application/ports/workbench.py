@@ -31,5 +31,8 @@ class Workbench(Protocol):
         Tasks and results may be pickled. `tasks` is read in the caller's thread.
         """
 
+    def dismiss_workers(self) -> None:
+        """Give their memory back before the job ends."""
+
 
 OpenWorkbench: TypeAlias = Callable[[], AbstractContextManager[Workbench]]

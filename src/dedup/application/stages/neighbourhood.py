@@ -1,11 +1,18 @@
 """Loads the links around a change, until no match leads further."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from dedup.application.ports.store import UnitOfWork
+from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.matching.blocking import MOST_CANDIDATES, is_overused, is_sieved, worth_comparing
+from dedup.domain.matching.blocking import (
+    MOST_BIRTH_DATES,
+    MOST_CANDIDATES,
+    is_overused,
+    is_sieved,
+    worth_comparing,
+)
 from dedup.domain.matching.evidence import are_connected
 from dedup.domain.matching.grouping import Group, group_links
 from dedup.domain.matching.matcher import Matcher
@@ -16,8 +23,9 @@ from dedup.domain.model.decisions import Decision
 from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
+from dedup.domain.normalisation.memo import Memo
 
-Pair = tuple[Identity, Identity]
+Pairs = dict[tuple[Identity, Identity], Comparison]
 
 # Enough holders to tell an agency, without reading its thousands.
 _HOLDER_SAMPLE = 20
@@ -41,6 +49,9 @@ class Neighbourhood:
         # The links of every identity that was read, if only to see whether it belongs here.
         self._stored: dict[Identity, list[OrderLink]] = {}
         self._orders: set[str] = set()
+        # The keys that an identity has now or had before, once they have been worked out.
+        self._keys_ever: dict[Identity, set[str]] = {}
+        # Empty for an overused key, which finds no candidates.
         self._holders: dict[str, list[Identity]] = {}
         self._gained: dict[str, set[Identity]] = defaultdict(set)
         self._lost: dict[str, set[Identity]] = defaultdict(set)
@@ -100,10 +111,14 @@ class Neighbourhood:
         return self._matcher.keys.of(identity, links) if links else set()
 
     def _reindex(self, touched: set[Identity], stored: dict[Identity, list[OrderLink]]) -> None:
-        gained, lost = {}, {}
+        gained, lost, arrived = {}, {}, by_identity(self._handover.arrived)
         for identity in touched:
             before = self._keys(identity, stored.get(identity))
-            after = self._keys(identity, self._links_of.get(identity))
+            if identity in self._outdated_of:
+                after = self._keys(identity, self._links_of.get(identity))
+            else:
+                after = before | self._keys(identity, arrived[identity])
+            self._keys_ever[identity] = before | after
             gained[identity], lost[identity] = after - before, before - after
             for key in gained[identity]:
                 self._gained[key].add(identity)
@@ -123,36 +138,42 @@ class Neighbourhood:
         keys = {key for customer in customers.values() for key in customer.links}
         return keys.union(*(made.pair for made in self.decisions if not made.lapsed))
 
-    def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], set[Pair]]:
+    def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], Pairs]:
         """Return who must be loaded, and the pairs for which that depends on the other's links."""
-        keys_of = {identity: self._keys(identity, self._ever(identity)) for identity in frontier}
+        keys_of = {
+            identity: self._keys_ever.get(identity) or self._keys(identity, self._ever(identity))
+            for identity in frontier
+        }
         found = self._look_up(set[str]().union(*keys_of.values()) - self._holders.keys())
-        unsure, compare = set(), self._matcher.comparer.compare
+        unsure, compare = Pairs(), self._matcher.comparer.compare
         for identity, keys in keys_of.items():
             tried = set()
-            for key in keys - self.overused_keys:
-                anyway = not is_sieved(key)
+            for key in keys:
                 for other in self._holders[key]:
                     if other in self._loaded or other in found:
                         continue
                     if key.startswith(NAMING):
                         found.add(other)
-                    elif other not in tried and (anyway or worth_comparing(identity, other)):
+                    elif other not in tried and (
+                        worth_comparing(identity, other) or not is_sieved(key)
+                    ):
                         tried.add(other)
-                        prospect = prospect_of(compare(identity, other))
+                        prospect = prospect_of(fields := compare(identity, other))
                         if prospect is Prospect.ANYWAY:
                             found.add(other)
                         elif prospect is Prospect.IF_CONNECTED:
-                            unsure.add((identity, other))
+                            unsure[identity, other] = fields
         return found, unsure
 
-    def _connected(self, pairs: Collection[Pair]) -> Iterator[Identity]:
-        """Yield the second of each pair that has more in common with the first than a name."""
-        loaded = {own: Spelling(own, self._ever(own)) for own in {own for own, _ in pairs}}
-        for own, other in pairs:
-            fields = self._matcher.comparer.compare(own, other)
-            if are_connected(loaded[own], Spelling(other, self._stored[other]), fields):
-                yield other
+    def _connected(self, pairs: Pairs) -> set[Identity]:
+        """Return the second of each pair that has more in common with the first than a name."""
+        loaded = Memo[Identity, Spelling](lambda own: Spelling(own, self._ever(own)))
+        stored = Memo[Identity, Spelling](lambda other: Spelling(other, self._stored[other]))
+        return {
+            other
+            for (own, other), fields in pairs.items()
+            if are_connected(loaded[own], stored[other], fields)
+        }
 
     def _ever(self, identity: Identity) -> list[OrderLink]:
         """Return its links as they are and as they were: a refused match may have left a flag."""
@@ -172,6 +193,8 @@ class Neighbourhood:
         everyone: set[Identity] = set()
         for key in keys:
             now = self._holders[key] = holders.get(key, [])
+            if len(now) <= MOST_BIRTH_DATES and key not in self._lost:
+                continue
             before: Collection[Identity] = now
             if key in self._gained or key in self._lost:
                 before = set(now).difference(self._gained.get(key, ()))
@@ -179,6 +202,7 @@ class Neighbourhood:
             overused = is_overused(now)
             if overused:
                 self.overused_keys.add(key)
+                self._holders[key] = []
             capped = not overused and max(len(now), len(before)) > MOST_CANDIDATES
             if capped or overused != is_overused(before):
                 everyone.update(now)

@@ -34,7 +34,7 @@ def conflict_between(
     fields = matcher.comparer.compare(a.identity, b.identity)
     if fields.first_name is like.KNOWN_NAMES and not _either_swapped(a.identity, b.identity):
         return rules.OTHER_FIRST_NAME
-    seated = not a.seats().isdisjoint(b.seats())
+    seated = not a.seats.isdisjoint(b.seats)
     if seated and matcher.judge(a, b, overused_keys) is rules.FELLOW_PASSENGERS:
         return rules.FELLOW_PASSENGERS
     return rules.OTHER_BIRTH_DATE if fields.birth_date is like.GENERATION_APART else None
@@ -60,7 +60,7 @@ class Cluster:
         }
         # One spelling stands for all with its first name and year, since they conflict alike.
         self.samples = {(first_name, gender, born[:4], misdated): spelling}
-        self.seats = {order_id: [spelling] for order_id in spelling.seats()}
+        self.seats = {order_id: [spelling] for order_id in spelling.seats}
         # The spellings that an operator has parted from one of these.
         self.parted_from: set[Spelling] = set()
 

@@ -37,11 +37,11 @@ def context_of(
     """Gather all that the rules ask about. The result is the same in either order."""
     ids_a = a.identifiers(overused_keys)
     ids_b = b.identifiers(overused_keys) if ids_a else ids_a
-    orders_a, orders_b = a.orders(), b.orders()
+    orders_a, orders_b = a.orders, b.orders
     together = not orders_a.isdisjoint(orders_b)
-    parties = a.identity, a.companions(), b.identity, b.companions()
+    parties = a.identity, a.companions, b.identity, b.companions
     companions = count_shared(*parties)
-    contacts = a.contacts() & b.contacts()
+    contacts = a.contacts & b.contacts
     kinds = {contact[0] for contact in contacts if contact not in overused_keys}
     other_date = fields.birth_date is not like.EQUAL
     exchanged = other_date and dates_exchanged(*parties)
@@ -56,7 +56,7 @@ def context_of(
         two_exclusives=two_of(EXCLUSIVE, ids_a, ids_b),
         same_personal=same_of(PERSONAL, ids_a, ids_b),
         together=together,
-        fellow_passengers=together and not a.seats().isdisjoint(b.seats()),
+        fellow_passengers=together and not a.seats.isdisjoint(b.seats),
         ties=ties,
         companions=companions,
         moved_companions=count_moved(*parties) if other_date else 0,
@@ -68,7 +68,7 @@ def context_of(
             common_name
             and not (ties or other_date)
             and a.identity.birth_date.endswith(NEW_YEARS_DAY)
-            and all(has_a_home(side.contacts(), overused_keys) for side in (a, b))
+            and all(has_a_home(side.contacts, overused_keys) for side in (a, b))
         ),
         surname_copied=other_surname and (_surname_copied(a) or _surname_copied(b)),
         married=other_surname and not ties and _could_have_married(a, b, overused_keys),
@@ -81,10 +81,10 @@ def are_connected(a: Spelling, b: Spelling, fields: Comparison) -> bool:
     More links never turn a yes into a no, so a live change can ask it of the old and the new
     links together. It may read only what an outline holds: see `parts.py`.
     """
-    parties = a.identity, a.companions(), b.identity, b.companions()
+    parties = a.identity, a.companions, b.identity, b.companions
     return (
-        not a.contacts().isdisjoint(b.contacts())
-        or not a.orders().isdisjoint(b.orders())
+        not a.contacts.isdisjoint(b.contacts)
+        or not a.orders.isdisjoint(b.orders)
         or bool(count_shared(*parties) or count_moved(*parties) or dates_exchanged(*parties))
         or (
             fields.birth_date.level is Level.DIFFERENT
@@ -106,9 +106,9 @@ def less_trusted(a: Spelling, b: Spelling) -> Spelling:
     """Choose whose birth date is the likelier mistake."""
 
     def trust(side: Spelling, other: Spelling) -> tuple[object, ...]:
-        borrowed = has_a_companions_date(side.identity, other.companions())
+        borrowed = has_a_companions_date(side.identity, other.companions)
         unsuspected = suspicion_of(side, other) is None
-        return unsuspected, len(side.orders()), not borrowed, side.identity
+        return unsuspected, len(side.orders), not borrowed, side.identity
 
     return a if trust(a, b) < trust(b, a) else b
 
@@ -117,8 +117,8 @@ def _date_suspicion(a: Spelling, b: Spelling, exchanged: bool) -> Suspicion | No
     found = {suspicion_of(a, b), suspicion_of(b, a)}
     near_in_age = not a_generation_apart(a.identity.birth_date, b.identity.birth_date)
     for side, other in ((a, b), (b, a)):
-        borrowed = near_in_age and has_a_companions_date(side.identity, other.companions())
-        if (exchanged or borrowed) and len(side.orders()) == 1:
+        borrowed = near_in_age and has_a_companions_date(side.identity, other.companions)
+        if (exchanged or borrowed) and len(side.orders) == 1:
             found.add(Suspicion.FELLOW_TRAVELLERS)
     return most_telling(found)
 
@@ -130,18 +130,18 @@ def _mailbox_names(holder: Spelling, other: Spelling) -> bool:
     names = first_name + last_name, last_name + first_name
     return any(
         _NOT_A_LETTER.sub("", contact[2:].partition("@")[0]) in names
-        for contact in holder.contacts()
+        for contact in holder.contacts
         if contact.startswith(EMAIL)
     )
 
 
 def _has_a_phone(spelling: Spelling, overused_keys: Set[str]) -> bool:
-    contacts = spelling.contacts_at_home()
+    contacts = spelling.contacts_at_home
     return any(key.startswith(PHONE) and key not in overused_keys for key in contacts)
 
 
 def _has_own_home(spelling: Spelling, overused_keys: Set[str]) -> bool:
-    return has_a_home(spelling.contacts_at_home(), overused_keys)
+    return has_a_home(spelling.contacts_at_home, overused_keys)
 
 
 def _surname_copied(spelling: Spelling) -> bool:
@@ -155,7 +155,7 @@ def _could_have_married(a: Spelling, b: Spelling, overused_keys: Set[str]) -> bo
     # A wedding changes a surname and perhaps a home, but hardly a phone.
     if all(_has_a_phone(side, overused_keys) for side in (a, b)):
         return False
-    spans = [span for side in (a, b) if (span := side.span())]
+    spans = [span for side in (a, b) if (span := side.span)]
     if len(spans) < 2:
         return False
     (_, last_before), (first_after, _) = sorted(spans)

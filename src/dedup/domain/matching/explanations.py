@@ -131,7 +131,7 @@ def _key_fields(
 
 def _support(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evidence]:
     def held(spelling: Spelling) -> tuple[str, ...]:
-        return tuple(sorted(spelling.contacts() | spelling.identifiers(frozenset())))
+        return tuple(sorted(spelling.contacts | spelling.identifiers(frozenset())))
 
     for field, kind in (("email", EMAIL), ("phone", PHONE), ("address", ADDRESS), ("lde_id", LDE)):
         left, right = (
@@ -149,8 +149,8 @@ def _support(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[Evid
 def _company(a: Spelling, b: Spelling, known: MatchContext) -> Iterator[Evidence]:
     if a.identity == b.identity:
         return
-    if orders := ", ".join(sorted(a.orders() & b.orders())):
-        seated = not a.seats().isdisjoint(b.seats())
+    if orders := ", ".join(sorted(a.orders & b.orders)):
+        seated = not a.seats.isdisjoint(b.seats)
         level, how = (Level.DIFFERENT, "two passengers") if seated else (Level.SAME, "two roles")
         yield Evidence("order", level, how, orders, orders)
     elif known.companions:
@@ -165,7 +165,7 @@ def _identifiers(a: Spelling, b: Spelling, overused_keys: Set[str]) -> Iterator[
     """Compare the further identifiers that either holds. Only accounts are ever shown."""
     held = [
         {key for key in side.identifiers(frozenset()) if not key.startswith(LDE)}
-        | {key for key in side.contacts() if key.startswith(SHARED)}
+        | {key for key in side.contacts if key.startswith(SHARED)}
         for side in (a, b)
     ]
     for name in sorted({name_in(key) for key in held[0] | held[1]}):

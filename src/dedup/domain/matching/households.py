@@ -46,9 +46,9 @@ def second_households(
         for own in circles.values()
         if any(map(_gives_a_home, own))
     ]
-    households.sort(key=lambda household: (-len(household.orders()), household.key))
+    households.sort(key=lambda household: (-len(household.orders), household.key))
     for other in households[1:]:
-        two_families = crowded and households[0].companions() and other.companions()
+        two_families = crowded and households[0].companions and other.companions
         if two_families or _side_by_side(households[0], other):
             yield Join(*ordered(households[0].key, other.key), rules.TWO_HOUSEHOLDS.name)
 
@@ -63,11 +63,11 @@ def _gives_a_home(link: OrderLink) -> bool:
 
 
 def _side_by_side(larger: Spelling, smaller: Spelling) -> bool:
-    a, b = larger.span(), smaller.span()
+    a, b = larger.span, smaller.span
     if a and b:
         return a[0] < b[1] and b[0] < a[1]
     # Without the orders' dates, a move can't be told from two lives.
-    return len(smaller.orders()) > 1
+    return len(smaller.orders) > 1
 
 
 def second_accounts(

@@ -112,7 +112,7 @@ class Matches:
         """Pair two crowds of namesakes, such as test customers, by contacts and identifiers."""
 
         def held(spelling: Spelling) -> Set[str]:
-            keys = spelling.contacts() | spelling.identifiers(self.overused_keys)
+            keys = spelling.contacts | spelling.identifiers(self.overused_keys)
             return {key for key in keys if key not in self.overused_keys}
 
         holder_of = {key: spelling for spelling in reversed(left) for key in held(spelling)}

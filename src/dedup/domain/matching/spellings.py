@@ -1,9 +1,9 @@
 """Links with the same four key fields. They are compared as one, and pool their support."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Iterable, Set
 from datetime import date
-from functools import wraps
-from typing import Any, Self, TypeVar, cast
+from functools import cached_property
+from typing import Self
 
 from dedup.domain.matching.companions import Companions, companions_among
 from dedup.domain.model.links import EMAIL, Copied, Identity, OrderLink
@@ -11,92 +11,70 @@ from dedup.domain.model.orders import PASSENGER, LinkKey
 from dedup.domain.normalisation.emails import mailbox_of
 from dedup.domain.normalisation.memo import Memo
 
-T = TypeVar("T")
-
 _NONE: frozenset[str] = frozenset()
-_FEW_LINKS = 16
 _mailboxes = Memo[str, str](lambda contact: EMAIL + mailbox_of(contact.removeprefix(EMAIL)), 10_000)
 
 
-def _kept_if_large(gather: Callable[["Spelling"], T]) -> Callable[["Spelling"], T]:
-    """Gather from a guide's thousands of links only once. For the rest, memory counts for more."""
-
-    @wraps(gather)
-    def gathered(spelling: "Spelling") -> T:
-        if spelling.gathered is None:
-            return gather(spelling)
-        if gather not in spelling.gathered:
-            spelling.gathered[gather] = gather(spelling)
-        return cast(T, spelling.gathered[gather])
-
-    return gathered
-
-
 class Spelling:
-    """What its methods return is shared, and must not be changed."""
-
-    __slots__ = ("_key", "_misplaced", "gathered", "identity", "links")
+    """What it gathers from its links is kept, and must not be changed."""
 
     def __init__(
         self, identity: Identity, links: list[OrderLink], misplaced: Set[str] = _NONE
     ) -> None:
         """`misplaced` names the identifiers on these links that are someone else's."""
         self._misplaced = misplaced
-        self._key: LinkKey | None = None
-        self.gathered: dict[object, Any] | None = {} if len(links) > _FEW_LINKS else None
         self.identity = identity
         self.links = links
 
-    @property
+    @cached_property
     def key(self) -> LinkKey:
         """The link that stands for all of them."""
-        self._key = self._key or min([link.key for link in self.links])
-        return self._key
+        return min([link.key for link in self.links])
 
     def identifiers(self, overused_keys: Set[str]) -> Set[str]:
         """Return the keys of the identifiers that count for them, accounts included."""
-        keys = self._identifiers()
+        keys = self._identifiers
         return keys - overused if keys and (overused := keys & overused_keys) else keys
 
-    @_kept_if_large
+    @cached_property
     def _identifiers(self) -> Set[str]:
         keys = {key for link in self.links for key in link.snapshot.identifier_keys}
         return keys - self._misplaced if self._misplaced else keys
 
-    @_kept_if_large
+    @cached_property
     def contacts(self) -> Set[str]:
-        """Return their contacts as they are compared."""
+        """Their contacts as they are compared."""
         return comparable({contact for link in self.links for contact in link.snapshot.contacts})
 
-    @_kept_if_large
+    @cached_property
     def contacts_at_home(self) -> Set[str]:
-        """Return their contacts, without those that they were given as somebody's guest."""
+        """Their contacts, without those that they were given as somebody's guest."""
         own = [link.snapshot for link in self.links if not link.snapshot.copied & Copied.CONTACTS]
         return {contact for snapshot in own for contact in snapshot.contacts}
 
-    @_kept_if_large
+    @cached_property
     def orders(self) -> Set[str]:
         return {link.key.order_id for link in self.links}
 
-    @_kept_if_large
+    @cached_property
     def seats(self) -> Set[str]:
-        """Return the orders on which they are a passenger."""
+        """The orders on which they are a passenger."""
         return {link.key.order_id for link in self.links if link.snapshot.person.role == PASSENGER}
 
-    @_kept_if_large
+    @cached_property
     def companions(self) -> Companions:
         marks = {mark for link in self.links for mark in link.snapshot.party}
         return companions_among(marks, self.identity) if marks else {}
 
-    @_kept_if_large
+    @cached_property
     def span(self) -> tuple[date, date] | None:
-        """Return the days of their first and last orders, or None if no order has a date."""
+        """The days of their first and last orders, or None if no order has a date."""
         days = [link.snapshot.ordered_on for link in self.links if link.snapshot.ordered_on]
         return (min(days), max(days)) if days else None
 
     def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
-        own = self.contacts()
-        return bool(own) and not (own & other.contacts()) <= overused_keys
+        own = self.contacts
+        return bool(own) and not (own & other.contacts) <= overused_keys
 
 
 def comparable(contacts: Iterable[str]) -> set[str]:

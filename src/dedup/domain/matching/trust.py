@@ -89,10 +89,10 @@ def suspicion_of(spelling: Spelling, other: Spelling) -> Suspicion | None:
         found.add(suspicion)
     # People are born on 1 January, and twins share a date: on a second order it stands.
     if found & {Suspicion.DEFAULT, Suspicion.FELLOW_TRAVELLERS}:
-        orders = spelling.orders()
+        orders = spelling.orders
         # So it does beside the other date, as when a father books for a son of his name.
         generations = a_generation_apart(spelling.identity.birth_date, other.identity.birth_date)
-        if len(orders) > 1 or (generations and not orders.isdisjoint(other.orders())):
+        if len(orders) > 1 or (generations and not orders.isdisjoint(other.orders)):
             return None
     return most_telling(found)
 

@@ -13,9 +13,7 @@ from zoneinfo import ZoneInfo
 from dependency_injector.providers import Object
 
 from dedup.adapters.memory.store import MemoryStore
-from dedup.application.intake.bundles import Bundles
-from dedup.application.intake.receipts import Receipt, receipts_for, receipts_of_taken
-from dedup.application.intake.source_names import qualified
+from dedup.application.intake.receipts import Receipt, receipts_for
 from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.pruning import prune_changes
 from dedup.application.maintenance.rebuild import Rebuild, rebuild
@@ -168,13 +166,11 @@ class Deduplicator:
 
     def take(self, orders: Iterable[Order], *, source_name: str | None = None) -> list[Receipt]:
         """Submit and process at once. Analytics is left to the runner, so it cannot delay this."""
-        self._parts.intake().require_types(orders := list(orders))
+        intake = self._parts.intake()
+        intake.require_types(orders := list(orders))
         source = source_named(source_name)
-        with self._parts.bench() as bench:
-            bundles = Bundles().add_orders(qualified(orders, source))
-            outcome = self._parts.pipeline().load(bench, bundles, source)
-        with self._store.reading() as uow:
-            return receipts_of_taken(uow, orders, source, outcome.outdated)
+        self._parts.pipeline().prepare()
+        return intake.take_at_once(self._parts.bench, orders, source)
 
     def receipts(self, order_ids: Iterable[str]) -> list[Receipt]:
         """Return the customer id of each person on these orders."""

@@ -4,6 +4,7 @@ import pickle
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from itertools import groupby
 
 from dedup.adapters.files import cells
@@ -75,7 +76,7 @@ class Chunks:
         return number
 
     def _spill(self) -> None:
-        self._pile.put((number, pickle.dumps(held)) for number, held in self._held.items())
+        self._pile.put((number, _pickled(held)) for number, held in self._held.items())
         self._held.clear()
         self._rows_held = 0
 
@@ -98,6 +99,14 @@ class Chunks:
                     raise BadInput(f"row {row} has no order_id. Fill it in, or remove the row.")
                 return order_id
         return None
+
+
+def _pickled(rows: object) -> bytes:
+    pickler = pickle.Pickler(file := BytesIO())
+    # Noting each cell, in case it comes again, would take five times as long as writing it.
+    pickler.fast = True
+    pickler.dump(rows)
+    return file.getvalue()
 
 
 def batch_of(chunk: Iterable[bytes]) -> Batch:

@@ -25,6 +25,7 @@ def upgrade() -> None:
     _let_operators_review_together()
     _recognise_erased_people()
     _suggest_duplicates()
+    _leave_room_for_new_ids()
     # Last, so that it covers every table.
     _keep_people_out_of_statistics()
 
@@ -33,6 +34,12 @@ def _allow_publications() -> None:
     """Give the one table without a primary key a replica identity, or no row could be deleted."""
     if op.get_bind().dialect.name == "postgresql":
         op.execute("ALTER TABLE dedup_match_keys REPLICA IDENTITY FULL")
+
+
+def _leave_room_for_new_ids() -> None:
+    """A link that is rewritten within its page needs no new index entries."""
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE dedup_links SET (fillfactor = 90)")
 
 
 def _keep_causes_translatable() -> None:
