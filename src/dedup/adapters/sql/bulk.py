@@ -15,7 +15,7 @@ from dedup.adapters.sql.statements import among, listed, run
 
 # COPY is faster, but PostgreSQL cannot time out a client that freezes in the middle of one.
 _COPY_FROM_ROWS = 10_000
-# SQLite takes 32,766 values in a statement.
+# It divides the number above. SQLite takes 32,766 values in a statement.
 _SQLITE_ROWS_AT_ONCE = 500
 
 
@@ -119,14 +119,16 @@ def _owns(connection: sa.Connection, table: sa.Table) -> bool:
 def _insert_into_sqlite(
     connection: sa.Connection, target: str, width: int, rows: Iterator[Sequence[Any]]
 ) -> None:
-    """Insert many rows a statement, which is twice as fast. Only two statements are ever parsed."""
+    """Insert a large load's rows some hundreds to a statement, and the rest one by one."""
     marks = f"({', '.join('?' * width)})"
     one_row = f"INSERT INTO {target} VALUES {marks}"
     many_rows = one_row + f", {marks}" * (_SQLITE_ROWS_AT_ONCE - 1)
-    while len(some := list(islice(rows, _SQLITE_ROWS_AT_ONCE))) == _SQLITE_ROWS_AT_ONCE:
-        connection.exec_driver_sql(many_rows, tuple(chain.from_iterable(some)))
-    if some:
-        connection.exec_driver_sql(one_row, list(map(tuple, some)))
+    while len(page := list(islice(rows, _COPY_FROM_ROWS))) == _COPY_FROM_ROWS:
+        values = chain.from_iterable(page)
+        statements = zip(*[values] * (width * _SQLITE_ROWS_AT_ONCE), strict=True)
+        connection.exec_driver_sql(many_rows, list(statements))
+    if page:
+        connection.exec_driver_sql(one_row, list(map(tuple, page)))
 
 
 def _for_sqlite(

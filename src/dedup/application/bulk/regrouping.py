@@ -46,7 +46,6 @@ class Regrouping:
             customer_of[settled.positions] = settled.customer_ids
             self._write_part(settled)
             tx.progress("Matching", parts.given_out)
-        self._bench.dismiss_workers()
         tx.progress("Storing", 0)
         given = self._give_ids()
         tx.progress("Storing", 0.2)
@@ -69,11 +68,11 @@ class Regrouping:
         bulk.add_customers(settled.changed_customers)
         bulk.change_search_terms(settled.gained_terms, settled.lost_terms)
         if self._mending:
-            self._key_checksum += bulk.packer.key_checksum(settled.gained_keys)
-            self._keys.put([(0, pickle.dumps(settled.gained_keys))])
+            self._key_checksum += settled.key_checksum
+            self._keys.put([(0, settled.gained_keys)])
         else:
             uow.match_keys.remove_many(settled.lost_keys)
-            bulk.add_keys(settled.gained_keys)
+            bulk.add_keys(pickle.loads(settled.gained_keys))
             self._capped_blocks += settled.summary.capped_blocks
         uow.retired_ids.remove_many(settled.stranded)
         uow.retired_ids.add_many(settled.retired)

@@ -37,7 +37,9 @@ class SettledPart:
     customer_ids: "array[int]"
     # The moved links, the events and the notices, pickled. They wait for the ids.
     waiting: bytes
-    gained_keys: list[Row]
+    # Pickled rows, and with `all_keys` their checksum. A rebuild seldom needs to read them.
+    gained_keys: bytes
+    key_checksum: int
     lost_keys: KeysOf
     gained_terms: list[Entry]
     lost_terms: list[Entry]
@@ -58,6 +60,7 @@ def settle_part(
     blocks = Blocks(part.links, matcher.keys)
     keys = dict(blocks.keys)
     gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)
+    key_rows = list(packer.key_rows(gained_keys.items()))
     grouping = group_links(blocks, decisions, matcher, packed.overused_keys)
     settled = settle(
         grouping,
@@ -86,7 +89,8 @@ def settle_part(
         positions=array("q", map(part.positions.__getitem__, settled.arrived)),
         customer_ids=array("q", settled.arrived.values()),
         waiting=pickle.dumps((settled.moved, settled.events, notices)),
-        gained_keys=list(packer.key_rows(gained_keys.items())),
+        gained_keys=pickle.dumps(key_rows),
+        key_checksum=packer.key_checksum(key_rows) if all_keys else 0,
         lost_keys=lost_keys,
         gained_terms=[entry for entry in terms if entry not in old_terms] if old_terms else terms,
         lost_terms=list(old_terms.difference(terms)) if old_terms else [],

@@ -45,6 +45,8 @@ def process_in_bulk(
             if load.regrouping.parts.size:
                 load.regrouping.parts.add_stored()
                 load.regrouping.finish()
+            # Building the indexes takes memory of its own.
+            bench.dismiss_workers()
         if tx.changed:
             reattach_everyone(tx)
         for bundle in load.later_versions:

@@ -104,7 +104,7 @@ class SearchIndex(Protocol):
     """Who holds each search term. It follows the customers and the skipped people by itself."""
 
     def holders(self, spans: Sequence[Span]) -> list[list[str]]:
-        """Return up to `limit` holders of each key. Keys that nobody holds are left out."""
+        """Return the holders of the terms in each span."""
 
     def names_under(self, keys: Collection[str]) -> set[str]:
         """Return the stored names that have any of these among their `name_keys`."""

@@ -7,7 +7,6 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import (
-    MOST_BIRTH_DATES,
     MOST_CANDIDATES,
     is_overused,
     is_sieved,
@@ -193,7 +192,7 @@ class Neighbourhood:
         everyone: set[Identity] = set()
         for key in keys:
             now = self._holders[key] = holders.get(key, [])
-            if len(now) <= MOST_BIRTH_DATES and key not in self._lost:
+            if len(now) < 2 and key not in self._lost:
                 continue
             before: Collection[Identity] = now
             if key in self._gained or key in self._lost:
