@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 from attrs import evolve
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from dedup import DedupError, Deduplicator, Order, Person, Settings
@@ -90,6 +90,8 @@ def seeded(store_kind):
         derandomize=True,
         database=None,
         deadline=None,
+        # Shrinking a failure on a real database takes ten minutes.
+        phases=[Phase.generate, *[Phase.shrink] * (store_kind == "memory")],
         suppress_health_check=list(HealthCheck),
     )
 
@@ -168,22 +170,27 @@ def test_decisions_and_erasures_keep_the_store_sound(store_kind, new_store, cloc
 def test_the_bulk_path_does_what_the_live_path_does(store_kind, new_store, clock, merge_ids):
     def told(dedup):
         changes = {(c.kind, c.customer_id) for c in dedup.changes(limit=1000)}
-        return list(dedup.export()), list(dedup.customers()), dedup.review.decisions(), changes
+        return list(dedup.export()), list(dedup.customers()), changes
 
     @seeded(store_kind)
     @given(st.lists(st.tuples(BATCHES, st.lists(ACTIONS, max_size=3)), min_size=2, max_size=6))
     def holds(history):
-        chosen = Settings(merge_ids=merge_ids, incomplete="attach")
+        chosen, now, repeated = Settings(merge_ids=merge_ids, incomplete="attach"), clock(), False
         with (
-            Deduplicator(new_store(), chosen, clock=clock) as bulk,
-            Deduplicator.in_memory(settings=chosen, clock=clock) as live,
+            Deduplicator(new_store(), chosen, None, None, lambda: now) as bulk,
+            Deduplicator.in_memory(settings=chosen, clock=lambda: now) as live,
         ):
             for batch, actions in history:
+                now = clock()
                 live.take(batch)
                 with in_bulk():
                     bulk.take(batch)
                     assert bulk.check() == []
-                assert told(bulk) == told(live)
+                assert groups(bulk) == groups(live)
+                assert bulk.review.decisions() == live.review.decisions()
+                # Two versions of an order in one load may spend fewer ids than two batches would.
+                repeated |= len({order.id for order in batch}) < len(batch)
+                assert repeated or told(bulk) == told(live)
                 for dedup, action in product((bulk, live), actions):
                     with suppress(DedupError):
                         act(dedup, *action)

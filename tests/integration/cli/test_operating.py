@@ -38,7 +38,8 @@ def test_decisions_regroup_and_reach_analytics(loaded):
     loaded("review detach B P1")
     assert customer_ids(loaded) == ["4", "2", "5", ""]
     loaded("review undo 2")
-    assert "No decision" in loaded.error("review undo 2", status=1)
+    assert "has already undone decision 2" in loaded.error("review undo 2", status=1)
+    assert "No decision" in loaded.error("review undo 9", status=1)
     loaded("review same A P1 A P2")
     assert customer_ids(loaded) == ["7", "7", "7", ""]
 

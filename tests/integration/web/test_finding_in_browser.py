@@ -36,7 +36,7 @@ def test_a_callers_words_lead_to_their_trip_and_their_companions(page, start, tm
         page.get_by_role("link", name="Łukasz").click()
         sees("h1", "Łukasz")
         page.locator("nav a[href='/skipped']").click()
-        page.locator(".filters input").fill("Zosia")
+        page.locator(".filters input[type=search]").fill("Zosia")
         page.locator(".filters select").select_option("missing birth date")
         page.locator(".filters button").click()
         sees(".matches", "Zosia")
