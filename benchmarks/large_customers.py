@@ -49,4 +49,4 @@ def _slower_step(setting, revision, shape, orders):
         return revision.dedup("import", file, *store)
 
     load(range(orders))
-    return max(revision.dedup("review", *decision, "--operator", "test", *store), load([orders]))
+    return max(revision.dedup("review", *decision, *store), load([orders]))
