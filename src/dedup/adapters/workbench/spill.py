@@ -65,7 +65,7 @@ def _explained() -> Iterator[None]:
         raise Unavailable(
             phrase(
                 "spill_failed",
-                "Cannot use a temporary file: {cause}. A large job needs about 1.5 GB for each "
+                "Cannot use a temporary file: {cause}. A large job needs about 1 GB for each "
                 "million people. Free some space, or name another folder in TMPDIR.",
                 cause=str(error),
             )

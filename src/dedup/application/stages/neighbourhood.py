@@ -34,7 +34,7 @@ class Neighbourhood:
     """The store as it is with the changes applied. Grouping it equals grouping everything."""
 
     def __init__(self, uow: UnitOfWork, matcher: Matcher, changes: LinkChanges) -> None:
-        self._uow, self._matcher, self._handover = uow, matcher, changes
+        self._uow, self._matcher, self._changes = uow, matcher, changes
         self.links = {link.key: link for link in changes.arrived}
         self.customers: dict[int, Customer] = {}
         self.decisions: set[Decision] = set()
@@ -62,7 +62,7 @@ class Neighbourhood:
         if storing:
             self._reindex(touched, by_identity(stored))
         fresh = [*self.links.values(), *self._outdated]
-        wanted = set(self._handover.revisit)
+        wanted = set(self._changes.revisit)
         frontier = touched
         while fresh or wanted or frontier:
             wanted |= self._bound_to(fresh)
@@ -110,7 +110,7 @@ class Neighbourhood:
         return self._matcher.keys.of(identity, links) if links else set()
 
     def _reindex(self, touched: set[Identity], stored: dict[Identity, list[OrderLink]]) -> None:
-        gained, lost, arrived = {}, {}, by_identity(self._handover.arrived)
+        gained, lost, arrived = {}, {}, by_identity(self._changes.arrived)
         for identity in touched:
             before = self._keys(identity, stored.get(identity))
             if identity in self._outdated_of:
