@@ -13,6 +13,8 @@ def contents_of(dedup):
             "skipped": dedup.skipped(),
             "journal": dedup.privacy.journal(),
             "decisions": dedup.review.decisions(),
+            "suggestions": dedup.review.suggestions(),
+            "changes": dedup.changes(),
             "dead_letters": dedup.dead_letters.list(),
             "report": dedup.report(),
         }

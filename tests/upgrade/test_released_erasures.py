@@ -6,7 +6,7 @@ import psycopg
 
 from dedup import Deduplicator, Order
 from tests.upgrade.make_store import EWA
-from tests.upgrade.test_released_stores import dedup, saved  # noqa: F401
+from tests.upgrade.test_released_stores import dedup, first_release, saved  # noqa: F401
 
 SAMPLES = (
     "SELECT most_common_vals::text, histogram_bounds::text"
@@ -14,6 +14,7 @@ SAMPLES = (
 )
 
 
+@first_release
 def test_an_erasure_without_hashes_blocks_its_seat_until_it_is_lifted(dedup):  # noqa: F811
     dedup.take([Order("E", [EWA])])
     assert dedup.customer_for("E", "P1") is None

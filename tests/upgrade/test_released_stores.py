@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+import attrs
 import psycopg
 import pytest
 
@@ -13,10 +14,13 @@ from dedup import Deduplicator, Order
 from dedup.adapters.store.schema import REVISIONS
 from tests.mirror import Mirror
 from tests.upgrade.contents import contents_of
-from tests.upgrade.make_store import ERASED, EWA
+from tests.upgrade.make_store import ANNA, ERASED, EWA, SETTINGS, the_day_after
+
+first_release = pytest.mark.parametrize("saved", REVISIONS[:1], indirect=True)
+later_releases = pytest.mark.parametrize("saved", REVISIONS[1:], indirect=True)
 
 
-@pytest.fixture(params=[name for name in REVISIONS if Path(__file__).with_name(name).exists()])
+@pytest.fixture(params=REVISIONS)
 def saved(request):
     return Path(__file__).with_name(request.param)
 
@@ -32,7 +36,10 @@ def dedup(saved, new_database):
     else:
         with psycopg.connect(url) as connection:
             connection.execute((saved / "postgresql.sql").read_text("utf-8"))
-    with Deduplicator.connect(url, analytics=analytics) as dedup:
+    settings = None if saved.name == REVISIONS[0] else SETTINGS
+    with Deduplicator.connect(
+        url, settings=settings, analytics=analytics, clock=the_day_after
+    ) as dedup:
         yield dedup
 
 
@@ -45,12 +52,14 @@ def as_it_was(now, then):
     return now
 
 
-def test_everything_is_still_there(saved, dedup):
-    then = json.loads((saved / "contents.json").read_text("utf-8"))
+def test_everything_is_still_there(saved, dedup, request):
+    own = saved / f"{request.node.callspec.params['new_database']}-contents.json"
+    then = json.loads((own if own.exists() else saved / "contents.json").read_text("utf-8"))
     assert all(then.values())
     assert as_it_was(contents_of(dedup), then) == then
 
 
+@first_release
 def test_it_regroups_under_the_new_rules_with_its_ids_redirects_and_decisions(dedup):
     def kept():
         ids = range(1, 30)
@@ -63,6 +72,14 @@ def test_it_regroups_under_the_new_rules_with_its_ids_redirects_and_decisions(de
     assert dedup.rebuild().events == ()
     assert kept() == before
     assert not dedup.status().rebuild_due
+
+
+@later_releases
+def test_its_identifiers_still_match_and_its_attachments_hold(dedup):
+    dedup.take([Order("N", [attrs.evolve(ANNA, last_name="Zielińska")])])
+    anna = dedup.customer_for("shop:K", "P1")
+    assert dedup.customer_for("N", "P1") == anna
+    assert {one.key: one.customer_id for one in dedup.skipped()}["shop:L", "P1"] == anna.id
 
 
 def test_work_goes_on_from_where_it_stopped(dedup):
@@ -101,6 +118,7 @@ def test_its_people_can_be_searched_for_at_once(dedup):
     assert [hit.skipped.key for hit in dedup.find("tba").hits] == [("A", "P3")]
 
 
+@first_release
 def test_it_becomes_the_unnamed_source_and_analytics_gains_the_column(dedup):
     status = dedup.status()
     assert status.cursor == datetime(2025, 5, 1, tzinfo=UTC)
