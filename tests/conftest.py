@@ -107,19 +107,24 @@ def store_kind(request):
 
 
 @pytest.fixture
-def new_store_location(store_kind, request, tmp_path):
+def store_may_be_used():
+    return True
+
+
+@pytest.fixture
+def new_store_location(store_kind, store_may_be_used, request, tmp_path):
     """Call it for the path or URL of an empty SQL store. To alter a schema, use `new_database`."""
     if store_kind == "postgresql":
         stores = request.getfixturevalue("_postgres_stores")
         with ExitStack() as lent:
-            yield lambda: lent.enter_context(stores.lend())
+            yield lambda: lent.enter_context(stores.lend(store_may_be_used))
     else:
         template, numbers = request.getfixturevalue("_empty_sqlite_store"), count()
         yield lambda: copy_of_empty_store(template, tmp_path / f"store{next(numbers)}.db")
 
 
 @pytest.fixture
-def new_store(store_kind, request):
+def new_store(store_kind, store_may_be_used, request):
     """Call it for an empty store; the test runs in memory, on SQLite and on PostgreSQL."""
     if store_kind == "memory":
         yield MemoryStore

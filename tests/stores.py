@@ -17,6 +17,8 @@ in_memory = pytest.mark.parametrize("store_kind", ["memory"])
 on_sql = pytest.mark.parametrize("store_kind", ["sqlite", "postgresql"])
 on_sqlite = pytest.mark.parametrize("store_kind", ["sqlite"])
 on_postgresql = pytest.mark.parametrize("store_kind", ["postgresql"])
+# For tests of query plans: an emptied store keeps the statistics of the test before.
+unused_store = pytest.mark.parametrize("store_may_be_used", [False], ids=["unused"])
 
 
 class Clock:
@@ -56,13 +58,16 @@ class PostgresStores:
         self._first_state = {}
 
     @contextmanager
-    def lend(self):
-        url = self._idle.pop() if self._idle else self._create()
+    def lend(self, may_be_used):
+        url = self._idle.pop() if self._idle and may_be_used else self._create()
+        if not may_be_used:
+            _without_autovacuum(url)
         try:
             yield url
         finally:
-            self._empty(url)
-            self._idle.append(url)
+            if may_be_used:
+                self._empty(url)
+                self._idle.append(url)
 
     def close(self):
         for url in self._first_state:
@@ -81,6 +86,12 @@ class PostgresStores:
                 "INSERT INTO dedup_state VALUES (%s, %s)", self._first_state[url]
             )
             connection.execute(_new_store_id())
+
+
+def _without_autovacuum(url):
+    with psycopg.connect(url) as connection:
+        for name in tables.metadata.tables:
+            connection.execute(f"ALTER TABLE {name} SET (autovacuum_enabled = false)")
 
 
 def _new_store_id():

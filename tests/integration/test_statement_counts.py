@@ -14,7 +14,7 @@ from dedup.application.intake.bundles import Bundles
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
 from tests.bulk import in_bulk
-from tests.stores import on_sql
+from tests.stores import on_sql, unused_store
 
 pytestmark = on_sql
 
@@ -88,6 +88,7 @@ def analyse(store):
 
 
 @pytest.mark.parametrize("statistics", ["any", "of empty tables", "of a full inbox"])
+@unused_store
 def test_the_hot_queries_use_indexes(new_dedup, store, statistics):
     dedup = new_dedup(analytics=MemorySink())
     if statistics == "of empty tables":
@@ -112,6 +113,7 @@ def test_the_hot_queries_use_indexes(new_dedup, store, statistics):
 
 
 @pytest.mark.parametrize("statistics", ["none", "of empty tables"])
+@unused_store
 def test_the_plans_kept_from_an_empty_store_use_indexes(new_dedup, store, store_kind, statistics):
     if store_kind != "postgresql":
         pytest.skip("Only PostgreSQL keeps plans.")

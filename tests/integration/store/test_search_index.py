@@ -11,7 +11,7 @@ from dedup.demo.bookings import invent_bookings
 from tests.bulk import in_bulk
 from tests.integration.people import JAN, book
 from tests.integration.test_statement_counts import TINY_TABLES, change, scans, statements_of
-from tests.stores import on_sql
+from tests.stores import on_sql, unused_store
 
 pytestmark = on_sql
 
@@ -86,6 +86,7 @@ def test_check_finds_a_damaged_index_and_rebuild_repairs_it(dedup, store, damage
     assert (entries(store), dedup.check()) == (sound, [])
 
 
+@unused_store
 def test_a_search_reads_no_table_whole(dedup, store):
     dedup.take(BOOKINGS)
     with statements_of(store) as sent:
