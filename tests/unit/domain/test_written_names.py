@@ -4,6 +4,8 @@ import pytest
 
 from dedup.domain.matching import libraries
 from dedup.domain.matching.matcher import Matcher
+from dedup.domain.normalisation.names import Names
+from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 from tests.matchers import matcher_for
 from tests.unit.domain.people import compare, contacts, identity, outcome, person
 
@@ -26,6 +28,23 @@ def test_a_name_survives_a_wrong_encoding(written, read):
     garbled = [name.encode(written, "replace").decode(read, "replace") for name in names]
     assert garbled != list(names)
     assert identity(*garbled) == identity(*names)
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("?", ""),
+        ("??????", ""),
+        ("\ufffd\ufffd", ""),
+        ("Anna ✅", "anna"),
+        ("Anna ?", "anna"),
+        ("L?", "l"),
+        ("?o?", "los"),
+    ],
+)
+def test_no_name_is_made_up_from_letters_that_are_lost(written, read):
+    names = Names(vocabulary_with(ExtraWords()))
+    assert names.first_name(written) == names.last_name(written) == read
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ from dedup.domain.normalisation.folding import fold, squeeze, squeezed, words_of
 from dedup.domain.vocabulary import Vocabulary
 
 LONGEST_NAME: Final = 200
+# Less tells nothing: a name typed as '???' is no more Đỗ than it is any other.
+_SHORTEST_REMAINS = 3
 
 _IN_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 _WORD_WITH_GAPS = re.compile(rf"(?:[^\W\d_]|{re.escape(LOST)})+")
@@ -83,7 +85,8 @@ class Names:
         for diminutives in (words.female_diminutives, words.male_diminutives):
             names += [form for forms in diminutives.values() for form in forms]
         # Reversed, so that the more common of two names wins.
-        return {_with_gaps(name): name for name in reversed(names) if not name.isascii()}
+        meant = {_with_gaps(name): name for name in reversed(names) if not name.isascii()}
+        return {left: name for left, name in meant.items() if len(left) >= _SHORTEST_REMAINS}
 
 
 def _with_gaps(word: str) -> str:
