@@ -47,6 +47,10 @@ def clean_import(site, order_ids, journal):
         return customer_ids(fresh)
 
 
+def alert_kinds(dedup):
+    return {alert.kind for alert in dedup.status().alerts}
+
+
 def test_nothing_is_lost_or_doubled(stoppable, install):
     site, dice, clock = install(stoppable.create_database), random.Random(SEED), SharedClock()
     desk = BookingDesk(site.source, SEED, people=1000 + 20 * KILLS)
@@ -93,7 +97,8 @@ def test_nothing_is_lost_or_doubled(stoppable, install):
     sold = "SELECT order_id, total_amount::text FROM orders WHERE status = 'sold'"
     site.wait_for_amounts(amounts := dict(sql(site.source, sold)))
     eventually(lambda: not dedup.check() and not dedup.status().pending, "the runners to catch up")
-    eventually(lambda: not dedup.status().alerts, "the alerts to clear")
+    # A poll that met a refill raises `held_back`, which only reconciliation clears.
+    eventually(lambda: alert_kinds(dedup) <= {"held_back"}, "the other alerts to clear")
     for runner in runners:
         runner.wait_for_log("runner started")
         assert runner.terminate() == 0
@@ -107,10 +112,13 @@ def test_nothing_is_lost_or_doubled(stoppable, install):
     mirror.assert_equals_the_store()
     assert status.dead_letters == 0
     site.cli("check")
+    held_back, found = "held_back" in alert_kinds(dedup), dedup.reconcile()
+    assert (found.orders_unchanged + found.orders_not_sold, found.repaired) == (found.orders, 0)
+    assert "held_back" not in alert_kinds(dedup)
     assert len(amounts) < len(desk.orders)
     assert status.customers < status.links
     print(
         f"\nSeed {SEED}: {killed.total()} kills {dict(killed)}, {dict(accidents)}, the operator "
         f"{dict(operator.done)}, {desk.changes} changes. Left {status.orders} orders, "
-        f"{status.links} links and {status.customers} customers."
+        f"{status.links} links and {status.customers} customers. Held back: {held_back}."
     )
