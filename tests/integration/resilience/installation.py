@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from uuid import uuid4
 
 import psycopg
@@ -23,11 +24,18 @@ def sql(database, statement, *values):
     """Run and commit one statement, with %s for each value, and return its rows."""
     if database.startswith("postgresql"):
         with psycopg.connect(database, autocommit=True) as connection:
-            cursor = connection.execute(statement, values or None)
+            cursor = eventually(partial(_unless_deadlocked, connection, statement, values))
             return cursor.fetchall() if cursor.description else []
     path = database.removeprefix("sqlite:///")
     with closing(sqlite3.connect(path, timeout=60)) as connection, connection:
         return connection.execute(statement.replace("%s", "?"), values).fetchall()
+
+
+def _unless_deadlocked(connection, statement, values):
+    """Dropping tables under a runner can deadlock, and PostgreSQL may roll back either side."""
+    with suppress(psycopg.errors.DeadlockDetected):
+        return connection.execute(statement, values or None)
+    return None
 
 
 def poll(dedup, source=""):
