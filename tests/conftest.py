@@ -1,14 +1,14 @@
 import os
 from contextlib import ExitStack, closing
 from itertools import count
+from unittest.mock import patch
 
 import pytest
-from dependency_injector.providers import Callable
 
 from dedup import Deduplicator, Settings
 from dedup.adapters.memory.store import MemoryStore
 from dedup.adapters.store.store import SqlStore
-from dedup.entrypoints.library.container import Container
+from dedup.entrypoints.library import container
 from tests.mariadb import MariaDbServer, find_server
 from tests.matchers import matcher_for
 from tests.postgres import OwnServer, Server, find_binaries
@@ -29,9 +29,7 @@ def _no_settings_from_the_environment(monkeypatch):
 
 @pytest.fixture(scope="session", autouse=True)
 def _shared_matchers():
-    settings = Container.settings.provided
-    shared = Callable(matcher_for, settings.words, settings.phone_region, Container.identifiers)
-    with Container.matcher.override(shared):
+    with patch.object(container, "Matcher", matcher_for):
         yield
 
 

@@ -71,7 +71,7 @@ def test_an_erased_skipped_person_leaves_no_note_and_no_key(shop):
     shop.dedup.privacy.erase(X)
     shop.dedup.process()
     assert shop.traces(["Suwałki"]) == []
-    matcher, identity = shop.dedup._parts.matcher(), ("jan", "kowalski", "M", "1990-05-15")
+    matcher, identity = shop.dedup._parts.reader().matcher, ("jan", "kowalski", "M", "1990-05-15")
     with shop.store.reading() as uow:
         assert not uow.watched_keys.orders_watching(matcher.keys.of(Identity(*identity), ()))
     shop.assert_sound()

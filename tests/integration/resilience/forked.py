@@ -62,15 +62,13 @@ def _start_the_warm_process():
 
 
 def _run(folder, log, environment, clock):
-    from dependency_injector.providers import Object
-
     from dedup.entrypoints.cli import main
-    from dedup.entrypoints.library.container import Container
+    from dedup.entrypoints.library import container
     from tests.integration.resilience.warm_up import MATCHER
 
     os.chdir(folder)
     os.environ.update(environment)
     os.dup2(os.open(log, os.O_WRONLY), sys.stderr.fileno())
-    Container.matcher.override(Object(MATCHER))
-    Container.clock.override(Object(clock))
+    container.Matcher = lambda *_: MATCHER
+    container._now = clock
     main(["run"])

@@ -94,8 +94,8 @@ def test_a_reconcile_that_dies_after_adopting_leaves_nothing_stale(site, back_up
     site.run_once()
     restore()
 
-    parts = site.connect()._parts
-    adopt(parts.writer(), parts.sink())
+    dedup = site.connect()
+    adopt(dedup._parts.writer(), dedup._sink)
     site.run_once()
 
     assert set(site.amounts()) == {"A"}

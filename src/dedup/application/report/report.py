@@ -8,6 +8,8 @@ import attrs
 from dedup.application.ports.reporting import Reporting, ReturningReport, Tabulating
 from dedup.application.ports.sink import AnalyticsSink, KeepsSources
 from dedup.application.report import breakdown
+from dedup.application.report.figures import figures_of
+from dedup.application.report.order_table import order_table
 from dedup.application.report.pages import pages_of
 from dedup.domain.errors import BadInput, WrongLayout
 from dedup.domain.phrases import phrase
@@ -17,10 +19,6 @@ def returning_report(
     sink: AnalyticsSink, by: str | None = None, zone: tzinfo = UTC, now: datetime | None = None
 ) -> ReturningReport:
     """Read every order once, and count. `by` is "source" or a column of the orders' data."""
-    # NumPy is slow to import, and nothing else needs it.
-    from dedup.application.report.figures import figures_of
-    from dedup.application.report.order_table import order_table
-
     if isinstance(sink, Reporting) and not isinstance(sink, Tabulating) and not by:
         return sink.report()
     if by == breakdown.SOURCE and not isinstance(sink, KeepsSources):

@@ -1,19 +1,10 @@
 """Wires the use cases to the adapters that a `Deduplicator` was given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any
 
 import attrs
-from dependency_injector import containers
-from dependency_injector.providers import (
-    Callable,
-    Dependency,
-    Factory,
-    Object,
-    Provider,
-    ThreadSafeSingleton,
-)
+from dependency_injector.providers import Factory, ThreadSafeSingleton
 
 from dedup.adapters.workbench.bench import Bench
 from dedup.application.intake.dead_letters import DeadLetters
@@ -21,6 +12,9 @@ from dedup.application.intake.intake import Intake
 from dedup.application.job_log import JobLog
 from dedup.application.pipeline import Pipeline
 from dedup.application.ports.health import ANALYTICS, job_of
+from dedup.application.ports.sink import AnalyticsSink
+from dedup.application.ports.source import OrderSource
+from dedup.application.ports.store import Store
 from dedup.application.privacy.daily_expiry import DailyExpiry
 from dedup.application.privacy.privacy import Privacy
 from dedup.application.queries.listing import Listing
@@ -42,53 +36,52 @@ def _now() -> datetime:
     return datetime.now(UTC)
 
 
-def _configured_jobs(sources: Iterable[str], sink: object) -> list[str]:
-    return [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
+# Not a DeclarativeContainer, whose module imports FastAPI and so slows every command's start.
+class Container:
+    """Each attribute but `clock` is called for its part, which is made at its first use."""
 
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        sources: Mapping[str, OrderSource],
+        sink: AnalyticsSink | None,
+        clock: Callable[[], datetime] | None,
+    ) -> None:
+        self.clock = clock = clock or _now
+        once = ThreadSafeSingleton
+        identifiers = once(Identifiers, settings.identifiers, settings.identifier_key)
+        matcher = once(Matcher, settings.words, settings.phone_region, identifiers)
+        self.reader = once(Reader, store, matcher, clock, settings.incomplete)
+        self.writer = once(Writer, store, matcher, clock, settings.incomplete, settings.merge_ids)
+        self.bench = Factory(Bench, settings.workers)
+        self.intake = once(Intake, self.writer, settings.retries)
+        self.job_log = once(JobLog, store, clock, settings.scan)
+        self.pipeline = once(
+            Pipeline,
+            self.writer,
+            store,
+            self.intake,
+            self.job_log,
+            sources,
+            sink,
+            settings.scan,
+            settings.retries,
+            settings.upgrades,
+            self.bench.provider,
+        )
+        jobs = [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
+        self.status = once(StatusQueries, self.reader, jobs)
+        self.daily_expiry = Factory(
+            DailyExpiry, self.writer, settings.retention, self.status, self.job_log
+        )
+        self.search = once(Search, self.reader)
+        self.listing = once(Listing, self.reader)
 
-class Container(containers.DeclarativeContainer):
-    # A typed object, since a Configuration provider gives None for a misspelt key.
-    settings = Dependency(instance_of=Settings)
-    store: Provider[Any] = Dependency()
-    sources: Provider[Any] = Dependency()
-    sink: Provider[Any] = Object(None)
-    clock: Provider[Any] = Object(_now)
-
-    identifiers = ThreadSafeSingleton(
-        Identifiers, settings.provided.identifiers, settings.provided.identifier_key
-    )
-    matcher = ThreadSafeSingleton(
-        Matcher, settings.provided.words, settings.provided.phone_region, identifiers
-    )
-    reader = ThreadSafeSingleton(Reader, store, matcher, clock, settings.provided.incomplete)
-    writer = ThreadSafeSingleton(
-        Writer, store, matcher, clock, settings.provided.incomplete, settings.provided.merge_ids
-    )
-    bench = Factory(Bench, settings.provided.workers)
-    intake = ThreadSafeSingleton(Intake, writer, settings.provided.retries)
-    job_log = ThreadSafeSingleton(JobLog, store, clock, settings.provided.scan)
-    pipeline = ThreadSafeSingleton(
-        Pipeline,
-        writer,
-        store,
-        intake,
-        job_log,
-        sources,
-        sink,
-        settings.provided.scan,
-        settings.provided.retries,
-        settings.provided.upgrades,
-        bench.provider,
-    )
-    status = ThreadSafeSingleton(StatusQueries, reader, Callable(_configured_jobs, sources, sink))
-    daily_expiry = Factory(DailyExpiry, writer, settings.provided.retention, status, job_log)
-    search = ThreadSafeSingleton(Search, reader)
-    listing = ThreadSafeSingleton(Listing, reader)
-
-    # A decision or an erasure can be a program's first write after an upgrade.
-    desk_writer = ThreadSafeSingleton(attrs.evolve, writer, prepare=pipeline.provided.prepare)
-    review_desk = ThreadSafeSingleton(
-        ReviewDesk, reader, Factory(Review, desk_writer), Factory(Turns, desk_writer)
-    )
-    privacy_desk = ThreadSafeSingleton(PrivacyDesk, desk_writer, Factory(Privacy, desk_writer))
-    dead_letter_desk = ThreadSafeSingleton(DeadLetterDesk, Factory(DeadLetters, desk_writer))
+        # A decision or an erasure can be a program's first write after an upgrade.
+        writer = once(attrs.evolve, self.writer, prepare=self.pipeline.provided.prepare)
+        self.review_desk = once(
+            ReviewDesk, self.reader, Factory(Review, writer), Factory(Turns, writer)
+        )
+        self.privacy_desk = once(PrivacyDesk, writer, Factory(Privacy, writer))
+        self.dead_letter_desk = once(DeadLetterDesk, Factory(DeadLetters, writer))

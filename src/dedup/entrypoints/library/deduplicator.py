@@ -10,8 +10,6 @@ from threading import Event
 from typing import Self, TypeAlias
 from zoneinfo import ZoneInfo
 
-from dependency_injector.providers import Object
-
 from dedup.adapters.memory.store import MemoryStore
 from dedup.application.intake.receipts import Receipt, receipts_for
 from dedup.application.maintenance.check import Problem, check
@@ -83,14 +81,7 @@ class Deduplicator:
             require_own_files(store, self._sink)
             self._owned = owned.pop_all()
         self._store = store
-        self._parts = Container(
-            settings=Object(settings),
-            store=Object(store),
-            sources=Object(self._sources),
-            sink=Object(self._sink),
-        )
-        if clock is not None:
-            self._parts.clock.override(Object(clock))
+        self._parts = Container(settings, store, self._sources, self._sink, clock)
 
     @cached_property
     def review(self) -> ReviewDesk:
@@ -314,7 +305,7 @@ class Deduplicator:
                 )
             )
         zone = ZoneInfo(self.settings.report_time_zone)
-        return returning_report(self._sink, by, zone, self._parts.clock()())
+        return returning_report(self._sink, by, zone, self._parts.clock())
 
     def evaluate(self, truth: Labels | None = None, *, by: str | None = None) -> Accuracy:
         """Score the matching against labels: a file, or the true person for each link.
