@@ -87,9 +87,8 @@ def changes(orders, count, name):
         if n % 10 < 4:
             yield attrs.evolve(order, id=f"{name}-{n}")
         elif n % 10 < 7:
-            yield attrs.evolve(
-                order, id=f"{name}-{n}", people=[_stranger(p, n) for p in order.people]
-            )
+            people = [_stranger(one, n, seat) for seat, one in enumerate(order.people)]
+            yield attrs.evolve(order, id=f"{name}-{n}", people=people)
         elif n % 10 < 9:
             people = [attrs.evolve(one, phone=f"5{n:08}") for one in order.people[:1]]
             yield attrs.evolve(order, people=[*people, *order.people[1:]])
@@ -97,11 +96,17 @@ def changes(orders, count, name):
             yield attrs.evolve(order, status="cancelled")
 
 
-def _stranger(person, n):
-    born = person.birth_date
-    born = born - timedelta(days=500 + n % 300) if isinstance(born, date) else born
-    email = person.email and f"{n}.{person.email}"
-    return attrs.evolve(person, birth_date=born, email=email, phone=None, lde_id=None)
+def _stranger(person, n, seat):
+    """A namesake. At one address, a family whose dates all moved alike would be the same people."""
+    born, days = person.birth_date, 500 + (n + 47 * seat) % 300
+    return attrs.evolve(
+        person,
+        birth_date=born - timedelta(days) if isinstance(born, date) else born,
+        email=person.email and f"{n}.{person.email}",
+        street=person.street and f"Obca {n}",
+        phone=None,
+        lde_id=None,
+    )
 
 
 @contextmanager

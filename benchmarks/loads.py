@@ -42,7 +42,7 @@ def first_loads(setting):
                 "its time and memory",
                 run.seconds <= first.seconds and run.peak_mb <= first.peak_mb,
             )
-        _later_load(setting, engine, store, first)
+        _later_load(setting, engine, store)
 
 
 def earlier_loads(setting):
@@ -63,7 +63,7 @@ def five_times(setting):
     print_row(
         f"first load of {5 * rows:,} rows, SQLite",
         large,
-        f"{growth:.1f} × a fifth of it",
+        f"{growth:.1f} × a fifth of it ({small})",
         "6.5 ×, 1.5 GB",
         growth <= 6.5 and large.peak_mb <= 1.5 * _GB,
     )
@@ -75,9 +75,15 @@ def _accuracy(setting, store, peer_wrong):
     print_row("people wrong per 10,000", wrong, f"Splink: {peer_wrong}" if peer_wrong else "")
 
 
-def _later_load(setting, engine, store, first):
-    """Add as many rows again: to SQLite from a file, and to PostgreSQL from a new source."""
-    second = setting.invented(rows_in(setting.orders), seed=2)
+def _later_load(setting, engine, store):
+    """Add as many rows again, beside a first load of those same rows.
+
+    SQLite gets them from a file, and PostgreSQL from a new source.
+    """
+    second = setting.folder / "second.csv"
+    invented = setting.invented(rows_in(setting.orders), seed=2).read_bytes()
+    # Every seed numbers its accounts alike, which would make one person of strangers.
+    second.write_bytes(invented.replace(b",LDE", b",NEW"))
     if engine == "SQLite":
         job, arguments = "a second file", ["import", second, "--source-name", "second"]
     else:
@@ -86,9 +92,12 @@ def _later_load(setting, engine, store, first):
         settings = setting.folder / "second.toml"
         settings.write_text(f"[sources.second]\nurl = {json.dumps(source)}\n")
         job, arguments = "a newly added source", ["run", "--once", "--config", settings]
-    run = CHECKOUT.dedup(*arguments, "--db", store)
-    ratio = (run.seconds / rows_in(second)) / (first.seconds / rows_in(setting.orders))
-    print_row(f"{job}, {engine}", run, f"{_times(ratio)}, a row", "2 ×", ratio <= 2)
+    first, later = (
+        CHECKOUT.dedup(*arguments, "--db", db) for db in (setting.new_database(engine), store)
+    )
+    ratio = later.seconds / first.seconds
+    compared = f"{ratio:.2f} × its first load ({first})"
+    print_row(f"{job}, {engine}", later, compared, "2 ×", ratio <= 2)
 
 
 def _times(ratio):
