@@ -74,6 +74,7 @@ ACTIONS = st.one_of(
 def _low_limits(monkeypatch):
     """So that a handful of people can make an agency, or fill a block past the cap."""
     monkeypatch.setattr(blocking, "MOST_BIRTH_DATES", 2)
+    monkeypatch.setattr(blocking, "MOST_SURNAMES", 2)
     monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 4)
     for module in (blocking, pair_search, neighbourhood):
         monkeypatch.setattr(module, "MOST_CANDIDATES", 3)

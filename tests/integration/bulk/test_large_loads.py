@@ -3,12 +3,17 @@
 import csv
 import multiprocessing
 import random
+from datetime import datetime
+from itertools import product
 
 import pytest
 
-from dedup import BadInput, Order
+from dedup import BadInput, LinkKey, Order, Person
 from dedup.adapters.files.orders.reader import read_orders
+from dedup.adapters.workbench.bench import Bench
 from dedup.application.bulk import regrouping
+from dedup.application.bulk.parts import Parts
+from dedup.application.review.cases import neighbourhood_of
 from dedup.demo.bookings import write_bookings
 from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.grouping import group_links
@@ -44,7 +49,7 @@ def test_bulk_and_live_give_the_groups_of_one_pass_of_the_matcher(file, new_stor
     assert groups(live) == groups(bulk)
     assert live.check() == bulk.check() == []
 
-    matcher = bulk._parts.matcher()
+    matcher = bulk._parts.reader().matcher
     with store.reading() as uow:
         links = list(uow.links.all())
     in_one_pass = group_links(Blocks(links, matcher.keys), [], matcher).groups
@@ -121,3 +126,20 @@ def test_a_host_gets_no_process_that_it_did_not_ask_for(file, dedup):
         )
     assert children
     assert not any(children)
+
+
+def test_strangers_born_on_one_day_are_not_chained_into_one_part(new_store, new_dedup):
+    names = product(
+        ["Anna", "Ewa", "Zofia", "Halina", "Irena"], ["Gajda", "Wrona", "Sroka", "Pietrzak", "Lis"]
+    )
+    people = [Person("P1", *name, "K", "1990-03-14") for name in names]
+    dedup = new_dedup(store=(store := new_store()))
+    placed = datetime(2020, 6, 1)
+    dedup.take([Order(f"A{n}", [one], ordered_at=placed) for n, one in enumerate(people)])
+    matcher = dedup._parts.reader().matcher
+    with in_bulk(1), Bench() as bench, store.reading() as uow:
+        parts = Parts(uow, matcher, bench)
+        parts.add_stored()
+        # Parts are dealt out by a hash, so a few strangers share one by chance.
+        assert max(len(part.unpack().links) for part in parts) < 5
+        assert len(neighbourhood_of(uow, matcher, [LinkKey("A0", "P1")]).links) == 1

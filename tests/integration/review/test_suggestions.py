@@ -1,9 +1,14 @@
 """The second queue, of pairs that were not merged; and the ties that the rules will not guess."""
 
+from contextlib import nullcontext
+from datetime import datetime
+from functools import partial
+
 import pytest
 from attrs import evolve
 
-from dedup import LinkKey
+from dedup import LinkKey, Order, Person
+from tests.bulk import in_bulk
 from tests.integration.people import (
     ANNA,
     BARTEK,
@@ -54,6 +59,28 @@ def test_live_changes_keep_them_up_to_date(dedup):
     assert pairs(dedup) == ["BC"]
     book(dedup, B=HERE, C=evolve(DAY_LATER, phone=HERE.phone))
     assert (pairs(dedup), groups(dedup)) == ([], ["BC"])
+
+
+def _anna(order_id, surname, year, **contacts):
+    person = Person("P1", "Anna", surname, "K", "1990-03-14", "orderer", **contacts)
+    return Order(order_id, [person], ordered_at=datetime(year, 6, 1))
+
+
+@pytest.mark.parametrize("path", [nullcontext, partial(in_bulk, 1)], ids=["live", "bulk"])
+def test_a_first_name_and_date_suggest_nothing_among_many_surnames(dedup, path):
+    def take(*orders):
+        with path():
+            dedup.take(orders)
+        return pairs(dedup)
+
+    assert take(_anna("A", "Gajda", 2016), _anna("B", "Wrona", 2020)) == ["AB"]
+    assert take(_anna("C", "Sroka", 2020), _anna("D", "Sroka", 2020)) == ["AB", "AC"]
+    mailbox = _anna("F", "Gajda", 2016, email="anna.sroka@example.com")
+    assert take(_anna("E", "Pietrzak", 2020), _anna("G", "Pietrzak", 2020)) == []
+    assert take(mailbox, _anna("G", "Pietrzak", 2021)) == []
+    assert groups(dedup) == ["ACDF?", "B", "EG"]
+    gone = [Order(order_id, status="cancelled") for order_id in "EFG"]
+    assert take(*gone) == ["AB", "AC"]
 
 
 @in_memory

@@ -171,7 +171,8 @@ class SearchIndex:
             holders[term].append(holder)
         if holders:
             change = _change(statement, self._dialect, condition)
-            run(self._connection, change, json=json_text.dumps(holders))
+            # Sorted, so that each page of the index is visited once.
+            run(self._connection, change, json=json_text.dumps(dict(sorted(holders.items()))))
 
 
 class FindableTable(KeyedTable[K, P]):

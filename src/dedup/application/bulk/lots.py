@@ -12,7 +12,12 @@ from xxhash import xxh3_64_intdigest
 
 from dedup.application.ports.bulk import Packer, Row
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.matching.blocking import is_of_names, is_overused
+from dedup.domain.matching.blocking import (
+    counts_for_nothing,
+    family_of,
+    finds_candidates,
+    is_of_key_fields,
+)
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.parts import Outline, bonds_under, outline_of
 from dedup.domain.matching.spellings import by_identity
@@ -30,8 +35,8 @@ KEY_SHARES: Final = 256
 # Begins a key that matches nobody, but keeps its holders in one part: a customer, say.
 _BINDING = "="
 
-# A share's keys; the identity that holds each; and the outlines of those who hold a key of names.
-_Share: TypeAlias = tuple[list[str], list[str], list[tuple[str, bytes]]]
+# A share's keys; the identity that holds each; and the outlines that `bonds_under` may ask for.
+_Share: TypeAlias = tuple[list[str], list[str], dict[str, bytes]]
 _encode = msgspec.msgpack.Encoder().encode
 _decode_share = msgspec.msgpack.Decoder(_Share).decode
 _decode_outlines = msgspec.msgpack.Decoder(list[Outline]).decode
@@ -62,7 +67,7 @@ class Bonds(NamedTuple):
 
     # Each two nodes in turn belong in one part.
     nodes: "array[int]"
-    overused_keys: list[str]
+    overused_keys: set[str]
 
 
 @attrs.frozen
@@ -112,17 +117,17 @@ class Packing:
     def _shares(
         self, links: Iterable[OrderLink], bindings: Iterable[tuple[str, Identity]]
     ) -> list[tuple[int, bytes]]:
-        shares: dict[int, _Share] = defaultdict(lambda: ([], [], []))
+        shares: dict[int, _Share] = defaultdict(lambda: ([], [], {}))
         for identity, own in by_identity(links).items():
-            text = "|".join(identity)
+            text, outlined = "|".join(identity), _encode(list(map(outline_of, own)))
             for key in self.matcher.keys.of(identity, own):
-                keys, holders, outlines = shares[xxh3_64_intdigest(key.encode()) % KEY_SHARES]
+                keys, holders, outlines = shares[_share_of(key)]
                 keys.append(key)
                 holders.append(text)
-                if is_of_names(key):
-                    outlines.append((key + text, _encode(list(map(outline_of, own)))))
+                if is_of_key_fields(key):
+                    outlines[text] = outlined
         for key, identity in bindings:
-            keys, holders, _ = shares[xxh3_64_intdigest(key.encode()) % KEY_SHARES]
+            keys, holders, _ = shares[_share_of(key)]
             keys.append(key)
             holders.append("|".join(identity))
         return [(number, _encode(share)) for number, share in shares.items()]
@@ -139,24 +144,33 @@ def find_bonds(matcher: Matcher, shares: Iterable[bytes]) -> Bonds:
         ):
             if earlier != text:
                 shared.setdefault(key, {earlier}).add(text)
-        for holding, encoded in outlined:
-            outlines[holding].append(encoded)
+        for text, encoded in outlined.items():
+            outlines[text].append(encoded)
 
     def outlines_of(identity: Identity) -> Iterator[Outline]:
-        for encoded in outlines[key + "|".join(identity)]:
+        for encoded in outlines["|".join(identity)]:
             yield from _decode_outlines(encoded)
 
-    bonds = Bonds(array("Q"), [])
+    bonds = Bonds(array("Q"), set())
     for key, texts in shared.items():
         if key.startswith(_BINDING):
             one, *others = map(_node, texts)
             bonds.nodes.extend(node for other in others for node in (one, other))
-        elif is_overused(identities := [Identity._make(text.split("|")) for text in texts]):
-            bonds.overused_keys.append(key)
-        else:
-            for pair in bonds_under(key, identities, matcher.comparer, outlines_of):
+            continue
+        identities = [Identity._make(text.split("|")) for text in texts]
+        if overused := counts_for_nothing(key, identities):
+            bonds.overused_keys.add(key)
+        if finds_candidates(key, bonds.overused_keys):
+            for pair in bonds_under(
+                key, identities, matcher.comparer, outlines_of, overused=overused
+            ):
                 bonds.nodes.extend([_node("|".join(identity)) for identity in pair])
     return bonds
+
+
+def _share_of(key: str) -> int:
+    # A birth date's keys stay together, so that they need their holders' outlines only once.
+    return xxh3_64_intdigest(family_of(key).encode()) % KEY_SHARES
 
 
 def _node(identity: str) -> int:

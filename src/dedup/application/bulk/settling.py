@@ -60,7 +60,8 @@ def settle_part(
     blocks = Blocks(part.links, matcher.keys)
     keys = dict(blocks.keys)
     gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)
-    key_rows = list(packer.key_rows(gained_keys.items()))
+    # In the order of their index, the store takes them several times as fast.
+    key_rows = sorted(packer.key_rows(gained_keys.items()))
     grouping = group_links(blocks, decisions, matcher, packed.overused_keys)
     settled = settle(
         grouping,

@@ -8,6 +8,8 @@ from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import (
     MOST_CANDIDATES,
+    counts_for_nothing,
+    finds_candidates,
     is_overused,
     is_sieved,
     worth_comparing,
@@ -24,7 +26,8 @@ from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.memo import Memo
 
-Pairs = dict[tuple[Identity, Identity], Comparison]
+# How two identities compare, and whether they met under an overused key.
+Pairs = dict[tuple[Identity, Identity], tuple[Comparison, bool]]
 
 # Enough holders to tell an agency, without reading its thousands.
 _HOLDER_SAMPLE = 20
@@ -50,7 +53,7 @@ class Neighbourhood:
         self._orders: set[str] = set()
         # The keys that an identity has now or had before, once they have been worked out.
         self._keys_ever: dict[Identity, set[str]] = {}
-        # Empty for an overused key, which finds no candidates.
+        # Empty for a key that finds no candidates.
         self._holders: dict[str, list[Identity]] = {}
         self._gained: dict[str, set[Identity]] = defaultdict(set)
         self._lost: dict[str, set[Identity]] = defaultdict(set)
@@ -161,7 +164,7 @@ class Neighbourhood:
                         if prospect is Prospect.ANYWAY:
                             found.add(other)
                         elif prospect is Prospect.IF_CONNECTED:
-                            unsure[identity, other] = fields
+                            unsure[identity, other] = fields, key in self.overused_keys
         return found, unsure
 
     def _connected(self, pairs: Pairs) -> set[Identity]:
@@ -170,8 +173,8 @@ class Neighbourhood:
         stored = Memo[Identity, Spelling](lambda other: Spelling(other, self._stored[other]))
         return {
             other
-            for (own, other), fields in pairs.items()
-            if are_connected(loaded[own], stored[other], fields)
+            for (own, other), (fields, by_chance) in pairs.items()
+            if are_connected(loaded[own], stored[other], fields, by_chance=by_chance)
         }
 
     def _ever(self, identity: Identity) -> list[OrderLink]:
@@ -198,11 +201,11 @@ class Neighbourhood:
             if key in self._gained or key in self._lost:
                 before = set(now).difference(self._gained.get(key, ()))
                 before.update(self._lost.get(key, ()))
-            overused = is_overused(now)
-            if overused:
+            if overused := counts_for_nothing(key, now):
                 self.overused_keys.add(key)
+            if not (followed := finds_candidates(key, self.overused_keys)):
                 self._holders[key] = []
-            capped = not overused and max(len(now), len(before)) > MOST_CANDIDATES
-            if capped or overused != is_overused(before):
+            capped = followed and max(len(now), len(before)) > MOST_CANDIDATES
+            if capped or overused != counts_for_nothing(key, before):
                 everyone.update(now)
         return everyone

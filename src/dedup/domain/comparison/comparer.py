@@ -32,6 +32,11 @@ class Comparison(NamedTuple):
         return self.other_person or self.birth_date.doubtful or self.first_name is like.KINDRED
 
     @property
+    def only_another_surname(self) -> bool:
+        """Say whether they differ as one person does before and after a wedding."""
+        return self.last_name.level is _DIFFERENT and not (self.other_person or self.discrepancies)
+
+    @property
     def discrepancies(self) -> int:
         near = [self.first_name.level, self.last_name.level, self.birth_date.level]
         # A system that cuts or glues one name does the same to the other.

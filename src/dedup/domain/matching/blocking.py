@@ -9,7 +9,7 @@
 """
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from itertools import combinations
 from typing import Final
 
@@ -26,11 +26,14 @@ from dedup.domain.normalisation.memo import Memo
 MOST_CANDIDATES: Final = 50
 # A contact or an identifier seen with more birth dates is an agency's; a name is a common one.
 MOST_BIRTH_DATES: Final = 10
+# Where more surnames share a birth date and a first name, two of them doing so is mere chance.
+MOST_SURNAMES: Final = 3
 
 _BORN = "d:"
 _NAMED = "n:"
 _ACCOMPANIED = "w:"
 _BEGINNING = 4
+_BORN_LENGTH = len(_BORN + "YYYY-MM-DD")
 
 
 class MatchKeys:
@@ -120,15 +123,35 @@ def is_overused(holders: Collection[Identity]) -> bool:
     )
 
 
+def counts_for_nothing(key: str, holders: Collection[Identity]) -> bool:
+    """Say whether a key belongs among the overused keys, as a birth date's may too."""
+    if not key.startswith(_BORN):
+        return is_overused(holders)
+    # By their beginnings, so that one person's misspellings count once.
+    return len(holders) > MOST_SURNAMES and (
+        len({identity.last_name[:2] for identity in holders}) > MOST_SURNAMES
+    )
+
+
+def finds_candidates(key: str, overused_keys: Set[str]) -> bool:
+    """Say whether a key's holders are compared. Those of a birth date always are."""
+    return key not in overused_keys or key.startswith(_BORN)
+
+
 def worth_comparing(a: Identity, b: Identity) -> bool:
     """Sieve out, cheaply, the members of a household who share only its contacts."""
     x, y = a.birth_date, b.birth_date
     return x.startswith(y[:4]) or x.endswith(y[5:]) or a.first_name[:2] == b.first_name[:2]
 
 
-def is_of_names(key: str) -> bool:
-    """Say whether a key is made of both names."""
-    return key.startswith(_NAMED)
+def is_of_key_fields(key: str) -> bool:
+    """Say whether a key is made of names and birth date alone, so that strangers share it."""
+    return key.startswith((_BORN, _NAMED))
+
+
+def family_of(key: str) -> str:
+    """Return what all the keys of one birth date have in common. Any other key is its own."""
+    return key[:_BORN_LENGTH] if key.startswith(_BORN) else key
 
 
 def is_sieved(key: str) -> bool:

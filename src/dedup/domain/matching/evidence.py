@@ -1,6 +1,5 @@
 """Gathers what is known of two spellings beyond their key fields."""
 
-import re
 from collections.abc import Set
 from datetime import date
 
@@ -25,9 +24,8 @@ from dedup.domain.matching.trust import (
     suspicion_on,
 )
 from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, PERSONAL
-from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Copied
+from dedup.domain.model.links import ADDRESS, PHONE, Copied
 
-_NOT_A_LETTER = re.compile("[^a-z]")
 _MARRYING_AGES = range(20, 41)
 
 
@@ -75,12 +73,18 @@ def context_of(
     )
 
 
-def are_connected(a: Spelling, b: Spelling, fields: Comparison) -> bool:
+def are_connected(a: Spelling, b: Spelling, fields: Comparison, *, by_chance: bool) -> bool:
     """Say whether anything but their key fields could speak for them.
 
-    More links never turn a yes into a no, so a live change can ask it of the old and the new
-    links together. It may read only what an outline holds: see `parts.py`.
+    `by_chance` says that they met under an overused key. More links never turn a yes into a no,
+    so a live change can ask it of the old and the new links together. It may read only what an
+    outline holds: see `parts.py`.
     """
+    if fields.only_another_surname and any(
+        _mailbox_names(side, other) or (not by_chance and _may_bear_another_surname(side))
+        for side, other in ((a, b), (b, a))
+    ):
+        return True
     parties = a.identity, a.companions, b.identity, b.companions
     return (
         not a.contacts.isdisjoint(b.contacts)
@@ -125,14 +129,25 @@ def _date_suspicion(a: Spelling, b: Spelling, exchanged: bool) -> Suspicion | No
 
 def _mailbox_names(holder: Spelling, other: Spelling) -> bool:
     """Say whether an e-mail bears the other's whole name, as anna.nowak@ may after a marriage."""
+    if not (letters := holder.mailbox_letters):
+        return False
     first_name = other.identity.first_name.split()[0]
     last_name = other.identity.last_name.replace(" ", "")
-    names = first_name + last_name, last_name + first_name
+    return first_name + last_name in letters or last_name + first_name in letters
+
+
+def _may_bear_another_surname(spelling: Spelling) -> bool:
+    """Say whether any one link leaves room for a copied surname, or for a marriage."""
+    _, _, gender, born = spelling.identity
     return any(
-        _NOT_A_LETTER.sub("", contact[2:].partition("@")[0]) in names
-        for contact in holder.contacts
-        if contact.startswith(EMAIL)
+        snapshot.copied & Copied.SURNAME
+        or (gender == "F" and (day := snapshot.ordered_on) and _is_marrying_age(born, day))
+        for snapshot in (link.snapshot for link in spelling.links)
     )
+
+
+def _is_marrying_age(born: str, day: date) -> bool:
+    return day.year - int(born[:4]) in _MARRYING_AGES
 
 
 def _has_a_phone(spelling: Spelling, overused_keys: Set[str]) -> bool:
@@ -159,6 +174,6 @@ def _could_have_married(a: Spelling, b: Spelling, overused_keys: Set[str]) -> bo
     if len(spans) < 2:
         return False
     (_, last_before), (first_after, _) = sorted(spans)
-    born = date.fromisoformat(a.identity.birth_date).year
-    ages = last_before.year - born, first_after.year - born
-    return last_before < first_after and any(age in _MARRYING_AGES for age in ages)
+    return last_before < first_after and any(
+        _is_marrying_age(a.identity.birth_date, day) for day in (last_before, first_after)
+    )

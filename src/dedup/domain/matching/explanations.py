@@ -10,7 +10,7 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.matching import rules
-from dedup.domain.matching.blocking import Blocks, is_sieved, worth_comparing
+from dedup.domain.matching.blocking import Blocks, finds_candidates, is_sieved, worth_comparing
 from dedup.domain.matching.clusters import conflict_between
 from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.identifiers import Misplaced, two_of
@@ -109,7 +109,9 @@ def _spelling(link: OrderLink, among: Sequence[OrderLink], misplaced: Misplaced)
 def _were_compared(a: Spelling, b: Spelling, matcher: Matcher, overused_keys: Set[str]) -> bool:
     shared = matcher.keys.of(a.identity, a.links) & matcher.keys.of(b.identity, b.links)
     anyway = worth_comparing(a.identity, b.identity)
-    return any(anyway or not is_sieved(key) for key in shared if key not in overused_keys)
+    return any(
+        anyway or not is_sieved(key) for key in shared if finds_candidates(key, overused_keys)
+    )
 
 
 def _key_fields(

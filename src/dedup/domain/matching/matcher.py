@@ -45,7 +45,8 @@ class Matcher:
     def could_match(self, a: Identity, b: Identity) -> bool:
         """Say whether the key fields are near enough for a shared contact to make one person."""
         fields = self.comparer.compare(a, b)
-        return not fields.other_person and prospect_of(fields) is Prospect.ANYWAY
+        near = not fields.other_person and prospect_of(fields) is Prospect.ANYWAY
+        return near or fields.only_another_surname
 
     def judge(self, a: Spelling, b: Spelling, overused_keys: Set[str]) -> Rule:
         """Return the first rule that applies to two spellings."""

@@ -31,9 +31,11 @@ def prospect_of(fields: Comparison) -> Prospect:
         return Prospect.ANYWAY if unlisted else Prospect.IF_CONNECTED
     if born is _DIFFERENT:
         return Prospect.NONE if last is _DIFFERENT else Prospect.IF_CONNECTED
-    if fields.discrepancies > (0 if last is _DIFFERENT else 2):
-        return Prospect.IF_CONNECTED
-    return Prospect.ANYWAY
+    if last is _DIFFERENT:
+        alike = fields.last_name is like.RESEMBLING and not fields.discrepancies
+    else:
+        alike = fields.discrepancies <= 2
+    return Prospect.ANYWAY if alike else Prospect.IF_CONNECTED
 
 
 def near_miss(fields: Comparison, known: MatchContext, verdict: Rule) -> Rule | None:

@@ -5,7 +5,13 @@ from itertools import product
 from typing import NamedTuple
 
 from dedup.domain.matching import rules
-from dedup.domain.matching.blocking import MOST_CANDIDATES, Blocks, is_overused, pairs_in
+from dedup.domain.matching.blocking import (
+    MOST_CANDIDATES,
+    Blocks,
+    counts_for_nothing,
+    finds_candidates,
+    pairs_in,
+)
 from dedup.domain.matching.evidence import are_connected, less_trusted
 from dedup.domain.matching.identifiers import Misplaced, misplaced_among
 from dedup.domain.matching.matcher import Matcher
@@ -41,12 +47,13 @@ class Matches:
         self._matcher, self._links_of = matcher, candidates.links_of
         blocks = candidates.shared()
         if overused_keys is None:
-            overused_keys = {key for key, holders in blocks.items() if is_overused(holders)}
+            overused_keys = {key for key in blocks if counts_for_nothing(key, blocks[key])}
         self.overused_keys = overused_keys
         self.capped_blocks = 0
         misplaced = misplaced_in(candidates, matcher, overused_keys)
         # Whether they hold the same identifier, for each pair of identities to compare.
         self._pairs: dict[tuple[Identity, Identity], bool] = {}
+        self._by_chance: set[tuple[Identity, Identity]] = set()
         while blocks:
             self._add_pairs(*blocks.popitem())
         self.namesakes = Namesakes(self._links_of, decisions, matcher, overused_keys, misplaced)
@@ -58,13 +65,15 @@ class Matches:
         )
 
     def _add_pairs(self, key: str, holders: list[Identity]) -> None:
-        if key in self.overused_keys:
+        if not finds_candidates(key, self.overused_keys):
             return
         self.capped_blocks += len(holders) > MOST_CANDIDATES
         pairs, naming = self._pairs, key.startswith(NAMING)
         for pair in pairs_in(key, holders):
             if naming or pair not in pairs:
                 pairs[pair] = naming
+            if key in self.overused_keys:
+                self._by_chance.add(pair)
 
     def _decided(self) -> Iterator[Match]:
         spelling_of = self.namesakes.spelling_of
@@ -80,7 +89,9 @@ class Matches:
             prospect = Prospect.ANYWAY if same_identifier else prospect_of(fields)
             if prospect is Prospect.NONE or (
                 prospect is Prospect.IF_CONNECTED
-                and not are_connected(self._whole(x), self._whole(y), fields)
+                and not are_connected(
+                    self._whole(x), self._whole(y), fields, by_chance=(x, y) in self._by_chance
+                )
             ):
                 continue
             for a, b in self._spelling_pairs(x, y):

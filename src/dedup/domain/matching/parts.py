@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 from typing import TypeAlias
 
 from dedup.domain.comparison.comparer import Comparer
-from dedup.domain.matching.blocking import MOST_CANDIDATES, is_of_names, pairs_in
+from dedup.domain.matching.blocking import MOST_CANDIDATES, is_of_key_fields, pairs_in
 from dedup.domain.matching.evidence import are_connected
 from dedup.domain.matching.near_misses import Prospect, prospect_of
 from dedup.domain.matching.spellings import Spelling
@@ -35,11 +35,13 @@ def bonds_under(
     holders: list[Identity],
     comparer: Comparer,
     outlines_of: Callable[[Identity], Iterable[Outline]],
+    *,
+    overused: bool,
 ) -> Iterator[tuple[Identity, Identity]]:
-    """Yield the pairs that a key, which is not overused, puts into one part.
+    """Yield the pairs that a key, which finds candidates, puts into one part.
 
-    A pair too many only makes a part larger. So outlines are asked for only under a key of both
-    names, whose namesakes would otherwise chain everyone together.
+    A pair too many only makes a part larger. So outlines are asked for only under a key of key
+    fields, whose strangers would otherwise chain everyone together.
     """
     if key.startswith(NAMING) or len(holders) > MOST_CANDIDATES:
         yield from ((holders[0], other) for other in holders[1:])
@@ -50,8 +52,8 @@ def bonds_under(
     for a, b in pairs_in(key, holders):
         fields = comparer.compare(a, b)
         prospect = prospect_of(fields)
-        if prospect is Prospect.IF_CONNECTED and is_of_names(key):
-            if are_connected(spellings[a], spellings[b], fields):
+        if prospect is Prospect.IF_CONNECTED and is_of_key_fields(key):
+            if are_connected(spellings[a], spellings[b], fields, by_chance=overused):
                 yield a, b
         elif prospect is not Prospect.NONE:
             yield a, b

@@ -1,5 +1,6 @@
 """Links with the same four key fields. They are compared as one, and pool their support."""
 
+import re
 from collections.abc import Iterable, Set
 from datetime import date
 from functools import cached_property
@@ -12,6 +13,7 @@ from dedup.domain.normalisation.emails import mailbox_of
 from dedup.domain.normalisation.memo import Memo
 
 _NONE: frozenset[str] = frozenset()
+_NOT_A_LETTER = re.compile("[^a-z]")
 _mailboxes = Memo[str, str](lambda contact: EMAIL + mailbox_of(contact.removeprefix(EMAIL)), 10_000)
 
 
@@ -45,6 +47,12 @@ class Spelling:
     def contacts(self) -> Set[str]:
         """Their contacts as they are compared."""
         return comparable({contact for link in self.links for contact in link.snapshot.contacts})
+
+    @cached_property
+    def mailbox_letters(self) -> Set[str]:
+        """The letters that stand before the @ in each of their e-mails."""
+        emails = (contact[2:] for contact in self.contacts if contact.startswith(EMAIL))
+        return {_NOT_A_LETTER.sub("", email.partition("@")[0]) for email in emails}
 
     @cached_property
     def contacts_at_home(self) -> Set[str]:
