@@ -2,8 +2,8 @@
 
 from dedup.domain.errors import BadInput
 
-# About twelve million rows of CSV.
-MAX_BYTES = 2_000_000_000
+# Ten million rows of CSV are 1.8 GB with one further column.
+MAX_BYTES = 5_000_000_000
 MAX_ROWS = 20_000_000
 # Excel's own limit.
 MAX_SHEET_ROWS = 1_048_576
