@@ -270,3 +270,23 @@ def test_metrics_are_served_on_ipv6():
     ):
         connection.request("GET", "/metrics")
         assert b"dedup_store_up 1.0" in connection.getresponse().read()
+
+
+def test_a_first_load_that_keeps_advancing_is_healthy_for_hours(monkeypatch):
+    now, healthy = [0], []
+    monkeypatch.setattr(liveness, "monotonic", lambda: now[0])
+    monkeypatch.setattr("dedup.application.scanner.scanner._FIRST_LOAD_READ", 1)
+
+    class Slow(MemorySource):
+        def changes_since(self, moment):
+            for page in super().changes_since(moment):
+                for change in page if moment is None else ():
+                    now[0] += 1500 * bool(healthy)
+                    healthy.append(runner.healthy())
+                    yield [change]
+                runner.stop()
+
+    with Deduplicator.in_memory(source=Slow(strangers(8)), settings=Settings()) as dedup:
+        runner = dedup.runner()
+        runner.run()
+    assert healthy == [True] * 8

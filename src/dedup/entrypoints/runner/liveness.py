@@ -11,12 +11,12 @@ class Liveness:
     def __init__(self, watched_jobs: Iterable[str], patience_seconds: float) -> None:
         self._advanced_at = dict.fromkeys(watched_jobs, monotonic())
         self._patience_seconds = patience_seconds
-        # When each piece of long work that is under way began.
+        # When each piece of long work that is under way last showed progress.
         self._long_work: dict[object, float] = {}
 
     def healthy(self) -> bool:
         now = monotonic()
-        if any(now - began <= LONG_WORK_SECONDS for began in list(self._long_work.values())):
+        if any(now - at <= LONG_WORK_SECONDS for at in list(self._long_work.values())):
             return True
         return now - min(self._advanced_at.values()) <= self._patience_seconds
 
@@ -26,17 +26,17 @@ class Liveness:
 
     @contextmanager
     def excusing(self) -> Iterator[Callable[..., None]]:
-        """Give a function to call when long work begins. Until the block ends, all is healthy.
+        """Give a function to call at each step of long work. For a while after each, all is well.
 
         A first load or a rebuild holds the store's one lock, so every job waits for it.
         """
         work = object()
 
-        def begins(*_: object) -> None:
-            self._long_work.setdefault(work, monotonic())
+        def goes_on(*_: object) -> None:
+            self._long_work[work] = monotonic()
 
         try:
-            yield begins
+            yield goes_on
             if work in self._long_work:
                 self._advanced_at = dict.fromkeys(self._advanced_at, monotonic())
         finally:

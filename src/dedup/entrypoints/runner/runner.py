@@ -70,8 +70,8 @@ class Runner:
     def run_once(self, progress: Progress = silently) -> Summary:
         """Stop when nothing is left to do. An outage is raised, after all that could be done."""
         total, job = Summary(), self._watched[0]
-        with self._liveness.excusing() as long_work_begins:
-            long_work_begins()
+        with self._liveness.excusing() as long_work_goes_on:
+            long_work_goes_on()
             for summary in self._all_once(progress):
                 self._report(job, summary)
                 total += summary
@@ -82,8 +82,8 @@ class Runner:
     def run(self) -> None:
         """Until `stop`. Only a fault that waiting cannot mend is raised, and only at the start."""
         # This may include a rebuild.
-        with self._liveness.excusing() as long_work_begins:
-            long_work_begins()
+        with self._liveness.excusing() as long_work_goes_on:
+            long_work_goes_on()
             self._pipeline.require_fit_start()
         jobs = self._jobs()
         threads = [
@@ -121,9 +121,9 @@ class Runner:
         since_last = time.monotonic() - self._reconciled_at[source]
         if reconciling := since_last >= self._policy.reconcile_seconds:
             self._reconciled_at[source] = time.monotonic()
-        with self._liveness.excusing() as long_work_begins:
+        with self._liveness.excusing() as long_work_goes_on:
             yield from self._pipeline.poll(
-                source, reconciling=reconciling, progress=long_work_begins
+                source, reconciling=reconciling, progress=long_work_goes_on
             )
 
     def _repeat(self, job: str, work: Callable[[], Iterator[Summary]], wake: Event) -> None:
