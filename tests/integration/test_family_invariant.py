@@ -59,6 +59,7 @@ def orders(draw):
 @pytest.fixture(params=[4, 10], ids=["crowded names", "usual limits"])
 def _limits(request, monkeypatch):
     monkeypatch.setattr(blocking, "MOST_BIRTH_DATES", request.param)
+    monkeypatch.setattr(blocking, "MOST_SURNAMES", request.param // 3)
     monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 2 * request.param)
 
 
