@@ -46,7 +46,9 @@ class Bench:
         tasks = iter(tasks)
         if self._workers > 1 and not self._pool:
             first = list(islice(tasks, _WORTH_A_POOL))
-            self._pool = self._start_pool() if len(first) == _WORTH_A_POOL else None
+            # Making the first tasks may itself have needed the workers.
+            if len(first) == _WORTH_A_POOL and not self._pool:
+                self._pool = self._start_pool()
             tasks = chain(first, tasks)
         return self._in(self._pool, tasks) if self._pool else (task() for task in tasks)
 

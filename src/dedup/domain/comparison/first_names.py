@@ -27,7 +27,7 @@ class FirstNames:
         self.lexicon = NameLexicon(words)
         self._titles = GluedTitles(words.titles)
         self.read = lru_cache(100_000)(self._read)
-        self.compare = lru_cache(200_000)(self._compare)
+        self.compare = lru_cache(100_000)(self._compare)
 
     def is_common(self, name: str, gender: str) -> bool:
         return not self.lexicon.common.isdisjoint(self.read(name, gender)[0].names)

@@ -27,7 +27,7 @@ class Surnames:
 
     def __init__(self, words: Vocabulary) -> None:
         self.parts = Memo(_parts, 300_000)
-        self._sounds = Memo(sound_keys)
+        self._sounds = Memo(sound_keys, 100_000)
         self._titles = GluedTitles(words.titles)
         self._very_common = {_parts(fold(name)) for name in words.very_common_surnames}
         self._known = self._very_common | {_parts(fold(name)) for name in words.common_surnames}
