@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.comparison.comparer import Comparison
+from dedup.domain.lifecycle.kept_decisions import orders_awaited
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import (
     MOST_CANDIDATES,
@@ -136,8 +137,9 @@ class Neighbourhood:
         self.customers |= customers
         orders = {link.key.order_id for link in links} - self._orders
         self._orders |= orders
-        self.decisions.update(self._uow.decisions.of_orders(orders))
+        self.decisions.update(decisions := self._uow.decisions.of_orders(orders))
         keys = {key for customer in customers.values() for key in customer.links}
+        keys.update(link.key for link in self._uow.links.of_orders(orders_awaited(decisions)))
         return keys.union(*(made.pair for made in self.decisions if not made.lapsed))
 
     def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], Pairs]:

@@ -67,6 +67,12 @@ def kept_attachment(
     return Decision(number, action, *ordered(seat, link), ERASURE, now, kept_for=_NO_TAGS)
 
 
+def orders_awaited(decisions: Iterable[Decision]) -> set[str]:
+    """Name the orders of the kept decisions that have lapsed, and that `reseated` may revive."""
+    waiting = (made for made in decisions if made.kept_for and made.lapsed in _MAY_RETURN)
+    return {key.order_id for made in waiting for key in made.pair}
+
+
 def reseated(
     decisions: Collection[Decision], links: Iterable[OrderLink], replaced: Iterable[OrderLink]
 ) -> list[Decision]:
