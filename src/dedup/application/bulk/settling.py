@@ -60,7 +60,7 @@ def settle_part(
     blocks = Blocks(part.links, matcher.keys)
     keys = dict(blocks.keys)
     gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)
-    # In the order of their index, the store takes them several times as fast.
+    # Sorted, so that each page of the index is visited once.
     key_rows = sorted(packer.key_rows(gained_keys.items()))
     grouping = group_links(blocks, decisions, matcher, packed.overused_keys)
     settled = settle(

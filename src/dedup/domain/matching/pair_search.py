@@ -53,6 +53,7 @@ class Matches:
         misplaced = misplaced_in(candidates, matcher, overused_keys)
         # Whether they hold the same identifier, for each pair of identities to compare.
         self._pairs: dict[tuple[Identity, Identity], bool] = {}
+        # The pairs that met under an overused key.
         self._by_chance: set[tuple[Identity, Identity]] = set()
         while blocks:
             self._add_pairs(*blocks.popitem())
@@ -69,11 +70,12 @@ class Matches:
             return
         self.capped_blocks += len(holders) > MOST_CANDIDATES
         pairs, naming = self._pairs, key.startswith(NAMING)
-        for pair in pairs_in(key, holders):
+        found = pairs_in(key, holders)
+        for pair in found:
             if naming or pair not in pairs:
                 pairs[pair] = naming
-            if key in self.overused_keys:
-                self._by_chance.add(pair)
+        if key in self.overused_keys:
+            self._by_chance.update(found)
 
     def _decided(self) -> Iterator[Match]:
         spelling_of = self.namesakes.spelling_of
