@@ -80,6 +80,6 @@ from .domain.privacy.erasures import Erasure as Erasure
 from .domain.vocabulary import ExtraWords as ExtraWords
 from .entrypoints.library.deduplicator import Deduplicator as Deduplicator
 from .entrypoints.runner.runner import Runner as Runner
-from .entrypoints.settings import ConsoleSettings as ConsoleSettings
-from .entrypoints.settings import NamedSource as NamedSource
-from .entrypoints.settings import Settings as Settings
+from .entrypoints.settings.settings import ConsoleSettings as ConsoleSettings
+from .entrypoints.settings.settings import NamedSource as NamedSource
+from .entrypoints.settings.settings import Settings as Settings

@@ -9,8 +9,8 @@ import attrs
 import pytest
 
 from dedup.domain.errors import BadInput
-from dedup.entrypoints.settings import Settings, settings_template
 from dedup.entrypoints.settings.keys import keys_of
+from dedup.entrypoints.settings.settings import Settings, settings_template
 
 URL = "postgresql://dedup:s3cret@localhost/shop"
 KEYS = {key for key, kind in keys_of(Settings) if not attrs.has(kind)}
@@ -238,7 +238,7 @@ def test_the_examples_in_the_reference_load():
 
 def test_reading_settings_imports_no_database_library():
     script = (
-        "import sys; from dedup.entrypoints.settings import Settings; Settings.load();"
+        "import sys; from dedup.entrypoints.settings.settings import Settings; Settings.load();"
         "print(*{'sqlalchemy', 'alembic', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

@@ -11,16 +11,16 @@ import psycopg
 import pytest
 
 from dedup import Deduplicator, Order
-from dedup.adapters.store.schema import REVISIONS
 from tests.mirror import Mirror
 from tests.upgrade.contents import contents_of
 from tests.upgrade.make_store import ANNA, ERASED, EWA, SETTINGS, the_day_after
 
-first_release = pytest.mark.parametrize("saved", REVISIONS[:1], indirect=True)
-later_releases = pytest.mark.parametrize("saved", REVISIONS[1:], indirect=True)
+RELEASED = sorted(folder.name for folder in Path(__file__).parent.glob("[0-9]*"))
+first_release = pytest.mark.parametrize("saved", RELEASED[:1], indirect=True)
+later_releases = pytest.mark.parametrize("saved", RELEASED[1:], indirect=True)
 
 
-@pytest.fixture(params=REVISIONS)
+@pytest.fixture(params=RELEASED)
 def saved(request):
     return Path(__file__).with_name(request.param)
 
@@ -36,7 +36,7 @@ def dedup(saved, new_database):
     else:
         with psycopg.connect(url) as connection:
             connection.execute((saved / "postgresql.sql").read_text("utf-8"))
-    settings = None if saved.name == REVISIONS[0] else SETTINGS
+    settings = None if saved.name == RELEASED[0] else SETTINGS
     with Deduplicator.connect(
         url, settings=settings, analytics=analytics, clock=the_day_after
     ) as dedup:

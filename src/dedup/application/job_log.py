@@ -8,7 +8,7 @@ import attrs
 
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.health import LONG_WORK_SECONDS, JobRecord
-from dedup.application.ports.store import Migratable, Store
+from dedup.application.ports.store import Store
 from dedup.application.reader import Clock
 from dedup.application.retries import describe
 from dedup.application.summary import Summary
@@ -85,7 +85,7 @@ class JobLog:
 
         with suppress(DedupError):
             # A mistyped source must not leave a new, empty store behind.
-            if isinstance(self._store, Migratable) and not self._store.exists():
+            if not self._store.exists():
                 return
             with self._store.reading() as uow:
                 if to_write(uow.state.get().jobs.get(job)) is None:

@@ -7,7 +7,6 @@ from secrets import randbits
 
 import attrs
 
-from dedup.application.ports.notes import TakesNotes
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.summary import Progress, Summary, silently
@@ -107,7 +106,7 @@ class Writer(Reader):
 
     def noting(self) -> AbstractContextManager[UnitOfWork]:
         """Open a transaction for a reader's notes: the access log and the open cases."""
-        return self._store.noting() if isinstance(self._store, TakesNotes) else self.bookkeeping()
+        return self._store.noting()
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""

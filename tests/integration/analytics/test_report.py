@@ -24,6 +24,7 @@ from dedup.application.ports.reporting import (
 )
 from dedup.application.ports.sink import AnalyticsPerson, Delivery
 from dedup.application.report import breakdown, pages
+from dedup.application.report.report import returning_report
 from dedup.domain.errors import Unavailable, WrongLayout
 from tests.integration.databases import execute, query
 from tests.integration.examples import NOON, analytics_order
@@ -218,7 +219,7 @@ def test_an_orderer_who_also_flies_has_not_come_back(url, open_sink):
     sink = open_sink(url)
     twice = (AnalyticsPerson("1", "orderer", 1), AnalyticsPerson("2", "passenger", 1))
     sink.deliver([Delivery("A", 1, analytics_order(1, people=twice))])
-    travellers = sink.report().travellers
+    travellers = returning_report(sink).travellers
     assert (travellers.customers, travellers.returning_customers) == (1, 0)
 
 
@@ -241,14 +242,13 @@ def test_a_program_under_test_gets_a_report_from_memory():
         dedup.submit([Order("A", [anna]), Order("B", [anna])])
         dedup.process()
         assert (dedup.report().returning_customers, dedup.report().as_of) == (1, NOON)
-        assert sink.report() == dedup.report()
+        assert returning_report(sink) == dedup.report()
 
 
-def test_a_sink_that_reports_for_itself_is_still_asked():
+def test_a_sink_with_a_report_of_its_own_gets_the_usual_one():
     sink = OwnSink()
     sink.report = lambda: "its own"
-    assert report_on(sink, analytics_order()) == "its own"
-    assert report_on(sink, by="nights").breakdown[0].value == "7"
+    assert report_on(sink, analytics_order()).orders == 1
 
 
 def test_a_currency_is_one_in_any_case_and_with_spaces(sink):
@@ -305,10 +305,6 @@ def test_the_source_is_told_from_a_column_of_that_name(sink):
     report = report_on(sink, *orders, by="details.source")
     assert report.breakdowns == ("source", "details.source")
     assert [segment.value for segment in report.breakdown] == ["web"]
-    if isinstance(sink, OwnSink):
-        with pytest.raises(BadInput, match="keeps_sources"):
-            report_on(sink, by="source")
-        sink.keeps_sources = True
     assert [segment.value for segment in report_on(sink, by="source").breakdown] == ["old", None]
 
 
@@ -353,7 +349,7 @@ def test_a_damaged_row_is_named_with_its_remedy(sqlite_url, open_sink, column):
 def test_people_whose_order_is_gone_are_not_counted(url, open_sink):
     report_on(sink := open_sink(url), *map(analytics_order, (1, 2, 3)))
     execute(url, "DELETE FROM analytics_orders WHERE customer_id = 2")
-    assert sink.report().travellers.customers == 2
+    assert returning_report(sink).travellers.customers == 2
 
 
 def test_revenue_adds_up_to_the_grosz_and_is_text_in_json(url, open_sink):
@@ -371,7 +367,7 @@ def test_revenue_adds_up_to_the_grosz_and_is_text_in_json(url, open_sink):
     )
     converter = make_converter()
     converter.register_unstructure_hook(Decimal, str)
-    report = converter.unstructure(sink.report())
+    report = converter.unstructure(returning_report(sink))
     assert (report["customers"], report["returning_customers"]) == (1, 1)
     assert report["revenue"][0]["total"] == "10000000009.99"
     assert report["revenue"][0]["from_repeat_orders"] == "10.00"
@@ -380,7 +376,7 @@ def test_revenue_adds_up_to_the_grosz_and_is_text_in_json(url, open_sink):
 def test_a_sink_with_no_orders_reports_no_customers(url, open_sink):
     sink = open_sink(url)
     sink.pairing()
-    report = sink.report()
+    report = returning_report(sink)
     assert (report.customers, report.returning_share, report.by_year) == (0, None, ())
 
 
@@ -389,10 +385,10 @@ def test_a_report_on_some_other_database_is_refused_and_creates_nothing(url, ope
     sink = open_sink(url)
     for _ in range(2):
         with pytest.raises(WrongLayout, match="no analytics tables"):
-            sink.report()
+            returning_report(sink)
 
 
 def test_a_report_never_creates_a_sqlite_file(tmp_path, open_sink):
     with pytest.raises(Unavailable, match="does not exist"):
-        open_sink(tmp_path / "typo.db").report()
+        returning_report(open_sink(tmp_path / "typo.db"))
     assert list(tmp_path.iterdir()) == []

@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from dedup.application.ports.sink import Delivery, Pairing
+from dedup.application.report.report import returning_report
 from dedup.domain.errors import Refused, WrongLayout
 from tests.integration.databases import execute, is_sqlite, query, recorded_statements
 from tests.integration.examples import analytics_order, walk_ids
@@ -102,7 +103,11 @@ def test_a_refused_order_takes_its_whole_batch_back(url, sink):
 
 def test_a_database_written_by_a_newer_release_is_refused(url, sink):
     execute(url, "UPDATE analytics_sync_state SET format = format + 1")
-    for call in (sink.pairing, sink.report, lambda: sink.deliver([Delivery("A", 9, None)])):
+    for call in (
+        sink.pairing,
+        lambda: returning_report(sink),
+        lambda: sink.deliver([Delivery("A", 9, None)]),
+    ):
         with pytest.raises(WrongLayout, match="newer release"):
             call()
     assert sink.examine()[-1].level == "error"
@@ -122,7 +127,7 @@ def test_two_schemas_hold_two_sinks(postgres_url, open_sink):
     odd.deliver([Delivery("A", 1, analytics_order(total_amount=Decimal(1)))])
     assert plain.ids_after(None, 5) == []
     assert odd.pairing() is None
-    assert odd.report().customers == 1
+    assert returning_report(odd).customers == 1
     assert {finding.level for finding in odd.examine()} == {"ok"}
 
 
@@ -134,7 +139,7 @@ def test_examining_creates_nothing_and_tests_the_privileges(postgres_url, select
     owner.deliver([Delivery("A", 1, ORDER)])
     reader = open_sink(select_only())
     assert any("cannot write to analytics_orders" in f.message for f in reader.examine())
-    assert reader.report() == owner.report()
+    assert returning_report(reader) == returning_report(owner)
 
 
 def test_examining_a_sqlite_file_that_is_not_there_tests_its_folder(tmp_path, open_sink):

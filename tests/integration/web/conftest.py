@@ -12,7 +12,7 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
 from dedup import Deduplicator
-from dedup.entrypoints.settings import ConsoleSettings
+from dedup.entrypoints.settings.settings import ConsoleSettings
 from dedup.entrypoints.web.app import create_app
 from tests.conftest import missing
 from tests.integration.web.examples import two_doubtful_merges

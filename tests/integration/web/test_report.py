@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 from dedup import Deduplicator, Order, Settings
 from dedup.adapters.analytics.sink import SqlSink
 from dedup.adapters.memory.sink import MemorySink
-from dedup.application.ports.reporting import Audience, ReturningReport
 from dedup.application.ports.sink import Delivery
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.web import recent_report
@@ -152,21 +151,6 @@ def test_the_csv_keeps_text_as_text_and_currencies_apart(script):
     ]
     years = rows_of(script.get("/api/report.csv?audience=passengers").content)
     assert [row[:2] for row in years] == [["year", "orders"], ["2024", "1"], ["no customer", "3"]]
-
-
-def test_a_report_that_a_sink_made_with_the_first_fields_is_shown(dedup, new_client):
-    figures = attrs.astuple(dedup.report(), recurse=False)
-
-    class OwnSink:
-        deliver = None
-
-        def report(self):
-            return ReturningReport(*figures[:9], Audience(*figures[:7]))
-
-    with Deduplicator.in_memory(analytics=OwnSink()) as own:
-        console = new_client(own, browser=True)
-        assert "Returning 1 50%" in text_of(console.get("/returning?of=travellers"))
-        assert console.get("/returning/download?of=passengers").status_code == 404
 
 
 def test_a_manager_breaks_down_downloads_and_reads_on_a_phone(page, start, tmp_path, opened):

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from dedup.entrypoints.cli import main, serve
-from dedup.entrypoints.settings import ConsoleSettings
+from dedup.entrypoints.settings.settings import ConsoleSettings
 from dedup.entrypoints.web.listener import open_listener
 from tests.integration.web.examples import ANNA, as_json, link
 

@@ -10,9 +10,8 @@ from dedup.adapters.analytics import examination, reader, setup, tabulation, wri
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql.database import Database, Location
 from dedup.application.ports.diagnostics import Finding
-from dedup.application.ports.reporting import OrderColumns, ReturningReport
+from dedup.application.ports.reporting import OrderColumns
 from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
-from dedup.application.report.report import returning_report
 from dedup.domain.errors import WrongLayout
 from dedup.domain.phrases import phrase
 
@@ -22,8 +21,6 @@ _SECONDS_PER_ORDER = 0.5
 
 class SqlSink:
     """Safe across threads and processes. SQLite has no schemas, so there `schema` is ignored."""
-
-    keeps_sources = True
 
     def __init__(self, location: Location, schema: str | None = None) -> None:
         self.database = Database(location, "analytics")
@@ -56,9 +53,6 @@ class SqlSink:
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
         with self._with_tables(), self.database.reading() as connection:
             return reader.ids_after(connection, self._tables, order_id, limit)
-
-    def report(self) -> ReturningReport:
-        return returning_report(self)
 
     def tabulate(self, *, in_full: bool) -> Iterator[OrderColumns]:
         """Yield every order as of one instant. It needs only SELECT, and creates nothing."""

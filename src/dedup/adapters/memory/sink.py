@@ -7,15 +7,12 @@ from threading import Lock
 
 import attrs
 
-from dedup.application.ports.reporting import OrderColumns, ReturningReport
+from dedup.application.ports.reporting import OrderColumns
 from dedup.application.ports.sink import AnalyticsOrder, Delivery, Pairing
 from dedup.application.report.pages import columns_of
-from dedup.application.report.report import returning_report
 
 
 class MemorySink:
-    keeps_sources = True
-
     def __init__(self) -> None:
         self._lock = Lock()
         self._pairing: Pairing | None = None
@@ -51,9 +48,6 @@ class MemorySink:
         with self._lock:
             orders = dict(self._orders)
         yield columns_of(orders)
-
-    def report(self) -> ReturningReport:
-        return returning_report(self)
 
     def _take(self, delivery: Delivery) -> None:
         order_id, version, order = delivery

@@ -16,8 +16,10 @@ from dedup.adapters.memory.search_index import SearchIndex
 from dedup.adapters.memory.suggestions import Suggestions
 from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.adapters.memory.watched_keys import WatchedKeys
+from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.records import Message
 from dedup.application.ports.review import OpenCase
+from dedup.domain.errors import Refused
 from dedup.domain.lifecycle.customer_ids import RetiredId
 
 
@@ -78,6 +80,9 @@ class MemoryStore:
     def bookkeeping(self) -> AbstractContextManager[MemoryUnitOfWork]:
         return self.writing()
 
+    def noting(self) -> AbstractContextManager[MemoryUnitOfWork]:
+        return self.writing()
+
     @contextmanager
     def claiming(self, now: datetime, limit: int) -> Iterator["_Claim"]:
         with self._lock:
@@ -90,6 +95,15 @@ class MemoryStore:
 
     def scrub(self) -> None:
         """Nothing outlives its removal here."""
+
+    def exists(self) -> bool:
+        return True
+
+    def migrate(self) -> tuple[str | None, str]:
+        raise Refused("A store in memory has no schema to migrate.")
+
+    def examine(self) -> list[Finding]:
+        return []
 
     def close(self) -> None:
         """There is nothing to release."""

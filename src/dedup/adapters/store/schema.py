@@ -13,7 +13,7 @@ from dedup.domain.errors import NotFound, OutOfDate
 from dedup.domain.phrases import phrase
 
 # Every file in migrations/versions, oldest first. Listed here, opening a store needs no Alembic.
-REVISIONS: Final = ("0001", "0002")
+REVISIONS: Final = ("0001", "0002", "0003")
 WRITER_LOCK: Final = "dedup store"
 # Apart from the migration history of a host that shares the database.
 VERSION: Final = sa.table("dedup_schema_version", sa.column("version_num", sa.Text))

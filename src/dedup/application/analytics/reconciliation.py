@@ -1,6 +1,6 @@
 """Adopts an analytics database, and finds the orders in which it differs from the store."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import attrs
 
@@ -11,7 +11,7 @@ from dedup.application.analytics.pairing import (
     require_pairing,
 )
 from dedup.application.analytics.projection import analytics_orders
-from dedup.application.ports.sink import AnalyticsSink, KeepsSources, Pairing
+from dedup.application.ports.sink import AnalyticsSink, Pairing
 from dedup.application.reader import Reader
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.feed import Notice
@@ -64,14 +64,8 @@ def repair(writer: Writer, sink: AnalyticsSink) -> int:
 
 
 def differing_orders(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
-    after = None
-    while True:
-        with reader.reading() as uow:
-            ids = [record.id for record in uow.orders.page(after, _PAGE)]
-        if not ids:
-            break
-        yield from _differing(reader, sink, ids)
-        after = ids[-1]
+    """Yield the ids of the orders that the sink lacks, holds wrongly, or should not hold."""
+    yield from _wrong_or_missing(reader, sink)
     after = None
     while held := sink.ids_after(after, _PAGE):
         with reader.reading() as uow:
@@ -80,17 +74,29 @@ def differing_orders(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
         after = held[-1]
 
 
-def _differing(reader: Reader, sink: AnalyticsSink, order_ids: Collection[str]) -> list[str]:
-    with reader.reading() as uow:
-        right = analytics_orders(uow, order_ids)
-    held = sink.read(order_ids)
-    if not isinstance(sink, KeepsSources):
-        right |= {
-            order_id: attrs.evolve(right[order_id], source=None)
-            for order_id in right.keys() & held.keys()
-            if right[order_id].source and held[order_id].source is None
-        }
-    return [order_id for order_id in order_ids if right.get(order_id) != held.get(order_id)]
+def _wrong_or_missing(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
+    # A sink need not keep `source`, so a missing one is a fault only if other orders have theirs.
+    without_source, keeps_sources = [], False
+    after = None
+    while True:
+        with reader.reading() as uow:
+            order_ids = [record.id for record in uow.orders.page(after, _PAGE)]
+            right = analytics_orders(uow, order_ids)
+        if not order_ids:
+            break
+        held = sink.read(order_ids)
+        keeps_sources = keeps_sources or any(order.source for order in held.values())
+        for order_id in order_ids:
+            expected, found = right.get(order_id), held.get(order_id)
+            if expected == found:
+                continue
+            if expected and attrs.evolve(expected, source=None) == found:
+                without_source.append(order_id)
+            else:
+                yield order_id
+        after = order_ids[-1]
+    if keeps_sources:
+        yield from without_source
 
 
 def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:

@@ -44,7 +44,7 @@ class Revenue:
     # from_returning_customers / total; None where the total is zero.
     returning_share: float | None
     # The orders on which the audience has no customer. They are part of the total.
-    without_customer: Decimal = Decimal("0.00")
+    without_customer: Decimal
 
 
 @attrs.frozen
@@ -87,14 +87,14 @@ class Audience:
     revenue: tuple[Revenue, ...]
     time_to_second_order: TimeToSecondOrder
     # Every live order: those of `by_year`, and the next two.
-    orders: int = 0
-    orders_without_customer: int = 0
+    orders: int
+    orders_without_customer: int
     # Only those that have a customer.
-    orders_without_date: int = 0
+    orders_without_date: int
     # The orders that were not the first of some customer on them.
-    repeat_orders: int = 0
+    repeat_orders: int
     # The segment with the most orders comes first, and the one with no value last.
-    breakdown: tuple[Segment, ...] = ()
+    breakdown: tuple[Segment, ...]
 
     def undated_cohort(self) -> tuple[int, int] | None:
         """Count the customers none of whose orders has a date, and those of them who came back."""
@@ -110,25 +110,17 @@ class ReturningReport(Audience):
     `passengers` counts those listed as passengers, and `travellers` everyone named on an order.
     """
 
-    # Inherited fields are declared again so that `travellers` keeps its position.
-    orders: int
-    orders_without_customer: int
+    passengers: Audience
     travellers: Audience
-    orders_without_date: int = 0
-    repeat_orders: int = 0
-    breakdown: tuple[Segment, ...] = ()
-    # None only in a report that a company's own sink worked out.
-    passengers: Audience | None = None
     # What the breakdown is by, and the other values of `by` that a sample of the orders suggests.
-    by: str | None = None
-    breakdowns: tuple[str, ...] = ()
-    time_zone: str = "UTC"
-    as_of: datetime | None = attrs.field(default=None, eq=False)
+    by: str | None
+    breakdowns: tuple[str, ...]
+    time_zone: str
+    as_of: datetime | None = attrs.field(eq=False)
 
     def audiences(self) -> dict[AudienceName, Audience]:
         """Return the figures of each audience, by its name."""
-        figures = zip(AUDIENCES, (self, self.passengers, self.travellers), strict=True)
-        return {name: audience for name, audience in figures if audience}
+        return {"orderers": self, "passengers": self.passengers, "travellers": self.travellers}
 
 
 class OrderColumns(NamedTuple):
@@ -155,11 +147,3 @@ class Tabulating(Protocol):
 
     def tabulate(self, *, in_full: bool) -> Iterator[OrderColumns]:
         """Yield every order as of one instant, in pages that follow the order of the ids."""
-
-
-@runtime_checkable
-class Reporting(Protocol):
-    """A sink that can work out a report itself, with no breakdown. It is optional."""
-
-    def report(self) -> ReturningReport:
-        """Work out the figures as of one instant."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
 import attrs
 
@@ -74,14 +74,10 @@ class AnalyticsSink(Protocol):
         """
 
     def read(self, order_ids: Collection[str]) -> Mapping[str, AnalyticsOrder]:
-        """Return what is held for these orders, even if damage has left only part of one."""
+        """Return what is held for these orders, even if damage has left only part of one.
+
+        A sink that leaves `source` out of every order works, but has no report by source.
+        """
 
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
         """Return, in the sink's own key order, the next orders for which `read` finds anything."""
-
-
-@runtime_checkable
-class KeepsSources(Protocol):
-    """A sink whose `read` gives back each order's `source`. Others may leave that field out."""
-
-    keeps_sources: bool

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, TypeVar
 
 from dedup.application.ports.bulk import BulkTables
+from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.feed import Feed
 from dedup.application.ports.privacy import AccessLog, Erasures
 from dedup.application.ports.records import (
@@ -239,21 +240,26 @@ class Store(Protocol):
     def bookkeeping(self) -> AbstractContextManager[UnitOfWork]:
         """Begin a transaction for small records, where possible beside the writer."""
 
+    def noting(self) -> AbstractContextManager[UnitOfWork]:
+        """Begin a transaction for `access_log` and `open_cases` that never waits for the writer.
+
+        An entry in the access log is always kept, though it may be listed only once the writer is
+        done. A change to the open cases may be dropped while the writer is busy.
+        """
+
     def claiming(self, now: datetime, limit: int) -> AbstractContextManager[Claim]:
         """Claim the outbox's oldest waiting messages whose time has come."""
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""
 
-    def close(self) -> None: ...
-
-
-@runtime_checkable
-class Migratable(Protocol):
-    """A store that has a schema."""
-
     def exists(self) -> bool:
         """Say whether the store has been created, without creating it."""
 
     def migrate(self) -> tuple[str | None, str]:
         """Create or upgrade the tables, and return the schema's revision before and after."""
+
+    def examine(self) -> list[Finding]:
+        """Say whether the database is fit to hold a store, changing nothing."""
+
+    def close(self) -> None: ...

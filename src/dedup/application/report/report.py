@@ -5,8 +5,8 @@ from datetime import UTC, datetime, tzinfo
 
 import attrs
 
-from dedup.application.ports.reporting import Reporting, ReturningReport, Tabulating
-from dedup.application.ports.sink import AnalyticsSink, KeepsSources
+from dedup.application.ports.reporting import ReturningReport
+from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.report import breakdown
 from dedup.application.report.figures import figures_of
 from dedup.application.report.order_table import order_table
@@ -19,16 +19,6 @@ def returning_report(
     sink: AnalyticsSink, by: str | None = None, zone: tzinfo = UTC, now: datetime | None = None
 ) -> ReturningReport:
     """Read every order once, and count. `by` is "source" or a column of the orders' data."""
-    if isinstance(sink, Reporting) and not isinstance(sink, Tabulating) and not by:
-        return sink.report()
-    if by == breakdown.SOURCE and not isinstance(sink, KeepsSources):
-        raise BadInput(
-            phrase(
-                "report_sink_without_sources",
-                "This sink does not say that it keeps each order's source. "
-                "If its `read` gives that field back, set `keeps_sources = True` on it.",
-            )
-        )
     try:
         with closing(pages_of(sink, in_full=bool(by))) as pages:
             table = order_table(pages, zone, by)

@@ -38,7 +38,7 @@ def demo(context: click.Context, rows: int, folder: Path | None, serving: bool, 
     from dedup.demo.bookings import invent_bookings
     from dedup.demo.exchange import create_exchange, write_orders
     from dedup.entrypoints.library.deduplicator import Deduplicator
-    from dedup.entrypoints.settings import Settings
+    from dedup.entrypoints.settings.settings import Settings
 
     # First, so that a missing extra or a taken port is told before the wait.
     listener = serve.listen(serve.LOOPBACK, port, Settings().console) if serving else None

@@ -23,7 +23,7 @@ from dedup.entrypoints.cli.output import (
 def init(file: Path) -> None:
     """Write a commented settings file."""
     from dedup.adapters.files.export.replacing import replacing
-    from dedup.entrypoints.settings import settings_template
+    from dedup.entrypoints.settings.settings import settings_template
 
     if file.exists():
         raise Refused(f"{file} is already there. Move it away, or name another file.")

@@ -11,7 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from dedup.entrypoints.library.deduplicator import Deduplicator
-    from dedup.entrypoints.settings import Settings
+    from dedup.entrypoints.settings.settings import Settings
 
 T = TypeVar("T", bound=Callable[..., Any])
 
@@ -76,7 +76,7 @@ def file_options(command: T) -> T:
 
 def settings() -> "Settings":
     """The file, then the environment, then the flags."""
-    from dedup.entrypoints.settings import Settings
+    from dedup.entrypoints.settings.settings import Settings
 
     meta = click.get_current_context().meta
     flags = {key[6:]: value for key, value in meta.items() if key.startswith("dedup.")}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from socket import socket
 
     from dedup.entrypoints.library.deduplicator import Deduplicator
-    from dedup.entrypoints.settings import ConsoleSettings
+    from dedup.entrypoints.settings.settings import ConsoleSettings
 
 LOOPBACK = "127.0.0.1"
 _WEB_EXTRA = ("fastapi", "itsdangerous", "jinja2", "python_multipart", "uvicorn")

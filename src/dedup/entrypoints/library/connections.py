@@ -11,7 +11,7 @@ from dedup.application.ports.source import OrderSource
 from dedup.domain.errors import BadInput
 from dedup.domain.model.sources import UNNAMED, source_named
 from dedup.domain.normalisation.identifiers import Identifiers
-from dedup.entrypoints.settings import Settings
+from dedup.entrypoints.settings.settings import Settings
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine

@@ -29,7 +29,7 @@ from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
 from dedup.entrypoints.library.privacy_desk import PrivacyDesk
 from dedup.entrypoints.library.review_desk import ReviewDesk
-from dedup.entrypoints.settings import Settings
+from dedup.entrypoints.settings.settings import Settings
 
 
 def _now() -> datetime:

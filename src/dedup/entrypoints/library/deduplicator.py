@@ -19,7 +19,7 @@ from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.reporting import ReturningReport
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
-from dedup.application.ports.store import Migratable, Store
+from dedup.application.ports.store import Store
 from dedup.application.queries import by_id
 from dedup.application.queries.changes import CustomerChange, changes_after, latest_cursor
 from dedup.application.queries.contacts import contacts_of, everyones_contacts
@@ -32,7 +32,7 @@ from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
 from dedup.application.report.report import returning_report
 from dedup.application.summary import Progress, Summary, silently, total_of
-from dedup.domain.errors import BadInput, Refused
+from dedup.domain.errors import BadInput
 from dedup.domain.matching.accuracy import Accuracy
 from dedup.domain.matching.explanations import Explanation
 from dedup.domain.model.contacts import Contacts
@@ -56,7 +56,7 @@ from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
 from dedup.entrypoints.library.privacy_desk import PrivacyDesk
 from dedup.entrypoints.library.review_desk import ReviewDesk
 from dedup.entrypoints.runner.runner import Runner
-from dedup.entrypoints.settings import Settings
+from dedup.entrypoints.settings.settings import Settings
 
 Labels: TypeAlias = str | PathLike[str] | Mapping[Link, str]
 
@@ -371,8 +371,6 @@ class Deduplicator:
 
     def migrate(self) -> tuple[str | None, str]:
         """Create or upgrade the store's tables. Returns the schema before and after."""
-        if not isinstance(self._store, Migratable):
-            raise Refused("A store in memory has no schema to migrate.")
         return self._store.migrate()
 
     def doctor(self) -> list[Finding]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dedup.application.intake.source_names import is_known
 from dedup.application.ports.diagnostics import Examinable, Finding
 from dedup.application.ports.source import OrderSource
+from dedup.application.ports.store import Store
 from dedup.application.privacy.free_text import SAMPLE_ORDERS, free_text_columns, warning_about
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
@@ -19,7 +20,7 @@ _SHORTEST_KEY = 16
 
 
 def examine(
-    store: object, queries: StatusQueries, sources: Mapping[str, object], sink: object
+    store: Store, queries: StatusQueries, sources: Mapping[str, object], sink: object
 ) -> list[Finding]:
     return [
         *_store(store, queries),
@@ -32,10 +33,10 @@ def examine(
     ]
 
 
-def _store(store: object, queries: StatusQueries) -> list[Finding]:
+def _store(store: Store, queries: StatusQueries) -> list[Finding]:
     findings = []
     try:
-        findings = store.examine() if isinstance(store, Examinable) else []
+        findings = store.examine()
         status = queries.status()
     except NotFound:
         absent = Finding("ok", "store", "It is not there yet. The first import or run creates it.")

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dedup.application.retries import describe
 from dedup.domain.errors import DedupError
-from dedup.entrypoints.settings import ConsoleSettings
+from dedup.entrypoints.settings.settings import ConsoleSettings
 from dedup.entrypoints.web.failures import is_for_programs, refusal
 from dedup.entrypoints.web.guesses import TooSoon
 from dedup.entrypoints.web.logins import SESSION_COOKIE, Caller, Logins

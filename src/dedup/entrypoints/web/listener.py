@@ -5,7 +5,7 @@ import socket
 from ipaddress import ip_address
 
 from dedup.domain.errors import BadInput, Unavailable
-from dedup.entrypoints.settings import ConsoleSettings
+from dedup.entrypoints.settings.settings import ConsoleSettings
 
 
 def open_listener(host: str, port: int, console: ConsoleSettings) -> socket.socket:

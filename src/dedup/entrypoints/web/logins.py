@@ -11,7 +11,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from starlette.requests import Request
 
 from dedup.application.privacy.sessions import Sessions
-from dedup.entrypoints.settings import ConsoleSettings
+from dedup.entrypoints.settings.settings import ConsoleSettings
 from dedup.entrypoints.web.guesses import Guesses
 
 SESSION_COOKIE: Final = "dedup_session"

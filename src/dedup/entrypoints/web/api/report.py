@@ -10,8 +10,6 @@ from pydantic import BaseModel, Field
 
 from dedup.adapters.files.export.writer import write_table
 from dedup.application.ports.reporting import AudienceName
-from dedup.domain.errors import NotFound
-from dedup.domain.phrases import phrase
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.report_table import report_table
 from dedup.entrypoints.web.recent_report import Reports
@@ -76,7 +74,7 @@ class Audience(Orders):
 class Report(Audience):
     """Its own figures count those who order."""
 
-    passengers: Audience | None
+    passengers: Audience
     travellers: Audience = Field(description="Everyone on an order, in any role.")
     by: str | None
     breakdowns: list[str] = Field(description="What `by` may be, from a sample of the orders.")
@@ -104,8 +102,6 @@ def report_csv(
     if refresh:
         reports.refresh()
     found = reports.get(by or None).report
-    if audience not in found.audiences():
-        raise NotFound(phrase("report_no_audience", "This sink's report lacks that audience."))
     content = BytesIO()
     # Without the mark, Excel does not take the file for UTF-8.
     content.write(codecs.BOM_UTF8)

@@ -26,7 +26,6 @@ def returning(view: View, reports: Reports, of: AudienceName = "orderers", by: B
             return view.render("returning", report=None)
         refusal = error.message
         report, age = reports.get()
-    of = of if of in report.audiences() else "orderers"
     audience = report.audiences()[of]
     return view.render(
         "returning",
