@@ -1,71 +1,27 @@
 """The manual's examples work, and what it names exists."""
 
-import os
 import re
-import shlex
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import click
 import pytest
 
-from dedup import Deduplicator, Settings
 from dedup.domain.matching.rules import RULES
 from dedup.entrypoints.cli import main
+from tests.manual import examples_on, pages_in, run_example
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*pages_in(ROOT), ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
+EXAMPLES = [
+    pytest.param(language, text, id=f"{page.stem}-{language}-{number}")
+    for page in PAGES
+    for number, (language, text) in enumerate(examples_on(page))
+]
 
 
-def blocks(language):
-    return [
-        pytest.param(block, id=f"{page.stem}-{number}")
-        for page in PAGES
-        for number, block in enumerate(
-            re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
-        )
-    ]
-
-
-@pytest.fixture(autouse=True)
-def _in_a_clone(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-
-
-@pytest.mark.parametrize("code", blocks("python"))
-def test_a_python_example_holds(code):
-    assert "assert " in code
-    exec(code, {})
-
-
-@pytest.mark.parametrize("transcript", blocks("console"))
-def test_a_transcript_is_what_its_commands_print(transcript):
-    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M)
-    assert steps
-    for command, shown in steps:
-        done = subprocess.run(shlex.split(command), capture_output=True, encoding="utf-8")
-        assert done.returncode == 0, done.stderr
-        pattern = "(?:.*\n)*".join(map(re.escape, shown.split("...\n")))
-        assert re.fullmatch(pattern, done.stdout), done.stdout
-
-
-@pytest.mark.parametrize("text", blocks("toml"))
-def test_a_settings_example_loads_and_sets_something(text):
-    Path("dedup.toml").write_text(text, "utf-8")
-    assert Settings.load(environ={}) != Settings()
-
-
-@pytest.mark.parametrize("text", blocks("csv"))
-def test_a_file_example_imports(text):
-    Path("orders.csv").write_text(text, "utf-8")
-    with Deduplicator.in_memory() as dedup:
-        summary = dedup.import_files(["orders.csv"])
-    assert summary.new > 0
-    assert summary.dead_letters == 0
+@pytest.mark.parametrize(("language", "text"), EXAMPLES)
+def test_an_example_holds(language, text, tmp_path, monkeypatch):
+    run_example(language, text, ROOT, tmp_path, monkeypatch)
 
 
 def test_every_command_and_flag_that_is_named_exists():

@@ -223,15 +223,17 @@ class Deduplicator:
 
     def search(self, text: str, offset: int = 0, limit: int = 50) -> list[Customer]:
         """Return only the customers that `find` gives, in the same order."""
-        results = self._parts.search().find(text, offset, limit, skipped=False)
-        return [hit.customer for hit in results.hits if hit.customer]
+        hits = self.find(text, offset, limit, skipped=False).hits
+        return [hit.customer for hit in hits if hit.customer]
 
-    def find(self, text: str, offset: int = 0, limit: int = 50) -> SearchResults:
+    def find(
+        self, text: str, offset: int = 0, limit: int = 50, *, skipped: bool = True
+    ) -> SearchResults:
         """Rank and count the customers and skipped people who match every word, and say why.
 
         A word is a name in any form, a town, birth date or year, e-mail, phone, order or any id.
         """
-        return self._parts.search().find(text, offset, limit)
+        return self._parts.search().find(text, offset, limit, skipped=skipped)
 
     def find_skipped(
         self, text: str = "", offset: int = 0, limit: int = 50, *, reason: str | None = None
