@@ -36,5 +36,5 @@ def test_a_person_is_found_under_earlier_ids_in_lists_and_after_the_erasure(dedu
         return [entry.operator for entry in dedup.privacy.access_log(person=person)]
 
     assert operators(jan) == operators(1) == operators(A) == ["a link", "a list", "first id"]
-    dedup.privacy.erase(jan, operator="erasure")
-    assert operators(jan) == ["erasure", "a link", "a list", "first id"]
+    dedup.privacy.erase(jan, operator="the officer")
+    assert operators(jan) == ["the officer", "a link", "a list", "first id"]

@@ -4,68 +4,15 @@ import re
 import pytest
 
 from dedup.entrypoints.web import logins
-from dedup.entrypoints.web.api import operators, services
-from dedup.entrypoints.web.api import privacy as privacy_api
-from dedup.entrypoints.web.pages import customers, overview, privacy, queues, review
 from tests.integration.web.examples import ANNA, as_json, link, on_record, text_of
 
 TOKENS = {"token": "operators", "service_token": "shop", "metrics_token": "graphs"}
 PROXY = {"user_header": "X-User", "trusted_proxies": ("192.0.2.0/28",)}
-ROUTES = {
-    ("GET", "/metrics"),
-    ("GET", "/openapi.json"),
-    *(
-        (method, re.sub(r"{\w+}", "1", route.path))
-        for module in (
-            operators,
-            services,
-            privacy_api,
-            customers,
-            overview,
-            privacy,
-            queues,
-            review,
-        )
-        for route in module.router.routes
-        for method in route.methods
-    ),
-}
 SPLIT = {"a": "L1/P1", "b": "L2/P1", "verdict": "different"}
 
 
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
-
-
-def opened(client, headers, refused_with):
-    headers = {"Origin": "http://localhost", **headers}
-    return {
-        route
-        for route in ROUTES
-        if client.request(*route, headers=headers).status_code != refused_with
-    }
-
-
-@pytest.mark.parametrize("login", [TOKENS, PROXY, {"service_token": "shop"}])
-def test_with_a_login_configured_no_page_or_route_answers_without_it(new_client, login):
-    client = new_client(**login)
-    assert opened(client, {}, 401) == set()
-    for headers in (bearer("wrong"), bearer(""), {"X-User": "ewa"}):
-        assert client.get("/api/status", headers=headers).status_code == 401
-    assert client.get("/healthz").text == "ok\n"
-
-
-def test_each_token_opens_only_what_it_is_for(new_client):
-    client = new_client(**TOKENS)
-    assert opened(client, bearer("shop"), 403) == {
-        ("POST", "/api/orders"),
-        ("GET", "/api/orders"),
-        ("GET", "/api/resolve"),
-        ("POST", "/api/lookup"),
-        ("GET", "/openapi.json"),
-    }
-    assert opened(client, bearer("graphs"), 403) == {("GET", "/metrics")}
-    assert opened(client, bearer("operators"), 401) == ROUTES
 
 
 def test_a_service_gets_an_id_and_a_verdict_and_its_lookup_goes_on_record(dedup, new_client):

@@ -2,10 +2,19 @@
 
 from dedup.application.intake.screening import LONGEST_FIELD, LONGEST_ID, is_id
 from dedup.domain.errors import BadInput
+from dedup.domain.lifecycle.kept_decisions import ERASURE
+from dedup.domain.normalisation.folding import squeeze
 from dedup.domain.phrases import phrase
 
 
 def require_operator(operator: str) -> None:
+    if is_id(operator) and squeeze(operator) == ERASURE:
+        raise BadInput(
+            phrase(
+                "reserved_operator",
+                "The name “erasure” marks the decisions that an erasure keeps. Give your own name.",
+            )
+        )
     if not (is_id(operator) and operator.strip()):
         raise BadInput(
             phrase(

@@ -103,6 +103,29 @@ class NamedSource(SourceLayout):
 
 
 @attrs.frozen(field_transformer=checked)
+class RoleGroups:
+    """The groups of a sign-in proxy whose members have each role, `[console.roles]`."""
+
+    viewer: tuple[str, ...] = ()
+    reviewer: tuple[str, ...] = ()
+    admin: tuple[str, ...] = ()
+
+
+def _with_its_headers(
+    console: "ConsoleSettings", field: "attrs.Attribute[RoleGroups]", roles: RoleGroups
+) -> None:
+    # Half of this setup would make everyone an admin, or nobody anything.
+    named = any(attrs.astuple(roles))
+    if (named or console.groups_header) and not (
+        named and console.groups_header and console.user_header
+    ):
+        raise WrongSetting(
+            field.name,
+            "goes together with console.groups_header and console.user_header. Set all three.",
+        )
+
+
+@attrs.frozen(field_transformer=checked)
 class ConsoleSettings:
     token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     service_token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
@@ -113,6 +136,10 @@ class ConsoleSettings:
     # None: the browser's.
     language: Literal["pl", "en"] | None = None
     max_request_bytes: int = attrs.field(default=5_000_000, validator=attrs.validators.ge(10_000))
+    viewer_token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    reviewer_token: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
+    groups_header: str | None = attrs.field(default=None, validator=_not_blank)
+    roles: RoleGroups = attrs.field(factory=RoleGroups, validator=_with_its_headers)
 
 
 @attrs.frozen(field_transformer=checked)

@@ -60,7 +60,7 @@ def _own_error(request: Request, error: DedupError) -> Response:
     log.error("a database is unavailable", extra={"cause": str(error)})
     # The line names the database, which is no business of a service's.
     caller = request.state.caller
-    cause = error.message if caller and caller.role == "operator" else None
+    cause = error.message if caller and caller.is_operator else None
     response = refusal(request, 503, "unavailable", cause)
     response.headers["Retry-After"] = "5"
     return response

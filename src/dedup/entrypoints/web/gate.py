@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it. A new route is closed to all but operators."""
+"""What every request passes before a route sees it."""
 
 import logging
 import time
@@ -18,23 +18,10 @@ from dedup.entrypoints.web.failures import is_for_programs, refusal
 from dedup.entrypoints.web.guesses import TooSoon
 from dedup.entrypoints.web.logins import SESSION_COOKIE, Caller, Logins
 from dedup.entrypoints.web.page import address_of
+from dedup.entrypoints.web.roles import OPEN, methods_at, roles_for
 
 log = logging.getLogger(__name__)
 
-_OPEN = frozenset({"/healthz", "/sign-in", "/language"})
-_OPEN_TO = {
-    "service": frozenset(
-        {
-            "/api/orders",
-            "/api/resolve",
-            "/api/lookup",
-            "/api/changes",
-            "/api/changes/latest",
-            "/openapi.json",
-        }
-    ),
-    "monitor": frozenset({"/metrics"}),
-}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -91,11 +78,11 @@ class Gate:
             return _retry_after(5, refusal(request, 503, "unavailable"))
         if _is_forged(request):
             return refusal(request, 403, "forged")
-        if not (static or request.scope["path"] in _OPEN):
+        if not (static or request.scope["path"] in OPEN):
             if caller is None:
                 return self._ask_for_login(request)
-            if not _may_open(caller, request.scope["path"]):
-                return refusal(request, 403, "not_allowed")
+            if not caller.may(request.scope["path"], request.method):
+                return _not_allowed(request)
         # A chunked body names no length; the middleware behind this one counts it.
         if int(request.headers.get("content-length", 0)) > self._largest:
             return refusal(request, 413, "too_large")
@@ -134,8 +121,16 @@ def _retry_after(seconds: int, response: Response) -> Response:
     return response
 
 
-def _may_open(caller: Caller, path: str) -> bool:
-    return caller.role == "operator" or path in _OPEN_TO[caller.role]
+def _not_allowed(request: Request) -> Response:
+    """Refuse a request that its caller's role does not open, or that no role does."""
+    path = request.scope["path"]
+    if roles_for(request.method, path):
+        return refusal(request, 403, "not_allowed")
+    if not (methods := methods_at(path)):
+        return refusal(request, 404, "not_found")
+    response = refusal(request, 405, "wrong_method")
+    response.headers["Allow"] = ", ".join(sorted(methods))
+    return response
 
 
 def _is_json(content_type: str) -> bool:

@@ -6,6 +6,8 @@ from ipaddress import ip_address
 
 from dedup.domain.errors import BadInput, Unavailable
 from dedup.entrypoints.settings.settings import ConsoleSettings
+from dedup.entrypoints.web.logins import tokens_of
+from dedup.entrypoints.web.roles import OPERATORS
 
 
 def open_listener(host: str, port: int, console: ConsoleSettings) -> socket.socket:
@@ -16,7 +18,8 @@ def open_listener(host: str, port: int, console: ConsoleSettings) -> socket.sock
         raise BadInput(f"{host} is not an address of this machine. Check --host.") from None
     # IPv4 first: `localhost` is both, and scripts mostly ask for 127.0.0.1.
     family, *_, address = min(found, key=lambda candidate: candidate[0] != socket.AF_INET)
-    if not ip_address(address[0]).is_loopback and not (console.token or console.user_header):
+    has_login = console.user_header or tokens_of(console).keys() & OPERATORS
+    if not (ip_address(address[0]).is_loopback or has_login):
         raise BadInput(
             f"The console shows personal data, so it listens on {address[0]} only with a login. "
             "Set DEDUP_TOKEN, or console.user_header and console.trusted_proxies."
@@ -43,6 +46,6 @@ def _require_sound_logins(console: ConsoleSettings) -> None:
             "Anyone could send console.user_header. "
             "Name the proxy's address in console.trusted_proxies."
         )
-    tokens = list(filter(None, (console.token, console.service_token, console.metrics_token)))
-    if len(set(tokens)) < len(tokens):
+    tokens = tokens_of(console)
+    if len(set(tokens.values())) < len(tokens):
         raise BadInput("Two of the console's tokens are the same. Give each its own secret.")

@@ -64,7 +64,7 @@ class Page:
         html = _templates.get_template(f"{template}.html").render(
             t=self.t,
             template=template,
-            who=caller if caller and caller.role == "operator" else None,
+            who=caller if caller and caller.is_operator else None,
             here=here or address_of(request),
             notice=self.t.get(f"notice.{request.query_params.get('notice')}"),
             **values,

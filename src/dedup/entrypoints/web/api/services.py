@@ -68,7 +68,7 @@ def look_up(dedup: Dedup, who: Who, body: bodies.PersonDetails) -> replies.Looku
     if found.customer_id is not None:
         dedup.privacy.record("lookup", f"customer {found.customer_id}", operator=who.name)
     reply = replies.Lookup(customer_id=found.customer_id, verdict=found.verdict)
-    if who.role == "operator":
+    if who.is_operator:
         reply.rule, reply.orders = found.rule, found.orders
     return reply
 

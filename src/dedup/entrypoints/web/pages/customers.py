@@ -98,7 +98,8 @@ def _person_page(
     record_people_on_orders(dedup, who, "list", companions)
     keys = [booking.key for booking in dossier.bookings]
     decided = Paged[DecisionEntry].read(partial(dedup.review.log, about=keys), decisions)
-    record_decided(dedup, who, decided.rows, shown=set(keys))
+    if who.may("/decisions"):
+        record_decided(dedup, who, decided.rows, shown=set(keys))
     return view.render(
         "customer",
         dossier=dossier,

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
 
-from dedup.entrypoints.web.callers import Dedup, Who
+from dedup.application.review.operators import require_operator
+from dedup.domain.errors import BadInput
+from dedup.entrypoints.web.callers import Dedup
 from dedup.entrypoints.web.guesses import TooSoon
 from dedup.entrypoints.web.logins import SESSION_COOKIE, Logins, clean_name
 from dedup.entrypoints.web.page import LANGUAGE_COOKIE, View, redirect
@@ -39,6 +41,11 @@ def sign_in(
     if not (name and session):
         problem = "wrong_token" if name else "no_name"
         return view.render("sign_in", 401, back=back, name=name, problem=problem, seconds=0)
+    try:
+        require_operator(name)
+    except BadInput:
+        return view.render("sign_in", 422, back=back, name=name, problem="taken_name", seconds=0)
+    logins.sign_out(request)
     dedup.privacy.record("sign_in", "", operator=name)
     response = redirect(back)
     # Behind a proxy that ends TLS, only the form's origin tells that the browser uses it.
@@ -48,10 +55,8 @@ def sign_in(
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, dedup: Dedup, who: Who) -> Response:
-    if who.by_cookie:
-        request.app.state.logins.sign_out(request, who)
-        dedup.privacy.record("sign_out", "", operator=who.name)
+def sign_out(request: Request) -> Response:
+    request.app.state.logins.sign_out(request)
     response = redirect("/sign-in")
     response.delete_cookie(SESSION_COOKIE)
     return response
