@@ -10,6 +10,7 @@ import click
 
 from benchmarks import loads
 from benchmarks.commands import Revision
+from benchmarks.erasures import large_erasures
 from benchmarks.large_customers import large_customers
 from benchmarks.live import live_jobs
 from benchmarks.setting import Setting, print_head
@@ -21,9 +22,10 @@ PARTS = {
     "earlier": loads.earlier_loads,
     "live": live_jobs,
     "customers": large_customers,
+    "erasures": large_erasures,
     "scale": loads.five_times,
 }
-_FIRST_RELEASE = "edebc4a"
+_LAST_RELEASE = "98aa2fb"
 # Durable, and sized as for a small production server.
 _POSTGRES_SETTINGS = ("shared_buffers=1GB", "max_wal_size=8GB")
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
@@ -34,7 +36,7 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
 @click.argument("truth", type=_FILE, required=False)
 @click.option("--rows", default=1_000_000, show_default=True, help="To invent, with no files.")
 @click.option("--peer", type=_FILE, help="Another Splink script, which prints as peer.py does.")
-@click.option("--against", default=_FIRST_RELEASE, show_default=True, help="A git revision.")
+@click.option("--against", default=_LAST_RELEASE, show_default=True, help="A git revision.")
 @click.option("--only", type=click.Choice(list(PARTS)), multiple=True, help="Run just this part.")
 def main(orders, truth, rows, peer, against, only):
     """Measure dedup beside Splink and another revision, on a labelled CSV file or invented rows."""

@@ -29,8 +29,10 @@ from .application.privacy.dossiers import Dossier as Dossier
 from .application.privacy.erasure_scope import ErasedContact as ErasedContact
 from .application.privacy.erasure_scope import ErasedOrderData as ErasedOrderData
 from .application.privacy.erasure_scope import ErasureReport as ErasureReport
+from .application.privacy.exported_data import DoubtfulText as DoubtfulText
 from .application.privacy.journal import Journal as Journal
 from .application.privacy.retention import Expiry as Expiry
+from .application.privacy.stored_data import DataCleaning as DataCleaning
 from .application.queries.changes import CustomerChange as CustomerChange
 from .application.queries.evaluation import Evaluation as Evaluation
 from .application.queries.health import Alert as Alert
@@ -82,4 +84,5 @@ from .entrypoints.library.deduplicator import Deduplicator as Deduplicator
 from .entrypoints.runner.runner import Runner as Runner
 from .entrypoints.settings.settings import ConsoleSettings as ConsoleSettings
 from .entrypoints.settings.settings import NamedSource as NamedSource
+from .entrypoints.settings.settings import RoleGroups as RoleGroups
 from .entrypoints.settings.settings import Settings as Settings

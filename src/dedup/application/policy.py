@@ -49,3 +49,8 @@ class RetentionPolicy:
     column: str | None = None
     # The runner holds back when a larger share of all people is due at once.
     most_percent: float = attrs.field(default=5.0, validator=[ge(0), le(100)])
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The order data that it needs to have kept."""
+        return (self.column,) if self.column else ()

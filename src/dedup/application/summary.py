@@ -52,7 +52,7 @@ class Summary:
     misreadings: tuple[str, ...] = ()
     # People whom the runner erased because their orders were too old
     expired: int = 0
-    # The columns of order data in which redaction may miss a person
+    # A file's further columns that were left out, whole or in part, as no catalogue data
     free_text_columns: tuple[str, ...] = ()
 
     def __iadd__(self, other: "Summary") -> Self:

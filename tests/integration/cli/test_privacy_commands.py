@@ -63,10 +63,19 @@ def test_a_seat_that_an_old_journal_blocks_is_listed_and_lifted(shop):
     assert erased(shop) == shop.json("seat-blocks list") == []
 
 
-def test_import_and_doctor_name_a_column_of_free_text(shop):
-    warning = "hold free text, or mention people: opis."
-    assert warning in shop("import orders.csv").stderr
-    assert warning in shop("doctor").stdout
+def test_free_text_is_left_out_and_what_is_stored_of_it_can_be_cleaned(shop):
+    assert "catalogue data: opis." in shop("import orders.csv").stderr
+    Path("dedup.toml").write_text('[files]\norder_columns = ["opis", "powrot"]\n')
+    Path("more.csv").write_text(ORDERS.replace("Zaliczka od Jana Kowalskiego", "woli parter"))
+    shop("import more.csv")
+    assert shop.json("clean-order-data --dry-run") == {"orders": 0, "columns": {}}
+    Path("dedup.toml").unlink()
+    assert "may be personal in: opis." in shop("doctor").stdout
+    assert shop.json("clean-order-data --dry-run") == {"orders": 1, "columns": {"opis": 1}}
+    assert shop.json("clean-order-data --keep Opis --yes")["orders"] == 0
+    assert "woli parter" in shop("export-person --link A P1 --doubtful").stdout
+    assert "Cleaned 1 orders" in shop("clean-order-data", typed="y\n").stdout
+    assert b"woli parter" not in Path("dedup.db").read_bytes()
 
 
 def test_expire_takes_its_period_from_the_settings(shop):

@@ -16,13 +16,11 @@ def said(source, level):
     }
 
 
-def test_copied_columns_are_listed_and_a_personal_one_is_pointed_out(exchange, open_source):
+def test_the_columns_that_are_copied_and_left_out_are_listed(exchange, open_source):
     execute(exchange, "ALTER TABLE orders ADD uwagi TEXT")
-    source = open_source(exchange)
-    assert "destination, uwagi" in said(source, "ok")["source.orders"]
-    assert "orders.uwagi looks personal" in said(source, "warning")["source.orders.leave_out"]
-    careful = SourceLayout(orders=OrdersTable(leave_out=("uwagi",)))
-    assert said(open_source(exchange, careful), "warning") == {}
+    found = said(open_source(exchange), "ok")
+    assert found["source.orders"].endswith(": destination.")
+    assert ": uwagi. To keep one" in found["source.orders.copy"]
 
 
 def test_values_that_are_not_mapped_are_listed(exchange, open_source):

@@ -87,11 +87,14 @@ def test_a_row_on_which_a_query_fails_spoils_only_its_own_order(exchange, open_s
     write_orders(exchange, [order("A"), order("B", people=order().people[:1])])
     the_person = "SELECT role FROM order_persons p WHERE p.order_id = o.order_id"
     layout = SourceLayout(
-        orders=OrdersTable(query=f"SELECT o.*, ({the_person}) AS who FROM orders o")
+        orders=OrdersTable(query=f"SELECT o.*, ({the_person}) AS who FROM orders o", copy=("who",))
     )
     found = read_by_id(open_source(exchange, layout), "A", "B")
     assert found["A"].cause.code == "source_fails_on_order"
     assert found["B"].details["who"] == "orderer"
+    # Nor does it spoil the sample by which a column that no setting names is judged.
+    layout = SourceLayout(orders=OrdersTable(query=layout.orders.query))
+    assert read_by_id(open_source(exchange, layout), "B")["B"].details == {"destination": "Kreta"}
 
 
 @ON_A_SERVER

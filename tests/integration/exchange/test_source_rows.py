@@ -217,3 +217,18 @@ def test_a_large_batch_takes_no_more_statements_than_a_small_one(source):
     with recorded_statements() as large:
         assert len(source.read(["A", "B", *map(str, range(40_000))])) == 2
     assert len(large) == len(small)
+
+
+def test_free_text_stays_in_the_source_unless_a_setting_names_its_column(exchange, open_source):
+    source = open_source(exchange)
+    write_orders(exchange, [order()])
+    added = {"uwagi": "Kasia jest w ciąży", "pole7": "woli parter", "ref": "https://a.example/r"}
+    added |= {"x_forwarded_for": "2001:db8::77", "zwrot": "27114020040000300201355387"}
+    catalogue = {"hotel": "Aegean Blue", "kanal": "www", "doplata": "120,00 zł"}
+    source.read(["A"])
+    for name, value in (added | catalogue).items():
+        execute(exchange, f"ALTER TABLE orders ADD {name} TEXT")
+        execute(exchange, f"UPDATE orders SET {name} = '{value}'")
+    assert source.read(["A"])[0].details == catalogue | {"destination": "Kreta"}
+    naming = open_source(exchange, SourceLayout(orders=OrdersTable(copy=("uwagi",))))
+    assert naming.read(["A"])[0].details == {"uwagi": added["uwagi"]}

@@ -1,12 +1,14 @@
 """Erases a random person from invented bookings, and then does to their orders what shops do."""
 
 from collections import defaultdict
+from datetime import timedelta
 from random import Random
+from string import ascii_lowercase
 
 import pytest
 from attrs import evolve
 
-from dedup import Deduplicator, Order, Settings
+from dedup import Deduplicator, Item, Order, Settings
 from dedup.adapters.memory.store import MemoryStore
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
@@ -24,7 +26,7 @@ def cases():
 @pytest.mark.parametrize(("store_kind", "seed"), cases())
 def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
     dice = Random(seed)
-    orders = {labelled.order.id: labelled.order for labelled in invent_bookings(ROWS, seed)}
+    orders = {sold.order.id: with_remarks(sold.order, dice) for sold in invent_bookings(ROWS, seed)}
     shop.put(orders.values())
     # Which row of the original orders is now in each seat.
     origin = {
@@ -38,6 +40,8 @@ def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
         report = shop.dedup.privacy.preview_erasure(chosen.id)
         hers, her_orders = set(report.erased), sorted({key.order_id for key in report.erased})
         secrets = secrets_of(orders, hers, report)
+    secrets += [orders[order_id].details["opis"] for order_id in her_orders]
+    secrets += [orders[order_id].items[0].details["pole"][0] for order_id in her_orders]
     others = grouping(shop, origin, without=hers)
 
     cancelled = [orders[order_id] for order_id in spare_order(shop, orders, chosen)]
@@ -50,6 +54,14 @@ def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
         assert grouping(shop, origin, without=()) == others
 
     assert_gone()
+    for sold in map(orders.get, her_orders):
+        rows = [who for who in sold.people if (sold.id, who.id) in hers]
+        # The seat is hers to keep only with a contact that is no agency's.
+        private = {found.value for found in report.contacts if found.reason != "agency"}
+        if len(rows) == 1 and rows[0].birth_date and rows[0].gender and rows[0].email in private:
+            people = [born_later(who, dice) if who in rows else who for who in sold.people]
+            shop.put([evolve(sold, people=people)])
+            assert_gone()
     for _ in range(6):
         sold = orders[dice.choice(her_orders)]
         action = dice.choice(["renumber", "renumber and edit", "cancel", "cancel and renumber"])
@@ -66,6 +78,29 @@ def test_no_trace_is_left_and_nobody_elses_grouping_changes(shop, seed):
         shop.put([sold])
         assert_gone()
     shop.assert_sound()
+
+
+def with_remarks(sold, dice):
+    """Plant random text in an order's data, and write its e-mails as people do."""
+
+    def text():
+        return " ".join("".join(dice.choices(ascii_lowercase, k=8)) for _ in range(3))
+
+    def retyped(email):
+        mailbox = (email or "").partition("@")[0]
+        forms = [mailbox, mailbox.replace(".", ""), f"{mailbox}+{dice.randrange(99)}"]
+        return f"{dice.choice(forms)}@gmail.com" if mailbox else email
+
+    return evolve(
+        sold,
+        people=[evolve(who, email=retyped(who.email)) for who in sold.people],
+        details={**sold.details, "opis": text()},
+        items=[Item("1", {"pole": [text()]})],
+    )
+
+
+def born_later(person, dice):
+    return evolve(person, birth_date=person.birth_date + timedelta(dice.randrange(400, 3_000)))
 
 
 def grouping(shop, origin, without):

@@ -4,10 +4,10 @@ import pytest
 from attrs import evolve
 
 from dedup import ErasedOrderData, Item, Order, Person
-from dedup.application.intake.redaction import WITHHELD, without_its_people
-from dedup.application.privacy.free_text import free_text_columns
-from tests.integration.people import PIOTR, order
-from tests.integration.privacy.shop import ELA, HER_TRACES
+from dedup.application.intake.redaction import without_its_people
+from dedup.domain.privacy.leftovers import WITHHELD
+from tests.integration.people import ANNA, JAN, PIOTR, order
+from tests.integration.privacy.shop import ELA, HER_TRACES, TOMEK
 from tests.stores import on_postgresql
 
 HER = evolve(
@@ -49,6 +49,10 @@ HARMLESS = [
 ]
 
 
+def sell_to_strangers(shop, **data):
+    shop.put([order("X1", JAN, **data), order("X2", ANNA, **data)])
+
+
 def redacted(details):
     return without_its_people(Order("A", [HER], details=details)).details
 
@@ -82,6 +86,7 @@ def test_nothing_of_her_reaches_either_database_even_once_her_row_is_blanked(sho
     details |= {"Karta lojalnościowa": "KL-5519023", "hotel": "Aegean"}
     items = [Item("1", {"pax": ["Elżbieta Jastrzębska"]})]
     spellings = (*HER_TRACES, "praca@", "klonow", "lde-70412", "5519023", "23.04.1979")
+    sell_to_strangers(shop, details={"hotel": "Aegean"})
     shop.sell("A", HER, PIOTR, details=details, items=items)
     sent = shop.sink.read(["A"])["A"]
     assert sent.details == {column: [WITHHELD] for column in details} | {
@@ -97,6 +102,7 @@ def test_nothing_of_her_reaches_either_database_even_once_her_row_is_blanked(sho
 
 
 def test_an_erasure_takes_what_only_her_other_orders_show_to_be_hers_and_personal_columns(shop):
+    sell_to_strangers(shop, details={"hotel_address": "Kos 1", "extra": "Transfer"})
     shop.sell("A", evolve(ELA, last_name="Borowiec"))
     details = {"opis": "Zaliczka: E. Borowiec", "Uwagi": "cukrzyca", "hotel_address": "Kos 1"}
     shop.sell("B", ELA, details=details, items=[Item("1", {"name": "Transfer", "pax": 2})])
@@ -121,11 +127,61 @@ def test_the_planners_statistics_keep_nothing_of_her(shop):
     assert shop.traces([*HER_TRACES, "cukrzyca"]) == []
 
 
-def test_columns_of_free_text_are_named():
-    details = {
-        "hotel": "Aegean Blue Beach Resort",
-        "opis": "klient prosi o pokój z dala od windy i baru",
-        "wplata": "od Elżbiety Jastrzębskiej",
-        "uwagi": "ok",
-    }
-    assert free_text_columns([order("A", ELA, details=details)]) == ["opis", "uwagi", "wplata"]
+REMARKS = {
+    "opis": "Pszczółkowska - pokój z widokiem",
+    "extra": ["nurkowanie Honorata"],
+    "zwrot": 27114020040000300,
+    "x_forwarded_for": "2001:db8::77",
+    "link": "https://sklep.example/r?u=hd71%40poczta.example.com",
+    "miejsca": {"Honorata": 3},
+}
+LEFTOVERS = ["pszcz", "honorata", "271140200", "db8", "hd71"]
+
+
+def test_only_amounts_dates_and_catalogue_data_outlive_an_erasure(shop):
+    kept = {"hotel": "Aegean", "wylot": "2026-07-01", "doplata": "120,00 zł", "noce": 7}
+    items = [Item("1", {"for": "P1", "seat": "12A"}), Item("2", {"for": "P2", "seat": "12B"})]
+    sell_to_strangers(shop, details={"hotel": "Aegean"})
+    data = {"details": kept | REMARKS | {"data": "23.04.79"}, "items": items}
+    shop.sell("A", ELA, TOMEK, **data)
+    assert ErasedOrderData("A", "opis", "text") in shop.erase("A", 1).order_data
+    for cancelled in (False, True):
+        if cancelled:
+            shop.cancel("A")
+        shop.sell("A", ELA, TOMEK, **data)
+        sent = shop.sink.read(["A"])["A"]
+        assert {name: sent.details[name] for name in kept} == kept
+        assert [item.details["seat"] for item in sent.items] == [WITHHELD, "12B"]
+        assert shop.traces([*LEFTOVERS, "23.04.79"]) == []
+        shop.assert_sound()
+
+
+def test_text_that_only_her_own_and_her_familys_orders_share_is_no_catalogue_data(shop):
+    remark = {"details": {"opis": "cukrzyca"}}
+    shop.put([order(name, ELA, TOMEK, **remark) for name in "ABCD"])
+    shop.put([order(name, TOMEK, **remark) for name in "EF"])
+    shop.erase("A", 1)
+    sent = shop.sink.read(list("ABCDEF"))
+    assert [name for name in sorted(sent) if sent[name].details == remark["details"]] == ["E", "F"]
+
+
+def test_text_that_is_added_after_the_erasure_is_judged_too(shop):
+    sell_to_strangers(shop, details={"hotel": "Aegean"})
+    shop.sell("A", ELA, TOMEK)
+    shop.erase("A", 1)
+    shop.sell("A", ELA, TOMEK, details={"hotel": "Aegean", "opis": "zwrot za cukrzycę"})
+    assert shop.sink.read(["A"])["A"].details == {"hotel": "Aegean", "opis": WITHHELD}
+
+
+def test_stored_order_data_is_cleaned_only_when_that_is_asked_for(shop):
+    kept = {"hotel": "Aegean", "wylot": "2026-07-01", "wlasne": "na życzenie"}
+    data = {"details": kept | REMARKS, "items": [Item("1", {"name": "Kos", "uwagi": "wózek"})]}
+    shop.sell("A", ELA, TOMEK, **data)
+    shop.dedup.submit([order("B", JAN, **data)])
+    planned = shop.dedup.privacy.clean_order_data(keep=["wlasne"], dry_run=True)
+    assert planned.columns == dict.fromkeys(sorted([*REMARKS, "uwagi"]), 2)
+    assert shop.traces(LEFTOVERS) == LEFTOVERS
+    assert shop.dedup.privacy.clean_order_data(keep=["wlasne"]) == planned
+    shop.dedup.process()
+    assert shop.traces([*LEFTOVERS, "wózek"]) == []
+    assert [sent.details for sent in shop.sink.read(["A", "B"]).values()] == [kept, kept]

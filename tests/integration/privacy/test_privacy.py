@@ -259,10 +259,10 @@ def test_a_name_or_email_in_any_order_data_never_reaches_analytics(new_dedup):
     details = {"a": "dla: KOWALSKI Jan", "b": "JK@example.com", "hotel": "Willa Kowalski"}
     booked = Order("A", [jan], details=details, items=[Item("1", {"c": "Jan Kowalski"})])
     dedup = new_dedup(analytics=sink)
-    for _ in ("before", "after the erasure"):
+    for hotel in ("Willa Kowalski", "[personal]"):
         dedup.submit([booked])
         dedup.process()
         sent = sink.read(["A"])["A"]
-        assert sent.details == {"a": "[personal]", "b": "[personal]", "hotel": "Willa Kowalski"}
+        assert sent.details == {"a": "[personal]", "b": "[personal]", "hotel": hotel}
         assert sent.items[0].details == {"c": "[personal]"}
         dedup.privacy.erase(A)

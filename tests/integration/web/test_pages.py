@@ -138,7 +138,7 @@ def test_an_export_is_a_download_and_goes_on_record(dedup, console):
 
 
 def test_an_erasure_is_previewed_and_needs_confirming(dedup, console):
-    dedup.take([order("C1", Person("P1", "Jaś", "Bem", "M", date(2019, 1, 2), email=ANNA.email))])
+    dedup.take([order("C1", Person("P1", "Jan", "Bem", "M", date(1979, 1, 2), email=ANNA.email))])
     anna = id_of(dedup, "A1")
     preview = console.get(address := f"/erase?customer={anna}")
     assert "C1/P1" in text_of(preview).partition("same contacts")[2]

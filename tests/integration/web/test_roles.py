@@ -88,7 +88,7 @@ def test_each_token_opens_only_what_it_is_for(new_client):
     }
     assert not [path for _, path in viewer if re.search("review|decision|dead|compare", path)]
     assert {path.removeprefix("/api") for _, path in admin - reviewer} == {
-        *("/export", "/erase", "/erase/preview", "/erased", "/access-log"),
+        *("/export", "/export/doubtful", "/erase", "/erase/preview", "/erased", "/access-log"),
         *("/orders", "/changes", "/changes/latest", "/metrics"),
     }
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dedup.domain.privacy.columns import looks_personal
+from dedup.domain.privacy.columns import Subject, subject_of
 
 PERSONAL = (
     "PESEL, nr_paszportu, NRPASZPORTU, passportNo, notes, Uwagi, Tel. kom., contact_phone, E-mail, "
@@ -16,9 +16,9 @@ HARMLESS = (
 
 @pytest.mark.parametrize("name", PERSONAL.split(", "))
 def test_a_column_about_a_person_looks_personal(name: str) -> None:
-    assert looks_personal(name)
+    assert subject_of(name) in (Subject.PERSONAL, Subject.PEOPLE)
 
 
 @pytest.mark.parametrize("name", HARMLESS.split(", "))
 def test_a_column_about_the_trip_does_not(name: str) -> None:
-    assert not looks_personal(name)
+    assert subject_of(name) in (Subject.CATALOGUE, Subject.UNKNOWN)

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 
 from dedup.adapters.exchange.layout import folded, meanings
 from dedup.adapters.exchange.mapping import Exchange, MappedTable, Snapshot
+from dedup.adapters.exchange.order_data import samples_of
 from dedup.adapters.exchange.reader import OrderReader
 from dedup.application.ports.diagnostics import Finding
 from dedup.domain.errors import DedupError
 from dedup.domain.model.orders import UnreadableOrder
-from dedup.domain.privacy.columns import looks_personal
 
 # A column with more values than this holds no codes, and may hold names: they are not shown.
 _MOST_CODES = 20
@@ -69,17 +69,7 @@ def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
     if read := [name for name in snapshot.exchange.identifiers.readable if name in table.columns]:
         listed = ", ".join(map(table.describe, read))
         yield Finding("ok", table.setting, f"Identifiers are read from {listed}.")
-    if table.copied:
-        listed = ", ".join(column.name for column in table.copied)
-        yield Finding("ok", table.setting, f"Copied to analytics from {name}: {listed}.")
-    for column in table.copied:
-        if looks_personal(column.name):
-            yield Finding(
-                "warning",
-                f"{table.setting}.leave_out",
-                f"{name}.{column.name} looks personal, and will be copied to analytics. "
-                f"Add it to {table.setting}.leave_out.",
-            )
+    yield from _order_data(snapshot.exchange, table, name)
     # Before the scans, which a missing index may make too slow to finish.
     yield from _missing_indexes(table)
     for field in _CODE_COLUMNS:
@@ -99,6 +89,20 @@ def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
                 f"The storage engine of {name} has no transactions, so an order may be read in "
                 "the middle of an edit. Convert the table to InnoDB, or write modified_at last.",
             )
+
+
+def _order_data(exchange: Exchange, table: MappedTable, name: str) -> Iterator[Finding]:
+    samples, _ = samples_of(exchange, table, table.filtered)
+    left_out = [column for column, sample in samples.items() if sample.loses_anything()]
+    if whole := [column.name for column in table.copied if column.name not in left_out]:
+        yield Finding("ok", table.setting, f"Copied to analytics from {name}: {', '.join(whole)}.")
+    if left_out:
+        yield Finding(
+            "ok",
+            f"{table.setting}.copy",
+            f"Left out of {name}, whole or in part, as no amounts, dates or catalogue data: "
+            f"{', '.join(left_out)}. To keep one, list it in {table.setting}.copy.",
+        )
 
 
 def _unmapped_codes(exchange: Exchange, table: MappedTable, field: str) -> Iterator[Finding]:

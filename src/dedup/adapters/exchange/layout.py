@@ -31,7 +31,7 @@ class OrdersTable:
     ordered_at: str = "ordered_at"
     total_amount: str = "total_amount"
     currency: str = "currency"
-    # Further columns go to analytics: those in `copy` (None is all), less those in `leave_out`.
+    # The further columns that go to analytics, less `leave_out`. None: what is recognised.
     copy: tuple[str, ...] | None = None
     leave_out: tuple[str, ...] = ()
     query: str | None = attrs.field(default=None, validator=_in_place_of_table)

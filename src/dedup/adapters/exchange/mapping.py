@@ -17,6 +17,8 @@ from dedup.adapters.sql.failures import Locked, explaining_failures, locked
 from dedup.domain.errors import WrongLayout
 from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.phrases import phrase
+from dedup.domain.privacy.columns import Subject, subject_of
+from dedup.domain.privacy.order_data import ColumnFilter
 
 _Settings: TypeAlias = OrdersTable | PersonsTable | ItemsTable
 _Relation: TypeAlias = sa.TableClause | sa.Subquery
@@ -41,6 +43,8 @@ class MappedTable:
     columns: Mapping[str, Column]
     absent: Sequence[str]
     copied: Sequence[Column]
+    # The further columns that no setting names, of which only what is recognised is kept.
+    filtered: Sequence[Column]
 
     @property
     def key(self) -> Column:
@@ -73,6 +77,10 @@ class Exchange:
     layout: SourceLayout
     setting: str
     identifiers: Identifiers
+    # Further columns that are kept whole in any table that has them.
+    also_copied: Collection[str] = ()
+    # The filters that a full sample has settled, by the table's setting and the column's name.
+    filters: dict[tuple[str, str], ColumnFilter] = attrs.field(factory=dict)
 
     def at_one_instant(self, read: Callable[["Snapshot"], _Result]) -> _Result:
         """Read in one transaction, and again if a table was locked or replaced meanwhile."""
@@ -140,7 +148,7 @@ class Snapshot:
                 absent.append(field.name)
             else:
                 columns[field.name] = require(name, field.name)
-        copied: list[Column] = []
+        copied, filtered = list[Column](), list[Column]()
         if isinstance(settings, PersonsTable):
             for name in identifiers.readable:
                 # Unless a setting names its column, it is found as in a file.
@@ -149,9 +157,10 @@ class Snapshot:
                 elif given and (found := _holding(name, present, identifiers)):
                     columns[name] = found
         else:
-            wanted = [column for column in present if column not in columns.values()]
-            if settings.copy is not None:
-                wanted = [require(name, "copy") for name in settings.copy]
+            further = [column for column in present if column not in columns.values()]
+            named = [require(name, "copy") for name in settings.copy or ()]
+            named += filter(None, (_find(name, further) for name in self.exchange.also_copied))
+            wanted = further if settings.copy is None else list(dict.fromkeys(named))
             # A misspelt name here would send the very column that was meant to stay behind.
             unwanted = [require(name, "leave_out") for name in settings.leave_out]
             copied = [
@@ -159,7 +168,13 @@ class Snapshot:
                 for column in wanted
                 if column not in unwanted and not identifiers.is_secret(column.name)
             ]
-        return MappedTable(self.dialect, setting, relation, columns, absent, copied)
+            filtered = [column for column in copied if column not in named]
+            # A personal column is not even read, so nothing in it can hold an order up.
+            on_item = isinstance(settings, ItemsTable)
+            for column in filtered:
+                if subject_of(column.name, on_item=on_item) is Subject.PERSONAL:
+                    copied.remove(column)
+        return MappedTable(self.dialect, setting, relation, columns, absent, copied, filtered)
 
     def _named(self, name: str) -> sa.TableClause:
         return self.dialect.table(name, self.exchange.layout.schema or None)

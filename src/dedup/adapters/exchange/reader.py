@@ -11,10 +11,12 @@ import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.exchange import causes, values
-from dedup.adapters.exchange.columns import Kind
+from dedup.adapters.exchange.columns import Column, Kind
 from dedup.adapters.exchange.layout import folded, meanings
 from dedup.adapters.exchange.mapping import MappedTable, Snapshot
+from dedup.adapters.exchange.order_data import filters_of
 from dedup.adapters.sql.undecodable import Undecodable
+from dedup.application.intake.screening import TOO_DEEP
 from dedup.domain.model.orders import (
     PASSENGER,
     SOLD,
@@ -25,6 +27,7 @@ from dedup.domain.model.orders import (
     UnreadableOrder,
 )
 from dedup.domain.normalisation.misreadings import UnknownZone
+from dedup.domain.privacy.order_data import ColumnFilter
 
 _Part = TypeVar("_Part", Person, Item)
 _Value = TypeVar("_Value")
@@ -40,7 +43,7 @@ class OrderReader:
 
     def __init__(self, snapshot: Snapshot, order_ids: Set[str]) -> None:
         self._layout, self._setting = snapshot.exchange.layout, snapshot.exchange.setting
-        self._order_ids = order_ids
+        self._exchange, self._order_ids = snapshot.exchange, order_ids
         self._identifier_names = snapshot.exchange.identifiers.readable
         self._zone = ZoneInfo(self._layout.time_zone)
         # Mapped anew each time, so that all runners notice a new column at the same moment.
@@ -175,26 +178,22 @@ class OrderReader:
         return sorted(range(len(ids)), key=list(map(self._natural_key, ids)).__getitem__)
 
     def _details_reader(self, table: MappedTable) -> Callable[[str, Sequence[Any]], dict[str, Any]]:
-        # The cache also makes equal values one object; JSON values are mutable, so they stay apart.
+        filters = filters_of(self._exchange, table)
         readers = [
-            (
-                column.name,
-                lru_cache(0 if column.kind is Kind.JSON else None, typed=True)(
-                    values.detail_reader(column)
-                ),
-            )
-            for column in table.copied
+            (column.name, _cell_reader(column, filters.get(column.name))) for column in table.copied
         ]
 
         def details(order_id: str, cells: Sequence[Any]) -> dict[str, Any]:
             found = {}
             for (name, read), cell in zip(readers, cells, strict=True):
-                if cell is not None:
-                    try:
-                        found[name] = read(cell)
-                    except ValueError:
-                        cause = causes.unreadable_amount(f"{table.sql.name}.{name}")
-                        self._faults.setdefault(order_id, cause)
+                try:
+                    if cell is not None and (value := read(cell)) is not None:
+                        found[name] = value
+                except ValueError:
+                    cause = causes.unreadable_amount(f"{table.sql.name}.{name}")
+                    self._faults.setdefault(order_id, cause)
+                except RecursionError:
+                    self._faults.setdefault(order_id, TOO_DEEP)
             return found
 
         return details
@@ -220,6 +219,14 @@ class OrderReader:
             if column := selected[position]:
                 self._faults.setdefault(row[0], causes.not_utf8(f"{table.sql.name}.{column.name}"))
         return rows
+
+
+def _cell_reader(column: Column, keep: ColumnFilter | None) -> Callable[[Any], Any]:
+    """Make what gives a further column's value, or None where that stays out."""
+    read = values.detail_reader(column)
+    # The cache also makes equal values one object; JSON values are mutable, so they stay apart.
+    cached = lru_cache(0 if column.kind is Kind.JSON else None, typed=True)
+    return cached((lambda cell: keep(read(cell))) if keep else read)
 
 
 def _each(cells: Sequence[Any], read: Callable[[Any], _Value]) -> Iterable[_Value]:

@@ -34,9 +34,12 @@ class SqlSource:
         page_size: int = 10_000,
         setting: str = "source",
         identifiers: Identifiers | None = None,
+        also_copied: Collection[str] = (),
     ) -> None:
         database = Database(location, "source", read_only=True, timeout=layout.timeout_seconds)
-        self._exchange = Exchange(database, layout, setting, identifiers or Identifiers())
+        self._exchange = Exchange(
+            database, layout, setting, identifiers or Identifiers(), also_copied
+        )
         self._page_size = page_size
         self._layout_checked = False
 

@@ -25,8 +25,7 @@ class FileOptions:
     sheet: str | None = None
     # The zone of times that name none.
     time_zone: str = "UTC"
-    # The further columns kept as order data. None: all that don't look personal and are the
-    # same on all rows of an order.
+    # The further columns kept as order data. None: amounts, dates and catalogue data.
     order_columns: tuple[str, ...] | None = None
 
     def __attrs_post_init__(self) -> None:

@@ -24,6 +24,9 @@ class AccessLog:
     def add(self, access: Access) -> None:
         self._table.add_many([(self._table.count(), access)])
 
+    def operators(self) -> set[str]:
+        return {access.operator for _, access in self._table.all()}
+
     def newest(self, offset: int, limit: int, only: AccessFilter | None = None) -> list[Access]:
         wanted = only or AccessFilter()
         found = [access for _, access in self._table.all() if _passes(access, wanted)]
@@ -34,7 +37,7 @@ def _passes(access: Access, only: AccessFilter) -> bool:
     listed = f", {access.subject}, "
     return (
         (only.subjects is None or any(f", {name}, " in listed for name in only.subjects))
-        and only.operator in (None, access.operator)
+        and (only.operators is None or access.operator in only.operators)
         and only.action in (None, access.action)
         and (only.since is None or access.at >= only.since)
         and (only.before is None or access.at < only.before)

@@ -100,6 +100,7 @@ class ErasureData(_Versioned):
     lifted: bool = False
     erased: tuple[LinkKey, ...] = ()
     related: tuple[LinkKey, ...] = ()
+    subject: str = ""
 
 
 T = TypeVar("T", bound=_Versioned)

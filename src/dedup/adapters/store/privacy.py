@@ -53,6 +53,9 @@ class AccessLog:
     def add(self, access: Access) -> None:
         self._connection.execute(access_log.insert().values(attrs.asdict(access)))
 
+    def operators(self) -> set[str]:
+        return set(self._connection.scalars(sa.select(access_log.c.operator).distinct()))
+
     def newest(self, offset: int, limit: int, only: AccessFilter | None = None) -> list[Access]:
         query = access_log.select().where(*self._conditions(only or AccessFilter()))
         query = query.order_by(access_log.c.id.desc()).offset(offset).limit(limit)
@@ -67,8 +70,8 @@ class AccessLog:
             # SQLite refuses a long chain of ORs, and a guide is on thousands of orders.
             names = [(find(listed, f", {name}, ") > 0, 1) for name in only.subjects]
             yield sa.case(*names, else_=0) == 1 if names else sa.false()
-        if only.operator is not None:
-            yield columns.operator == only.operator
+        if only.operators is not None:
+            yield columns.operator.in_(only.operators)
         if only.action is not None:
             yield columns.action == only.action
         if only.since:
@@ -86,6 +89,7 @@ def _row_of(erasure: Erasure) -> Row:
         lifted=erasure.lifted,
         erased=erasure.erased,
         related=erasure.related,
+        subject=erasure.subject,
     )
     return *erasure.key, erasure.at, erasure.operator, erasure.id, codec.ERASURE.write(data)
 
@@ -104,4 +108,5 @@ def _erasure_of(row: Row) -> Erasure:
         lifted=data.lifted,
         erased=data.erased,
         related=data.related,
+        subject=data.subject,
     )

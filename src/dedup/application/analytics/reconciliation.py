@@ -117,8 +117,8 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
         tx.announce(Notice("created", new) for new in new_id.values())
         tx.announce(Notice("deleted", old) for old in new_id)
         uow.history.add_many(
-            Event(tx.now, "renumbered", new, (), (), ("analytics_adopted",))
-            for new in new_id.values()
+            Event(tx.now, "renumbered", new, (old,), (), ("analytics_adopted",))
+            for old, new in new_id.items()
         )
         tx.enqueue_for_analytics({key.order_id for key in (*links, *(r.key for r in attached))})
     retired = [redirect for redirect in uow.retired_ids.all() if redirect.id in suspect]

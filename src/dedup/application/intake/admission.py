@@ -7,6 +7,7 @@ from datetime import datetime
 import attrs
 
 from dedup.application.intake.arrivals import Arrival, Origin
+from dedup.application.intake.erased_orders import ErasedOrder, erased_orders
 from dedup.application.intake.failed_orders import (
     FailedOrders,
     inbox_message,
@@ -15,7 +16,6 @@ from dedup.application.intake.failed_orders import (
 )
 from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.losses import emptied_orders, tolerable_loss
-from dedup.application.intake.redaction import erased_people
 from dedup.application.intake.screening import Screened, is_id, screen
 from dedup.application.intake.source_names import in_own_name
 from dedup.application.ports.records import Message, OrderRecord
@@ -24,7 +24,6 @@ from dedup.application.stages.stage1 import OrderVersion
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
-from dedup.domain.privacy.recognition import ErasedPeople
 
 log = logging.getLogger(__name__)
 
@@ -171,7 +170,7 @@ class Admission:
 
 
 def screen_to_store(
-    tx: WriteTransaction, order: IncomingOrder, erased: Mapping[str, ErasedPeople]
+    tx: WriteTransaction, order: IncomingOrder, erased: Mapping[str, ErasedOrder]
 ) -> Screened:
     """Screen an order that is to be kept. The first hash binds the store to its key."""
     identifiers = tx.matcher.identifiers
@@ -188,9 +187,9 @@ def screen_to_store(
 
 def erased_on(
     uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher
-) -> Mapping[str, ErasedPeople]:
-    """Return the erased people of each of these orders that has any."""
-    return erased_people(uow, [order.id for order in orders if is_id(order.id)], matcher)
+) -> Mapping[str, ErasedOrder]:
+    """Return those of these orders that have erasures."""
+    return erased_orders(uow, [order.id for order in orders if is_id(order.id)], matcher)
 
 
 def report_cleaned(tx: WriteTransaction, order_ids: Sequence[str]) -> None:

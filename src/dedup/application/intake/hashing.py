@@ -6,13 +6,13 @@ from typing import Any
 
 import attrs
 
-from dedup.application.intake.redaction import WITHHELD
 from dedup.domain.errors import BadInput
 from dedup.domain.model.identifiers import HashedNumber
 from dedup.domain.model.orders import SOLD, Item, Order, Person
 from dedup.domain.normalisation.folding import squeeze
 from dedup.domain.normalisation.identifiers import Identifiers, plain_number
 from dedup.domain.phrases import phrase
+from dedup.domain.privacy.leftovers import WITHHELD
 
 # A shorter number turns up in prices and codes by chance.
 _SHORTEST_SOUGHT = 6

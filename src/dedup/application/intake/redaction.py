@@ -1,23 +1,16 @@
 """Keeps people out of an order's further data, which goes to analytics as it is."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any
 
 import attrs
 
-from dedup.application.ports.store import UnitOfWork
-from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Item, Order
 from dedup.domain.normalisation.folding import words_of
 from dedup.domain.privacy.clues import Knows, Mention, knowing, name_clue, read_text
-from dedup.domain.privacy.columns import is_about_a_business, is_about_someone
-from dedup.domain.privacy.recognition import ErasedPeople
-
-WITHHELD: Final = "[personal]"
-# Why a value is withheld: for what it mentions, or for its column's name.
-Reason: TypeAlias = Mention | Literal["column"]
+from dedup.domain.privacy.columns import is_about_a_business
+from dedup.domain.privacy.leftovers import WITHHELD
 
 # An order with a longer value is refused whole.
 _LONGEST_READ = 1_000_000
@@ -42,32 +35,13 @@ def without_its_people(order: Order) -> Order:
     return order
 
 
-def without_erased(order: Order, erased: ErasedPeople) -> tuple[Order, set[str]]:
-    """Take the erased people off an order, with their contacts and mentions. Return their seats."""
-    people, seats = erased.taken_from(order.people)
-    if erased.has_hashes:
-        order = Redaction(erased.knows, personal_columns=True).of(order)
-    return attrs.evolve(order, people=people), seats
-
-
-def erased_people(
-    uow: UnitOfWork, order_ids: Collection[str], matcher: Matcher
-) -> dict[str, ErasedPeople]:
-    """Load the erasures of those of the orders that have any."""
-    on_order = defaultdict(list)
-    for erasure in uow.erasures.of_orders(order_ids):
-        on_order[erasure.key.order_id].append(erasure)
-    return {order_id: ErasedPeople(order_id, own, matcher) for order_id, own in on_order.items()}
-
-
 class Redaction:
     """Withholds whole values, since what is left of a sentence can still identify someone."""
 
-    def __init__(self, knows: Knows, *, personal_columns: bool = False) -> None:
-        """With `personal_columns`, a column such as `uwagi` is withheld whatever it says."""
-        self._knows, self._personal_columns = knows, personal_columns
+    def __init__(self, knows: Knows) -> None:
+        self._knows = knows
         # The column of each value that has been withheld, and why.
-        self.withheld: list[tuple[str, Reason]] = []
+        self.withheld: list[tuple[str, Mention]] = []
 
     def of(self, order: Order) -> Order:
         """Return the order with its own data and its items' redacted."""
@@ -109,16 +83,11 @@ class Redaction:
         reason = "name" if text in split_names else self._reason_against(text, key)
         return self._withhold(column, reason) if reason else value
 
-    def _reason_against(self, text: str, key: str) -> Reason | None:
+    def _reason_against(self, text: str, key: str) -> Mention | None:
         read = read_text(text)
-        if mention := read.mention(self._knows):
-            return mention
-        if read.anyones and not is_about_a_business(key):
-            return read.anyones
-        if self._personal_columns and is_about_someone(key):
-            is_count = text.isdecimal() and len(text) < len(str(_SMALLEST_TELLING_NUMBER))
-            return None if is_count else "column"
-        return None
+        return read.mention(self._knows) or (
+            read.anyones if read.anyones and not is_about_a_business(key) else None
+        )
 
     def _split_names(self, values: Collection[Any]) -> set[str]:
         """Find the values that make a name together: {"first": "Ewa", "last": "Gajewicz"}."""
@@ -140,7 +109,7 @@ class Redaction:
             if is_word and self._knows(name_clue(words[0], surname)):
                 yield text
 
-    def _withhold(self, column: str, reason: Reason) -> str:
+    def _withhold(self, column: str, reason: Mention) -> str:
         self.withheld.append((column, reason))
         return WITHHELD
 

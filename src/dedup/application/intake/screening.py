@@ -13,8 +13,9 @@ import attrs
 import orjson
 import xxhash
 
+from dedup.application.intake.erased_orders import ErasedOrder
 from dedup.application.intake.hashing import require_known, with_hashes
-from dedup.application.intake.redaction import without_erased, without_its_people
+from dedup.application.intake.redaction import without_its_people
 from dedup.application.json_values import to_json
 from dedup.domain.errors import BadInput
 from dedup.domain.model.links import ERASED, TOO_LONG
@@ -35,7 +36,6 @@ from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
 from dedup.domain.normalisation.normaliser import LONGEST_NAME
 from dedup.domain.phrases import Phrase, phrase
-from dedup.domain.privacy.recognition import ErasedPeople
 
 MOST_PEOPLE: Final = 5_000
 LONGEST_ID: Final = 200
@@ -50,6 +50,10 @@ _NOBODY: Mapping[str, str] = {}
 _THE_ORDER_ID = phrase("the_order_id", "The order id")
 _EACH_PERSONS_ID = phrase("each_persons_id", "Each person's id")
 _EACH_ITEMS_ID = phrase("each_items_id", "Each item's id")
+TOO_DEEP: Final = phrase(
+    "details_too_deep",
+    "The order's details are nested too deeply. Flatten them, or leave them out.",
+)
 
 
 class Screened(NamedTuple):
@@ -67,7 +71,7 @@ class _Unacceptable(Exception):
 
 
 def screen(
-    order: IncomingOrder, identifiers: Identifiers, erased: ErasedPeople | None = None
+    order: IncomingOrder, identifiers: Identifiers, erased: ErasedOrder | None = None
 ) -> Screened:
     """Return an order as it may be stored. The `erased` leave no trace, not even in its digest."""
     if isinstance(order, Order):
@@ -78,11 +82,7 @@ def screen(
         except _Unacceptable as fault:
             order = UnreadableOrder(order.id, fault.args[0], order.modified_at)
         except RecursionError:
-            too_deep = phrase(
-                "details_too_deep",
-                "The order's details are nested too deeply. Flatten them, or leave them out.",
-            )
-            order = UnreadableOrder(order.id, too_deep, order.modified_at)
+            order = UnreadableOrder(order.id, TOO_DEEP, order.modified_at)
     storable_id = _UNSTORABLE.sub("\ufffd", str(order.id)[:LONGEST_ID])
     # Cleaning gives plain text, so a phrase that needs none is kept with its code.
     cause = _clean(order.cause) if _UNSTORABLE.search(order.cause) else order.cause
@@ -124,7 +124,7 @@ def require_types(order: object, identifiers: Identifiers) -> None:
             )
 
 
-def _screen(order: Order, erased: ErasedPeople | None) -> Screened:
+def _screen(order: Order, erased: ErasedOrder | None) -> Screened:
     _require_ids([order.id], _THE_ORDER_ID)
     if order.status not in STATUSES:
         raise _Unacceptable(
@@ -185,7 +185,7 @@ def _looks_plain(order: Order) -> bool:
     return amount is None or (type(amount) is Decimal and _is_amount(amount))
 
 
-def _thoroughly(order: Order, erased: ErasedPeople | None) -> Screened:
+def _thoroughly(order: Order, erased: ErasedOrder | None) -> Screened:
     people, forced_skips = [], {}
     for person in order.people:
         role = str(person.role).strip().lower()
@@ -230,7 +230,7 @@ def _thoroughly(order: Order, erased: ErasedPeople | None) -> Screened:
     texts = [value for person in order.people for value in _values_of(person)]
     cleaned = clean.details != order.details or clean.items != order.items or _clean(texts) != texts
     if erased:
-        clean, seats = without_erased(clean, erased)
+        clean, seats = erased.cleaned(clean)
         forced_skips |= dict.fromkeys(seats, ERASED)
     return Screened(clean, _digest(_serialised(clean)), forced_skips, cleaned)
 

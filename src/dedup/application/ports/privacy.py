@@ -28,7 +28,7 @@ class AccessFilter(NamedTuple):
 
     # An entry must name at least one of these, such as "customer 7" or "link 1001/P2".
     subjects: Collection[str] | None = None
-    operator: str | None = None
+    operators: Collection[str] | None = None
     action: str | None = None
     since: datetime | None = None
     before: datetime | None = None
@@ -36,5 +36,7 @@ class AccessFilter(NamedTuple):
 
 class AccessLog(Protocol):
     def add(self, access: Access) -> None: ...
+
+    def operators(self) -> set[str]: ...
 
     def newest(self, offset: int, limit: int, only: AccessFilter | None = None) -> list[Access]: ...

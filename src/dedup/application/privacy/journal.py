@@ -6,7 +6,8 @@ from itertools import chain
 
 import attrs
 
-from dedup.application.intake.screening import is_id
+from dedup.application.intake.catalogue import Catalogue
+from dedup.application.intake.screening import LONGEST_ID, is_id
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.erasing import apply_erasures, lift
 from dedup.application.reader import Reader
@@ -52,7 +53,7 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
         # Regrouped once, so that a join which was kept never comes apart in between.
         decisions = _replay_decisions(tx, journal.decisions)
         revisit = {key for decision in decisions for key in decision.pair}
-        apply_erasures(tx, erasures, LinkChanges(revisit=revisit))
+        apply_erasures(tx, erasures, LinkChanges(revisit=revisit), Catalogue(tx.uow))
         tx.commit()
     writer.scrub()
     return len(erasures) + len(lifted) + len(decisions)
@@ -61,7 +62,7 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
 def _require_sound(journal: Journal) -> None:
     """Refuse a damaged journal. It comes from a file, which anyone may have edited."""
     entries: list[tuple[datetime, *tuple[str, ...]]] = []
-    entries += [(done.at, done.operator, *done.key) for done in journal.erasures]
+    entries += [(done.at, done.operator, done.key.order_id) for done in journal.erasures]
     entries += [(made.decided_at, made.operator, *made.a, *made.b) for made in journal.decisions]
     entries += [
         (made.undone_at or made.decided_at, made.undone_by or made.operator)
@@ -80,6 +81,8 @@ def _require_sound(journal: Journal) -> None:
 def _has_sound_hashes(erasure: Erasure) -> bool:
     hashes = [erasure.id, erasure.salt, *erasure.hashes, *chain(*erasure.spared)]
     ids = [text for key in (*erasure.erased, *erasure.related) for text in key]
+    ids += [erasure.key.order_person_id] if erasure.had_seat else []
+    ids += [erasure.subject[:LONGEST_ID]] if erasure.subject else []
     whole = bool(erasure.id) == bool(erasure.salt) == bool(erasure.hashes)
     return whole and all(map(_HEX.fullmatch, hashes)) and all(map(is_id, ids))
 

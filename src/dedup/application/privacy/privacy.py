@@ -1,36 +1,51 @@
 """A person's rights under the GDPR: to see what is held, and to have it erased."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import NamedTuple
 
 import attrs
 
+from dedup.application.intake.catalogue import Catalogue
 from dedup.application.intake.screening import is_id
-from dedup.application.ports.records import Access
+from dedup.application.ports.records import Access, MessageState
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.access_log import named
-from dedup.application.privacy.contact_owners import ContactOwners
 from dedup.application.privacy.dossiers import Dossier, bookings_of, dossier_of
-from dedup.application.privacy.erasing import ErasureFactory, apply_erasures, lift
-from dedup.application.privacy.erasure_scope import ErasureReport, choose_contacts, report_of
-from dedup.application.privacy.export import export_of
-from dedup.application.privacy.records import Surroundings
+from dedup.application.privacy.erasing import apply_erasures, lift
+from dedup.application.privacy.erasure_factory import ErasureFactory
+from dedup.application.privacy.erasure_scope import (
+    ErasureReport,
+    TheirContacts,
+    choose_contacts,
+    report_of,
+)
+from dedup.application.privacy.export import Export, export_of
+from dedup.application.privacy.exported_data import DoubtfulText
 from dedup.application.privacy.subjects import Holdings, Subject, gather
+from dedup.application.privacy.their_contacts import their_contacts
 from dedup.application.queries.by_id import (
     customer_at,
     no_such_person,
     require_current,
     require_customer,
 )
+from dedup.application.queries.people_index import customers_with_contacts
+from dedup.application.queries.records import Surroundings
 from dedup.application.review.operators import require_operator
 from dedup.application.transaction import Writer
 from dedup.domain.errors import NotFound, Refused
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.matching.contact_keys import ContactKey
+from dedup.domain.matching.ownership import MOST_HOLDERS
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.phrases import phrase
 from dedup.domain.privacy.erasures import Erasure
+
+_ALL = 2**31 - 1
+_FAILED: tuple[MessageState, ...] = ("waiting", "dead", "discarded")
 
 
 class Choices(NamedTuple):
@@ -43,8 +58,16 @@ class Choices(NamedTuple):
 class _Plan(NamedTuple):
     near: Surroundings
     held: Holdings
-    contacts: set[str]
+    contacts: TheirContacts
+    going: set[ContactKey]
+    catalogue: Catalogue
     report: ErasureReport
+
+    def visited_orders(self) -> set[str]:
+        """Return where else they may be: on an order that cannot be read, or by a contact."""
+        failed = (self.near.uow.queues.dead(0, _ALL, state) for state in _FAILED)
+        unread = {sent.order_id for some in failed for sent in some if sent.order is None}
+        return unread.union(*(self.contacts[key].lent_on for key in self.going))
 
 
 @attrs.frozen
@@ -58,17 +81,26 @@ class Privacy:
         self.record(operator, "view", named(dossier.customer.id if dossier.customer else subject))
         return dossier
 
-    def export(self, subject: Subject, operator: str) -> Dossier:
+    def export(self, subject: Subject, operator: str, include: Collection[str]) -> Dossier:
         """Return what a person is to be handed, once that is on record."""
+        return self._export(subject, operator, "export", include).dossier
+
+    def doubtful_texts(self, subject: Subject, operator: str) -> list[DoubtfulText]:
+        """Return what an export holds back, once the viewing is on record."""
+        return self._export(subject, operator, "view", ()).doubtful
+
+    def _export(
+        self, subject: Subject, operator: str, action: str, include: Collection[str]
+    ) -> Export:
         with self._writer.reading() as uow:
             if isinstance(subject, LinkKey) and not customer_at(uow, subject):
                 subject = _require_skipped(uow, subject).customer_id or subject
             dossier, near = _dossier_for(uow, subject), Surroundings(uow)
             keys = [booking.key for booking in dossier.bookings]
             held = gather(near, self._writer, keys, dossier.customer)
-            dossier = export_of(dossier, near, held, self._writer.matcher)
-        self.record(operator, "export", named(dossier.customer.id if dossier.customer else subject))
-        return dossier
+            export = export_of(dossier, near, held, self._writer, include)
+        self.record(operator, action, named(dossier.customer.id if dossier.customer else subject))
+        return export
 
     def record(self, operator: str, action: str, subject: str) -> None:
         """Add an entry to the access log."""
@@ -87,7 +119,8 @@ class Privacy:
         """Erase a person. With `seen`, only if the preview with this fingerprint still holds."""
         require_operator(operator)
         with self._writer.transaction() as tx:
-            near, held, contacts, report = self._plan(tx.uow, subject, choices)
+            plan = self._plan(tx.uow, subject, choices)
+            held, report = plan.held, plan.report
             if seen not in (None, report.fingerprint):
                 raise Refused(
                     phrase(
@@ -97,26 +130,33 @@ class Privacy:
                 )
             # A row that was erased before holds nothing more to recognise.
             if any(record.skip_reason != ERASED for record in held.records):
-                factory = ErasureFactory(tx, near, held.order_ids, operator)
+                factory = ErasureFactory(tx, plan.near, operator, plan.contacts, plan.going)
                 erasures = [
                     attrs.evolve(erasure, erased=report.erased, related=report.related)
                     if erasure.key == held.records[0].key
                     else erasure
-                    for erasure in factory.erasures_of(held, contacts)
+                    for erasure in factory.erasures_of({subject: held}, plan.visited_orders())
                 ]
-                apply_erasures(tx, erasures, LinkChanges(keep_groups=True))
+                apply_erasures(tx, erasures, LinkChanges(keep_groups=True), plan.catalogue)
             tx.uow.access_log.add(Access(tx.now, operator, "erase", named(subject)))
             tx.commit()
         self._writer.scrub()
         return report
 
-    def past_erasure(self, subject: Subject) -> ErasureReport | None:
+    def is_erased(self, subject: Subject) -> bool:
+        """Say whether a customer has been erased, or the person who is in a seat now."""
+        with self._writer.reading() as uow:
+            return bool(_erased_keys(uow, subject))
+
+    def past_erasure(self, subject: Subject, at: datetime | None) -> ErasureReport | None:
         """Return the records that a person's erasure took, and those that it left to be checked."""
         with self._writer.reading() as uow:
             keys = _erased_keys(uow, subject)
-            erasures = uow.erasures.of_orders({key.order_id for key in keys})
-        own = [erasure for erasure in erasures if erasure.key in keys and erasure.erased]
-        if latest := max(own, key=lambda erasure: erasure.at, default=None):
+            # The seat that they had may be someone else's by now.
+            seats = keys or ((subject,) if isinstance(subject, LinkKey) else ())
+            erasures = uow.erasures.of_orders({key.order_id for key in seats if is_id(key[0])})
+        own = [done for done in erasures if done.key in seats and done.erased]
+        if latest := max(own, key=lambda done: (done.at == at, done.at), default=None):
             return ErasureReport(latest.erased, latest.related)
         return ErasureReport(keys, ()) if keys else None
 
@@ -149,9 +189,13 @@ class Privacy:
         keys = customer.links if customer else [subject] if isinstance(subject, LinkKey) else []
         near = Surroundings(uow)
         held = gather(near, self._writer, keys, customer)
-        verdicts = ContactOwners(near, matcher, [held]).of(held)
-        contacts = choose_contacts(verdicts, *choices, matcher)
-        return _Plan(near, held, contacts, report_of(near, held, verdicts, contacts))
+        # Only the profiles' index knows who once had one of their contacts.
+        once = customers_with_contacts(uow, held.contacts(matcher), MOST_HOLDERS)
+        near.load(key.order_id for other in once for key in other.links)
+        contacts = their_contacts(near, matcher, self._writer.clock().date(), [held])
+        going, catalogue = choose_contacts(contacts, *choices, matcher), Catalogue(uow)
+        report = report_of(near, held, contacts, going, catalogue)
+        return _Plan(near, held, contacts, going, catalogue, report)
 
 
 def _dossier_for(uow: UnitOfWork, subject: Subject) -> Dossier:

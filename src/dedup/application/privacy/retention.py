@@ -10,25 +10,27 @@ from typing import NamedTuple
 
 import attrs
 
+from dedup.application.intake.catalogue import Catalogue
 from dedup.application.policy import LONGEST_YEARS
 from dedup.application.ports.records import Access, OrderRecord
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.access_log import named
-from dedup.application.privacy.contact_owners import ContactOwners
-from dedup.application.privacy.erasing import ErasureFactory, apply_erasures
-from dedup.application.privacy.records import Surroundings, queued_records
-from dedup.application.privacy.subjects import MOST_HOLDERS, Holdings, Subject
+from dedup.application.privacy.erasing import apply_erasures
+from dedup.application.privacy.erasure_factory import ErasureFactory
+from dedup.application.privacy.subjects import Holdings, Subject, earlier_ids, history_of
+from dedup.application.privacy.their_contacts import their_contacts
+from dedup.application.queries.records import Surroundings, queued_records
 from dedup.application.review.operators import require_operator
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.ownership import MOST_HOLDERS
 from dedup.domain.model.links import ERASED, Identity, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.dates import Dates
 from dedup.domain.normalisation.misreadings import Ambiguous, Unreadable
 from dedup.domain.phrases import phrase
-from dedup.domain.privacy.erasures import Erasure
 
 BATCH_PEOPLE = 1_000
 # SQLite's lock has no queue. A writer that waits for it tries again about this often.
@@ -141,15 +143,15 @@ def _expire(
         return []
     near = Surroundings(tx.uow)
     near.load(key.order_id for keys in keys_of.values() for key in keys)
-    people = [Holdings(near.stored(keys)) for keys in keys_of.values()]
-    owners = ContactOwners(near, tx.matcher, people)
-    order_ids = {order_id for held in people for order_id in held.order_ids}
-    factory, erasures = ErasureFactory(tx, near, order_ids, operator), list[Erasure]()
-    for held in people:
-        own = [contact for contact, (whose, _) in owners.of(held).items() if whose == "own"]
-        erasures += factory.erasures_of(held, own)
-    apply_erasures(tx, erasures, LinkChanges(keep_groups=True))
-    tx.uow.access_log.add(Access(tx.now, operator, "expire", ", ".join(map(named, keys_of))))
+    people = {subject: Holdings(near.stored(keys)) for subject, keys in keys_of.items()}
+    contacts = their_contacts(near, tx.matcher, tx.now.date(), people.values())
+    # A contact that a child still travels with is not too old.
+    going = {key for key, own in contacts.items() if own.whose == "own" and not own.lent_on}
+    history = history_of(tx.uow, *(subject for subject in people if isinstance(subject, int)))
+    names = map(named, [*people, *(old for event in history for old in earlier_ids(event))])
+    erasures = ErasureFactory(tx, near, operator, contacts, going).erasures_of(people)
+    apply_erasures(tx, erasures, LinkChanges(keep_groups=True), Catalogue(tx.uow))
+    tx.uow.access_log.add(Access(tx.now, operator, "expire", ", ".join(names)))
     return list(keys_of)
 
 

@@ -7,28 +7,27 @@ from typing import TypeAlias
 import attrs
 
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.privacy.records import Record, Surroundings
+from dedup.application.queries.contact_owners import ContactOwners
 from dedup.application.queries.look_up import place
+from dedup.application.queries.records import Record, Surroundings
 from dedup.application.reader import Reader
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.matching.blocking import is_overused
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.rules import Verdict
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import ADDRESS, EMAIL, ERASED, PHONE, Identity
 from dedup.domain.model.orders import LinkKey, Person
 from dedup.domain.privacy.clues import clues_of
-from dedup.domain.privacy.contacts import contact_keys
+from dedup.domain.privacy.contacts import key_of, written_contacts
+from dedup.domain.privacy.lineup import Lineup, Row, account_mark
 from dedup.domain.privacy.marks import Fit, Marks
-from dedup.domain.privacy.recognition import Row, account_mark, rows_of_person
 from dedup.domain.search import terms
 from dedup.domain.search.clues import Span
 
 # A customer's id, or the link of a skipped person.
 Subject: TypeAlias = int | LinkKey
 
-# Enough of a contact's holders to tell an agency, without reading its thousands.
-MOST_HOLDERS = 200
 _NATIONAL_DIGITS = 9
 
 
@@ -47,12 +46,18 @@ class Holdings:
         """Every order that they are on, or were."""
         return {key.order_id for key in (*(row.key for row in self.records), *self.former_seats)}
 
-    def clues(self) -> set[str]:
-        """Return the clues by which a text could mention them, replaced contacts included."""
-        people = [record.person for record in self.records]
-        for link in (record.link for record in self.records if record.link):
-            people += [Person("", email=old[2:], phone=old[2:]) for old in link.past_contacts]
-        return {clue for person in people for clue in clues_of(person)}
+    def contacts(self, matcher: Matcher) -> list[str]:
+        """Return the contacts on their rows, replaced ones included."""
+        return sorted({contact for row in self.records for contact in row.contacts(matcher)})
+
+
+def clues_on(records: Iterable[Record]) -> set[str]:
+    """Return the clues by which a text could mention someone, replaced contacts included."""
+    people = []
+    for record in records:
+        past = record.link.past_contacts if record.link else ()
+        people += [record.person, *(Person("", email=old[2:], phone=old[2:]) for old in past)]
+    return {clue for person in people for clue in clues_of(person)}
 
 
 def gather(
@@ -80,8 +85,13 @@ def history_of(uow: UnitOfWork, *customer_ids: int) -> list[Event]:
         seen |= ids
         found = uow.history.of_customers(ids)
         events += found
-        ids = {old for event in found if event.kind == "merged" for old in event.other_ids} - seen
+        ids = {old for event in found for old in earlier_ids(event)} - seen
     return events
+
+
+def earlier_ids(event: Event) -> tuple[int, ...]:
+    """Return the ids that an event's customer had until then."""
+    return event.other_ids if event.kind in ("merged", "renumbered") else ()
 
 
 def _former_seats(uow: UnitOfWork, customer: Customer) -> list[LinkKey]:
@@ -116,38 +126,40 @@ class _Search:
         self._their_orders = held.order_ids
         self._disowned = _said_not_to_be(near.uow, {record.key for record in held.records})
         # Someone with a link of their own, or who plainly does not fit, is someone else.
-        self._spared = [
-            self._marks_of([record]).__contains__
-            for order_id in self._their_orders
+        own, likenesses = set(held.records), self._likenesses(held.records)
+        self._alike = [
+            record
+            for order_id in sorted(self._their_orders)
             for record in near.on(order_id)
-            if record not in held.records and (self._is_anothers(record) or not self._fit(record))
+            if not likenesses.isdisjoint(self._likenesses([record]))
         ]
+        self._spared = {
+            frozenset(self._marks_of([record]))
+            for record in self._alike
+            if record not in own and (self._is_anothers(record) or not self._fit(record))
+        }
+        self._lineup = Lineup([self._known], self._spared, self._marks)
 
     def on_their_orders(self) -> None:
         """Add their skipped and queued rows on the orders that they are on, or were."""
-        for order_id in sorted(self._their_orders):
-            versions = defaultdict(list)
-            for record in self._near.on(order_id):
-                versions[id(record.queued)].append(record)
-            for records in versions.values():
-                theirs = self._recognised(records)
-                self._held.records += [
-                    record
-                    for record in records
-                    if record.key in theirs
-                    and not self._is_anothers(record)
-                    and record not in self._held.records
-                ]
+        own, versions = set(self._held.records), defaultdict(list)
+        for record in self._alike:
+            versions[record.key.order_id, id(record.queued)].append(record)
+        for records in versions.values():
+            theirs = self._recognised(records, self._lineup)
+            self._held.records += [
+                record for record in theirs if record not in own and not self._is_anothers(record)
+            ]
 
     def elsewhere(self) -> None:
         """Add the skipped and queued rows on other orders that are theirs beyond doubt."""
         held, contacts = self._held, self._own_contacts()
         candidates = [*self._near.stored(self._skipped_alike(contacts)), *self._near.queued]
-        theirs = set(held.records)
+        theirs, keys = set(held.records), set(map(key_of, contacts))
         for record in candidates:
             if record in theirs or record.skip_reason == ERASED:
                 continue
-            shared = contacts.intersection(contact_keys(record.person, self._matcher))
+            shared = keys.intersection(map(key_of, written_contacts(record.person, self._matcher)))
             certain = self._would_join(record) if record.queued else None
             if certain is None and self._fit(record):
                 certain = self._is_theirs(record, shared)
@@ -162,19 +174,16 @@ class _Search:
 
     def _is_theirs(self, record: Record, shared: Collection[str]) -> bool:
         """Judge a row that has no link: by its birth date, or else by a contact."""
-        fellows = self._near.on(record.key.order_id)
+        if not self._recognised([record], self._lineup):
+            return False
         # A son may have his father's name and e-mail.
-        namesakes = [
-            self._marks_of([other]).__contains__
-            for other in fellows
-            if other.link and other is not record
-        ]
-        row, has = Row.of(record.person, self._marks), self._known.__contains__
-        if not rows_of_person([row], has, [*self._spared, *namesakes], self._marks):
+        fellows = [row for row in self._near.on(record.key.order_id) if row.link]
+        namesakes = [self._marks_of([other]) for other in fellows]
+        if not self._recognised([record], Lineup([self._known], namesakes, self._marks)):
             return False
         if any(not contact.startswith(ADDRESS) for contact in shared):
             return True
-        reading = row.reading
+        reading = self._marks.read(record.person)
         whole = bool(reading.word and reading.surnames and reading.born)
         return whole and self._fit(record) >= Fit.ALIKE and not self._has_namesake()
 
@@ -205,9 +214,10 @@ class _Search:
         return any(link.key not in own for link in self._near.uow.links.with_identities(alike))
 
     def _own_contacts(self) -> set[str]:
-        keys = {key for record in self._held.records for key in record.contact_keys(self._matcher)}
-        holders = self._near.uow.match_keys.holders(keys, MOST_HOLDERS)
-        return {key for key in keys if not is_overused(holders.get(key, ()))}
+        """Return the contacts on their rows, but for an agency's."""
+        contacts, today = self._held.contacts(self._matcher), self._reader.clock().date()
+        owners = ContactOwners(self._near, self._matcher, today, contacts)
+        return {contact for contact in contacts if not owners.of(contact).is_agencys}
 
     def _skipped_alike(self, contacts: Iterable[str]) -> set[LinkKey]:
         """Find the skipped people who have their surname or one of their contacts."""
@@ -218,11 +228,14 @@ class _Search:
         found = self._near.uow.search_index.holders([Span.only(term) for term in sorted(wanted)])
         return {terms.link_of(h) for holders in found for h in holders if not terms.is_customer(h)}
 
-    def _recognised(self, records: Sequence[Record]) -> set[LinkKey]:
+    def _recognised(self, records: Sequence[Record], lineup: Lineup) -> list[Record]:
+        found = lineup.identify(Row.of(record.person, self._marks) for record in records)
+        seats = {row.person.id for some in found for row in some.rows}
+        return [record for record in records if record.person.id in seats]
+
+    def _likenesses(self, records: Iterable[Record]) -> set[str]:
         rows = [Row.of(record.person, self._marks) for record in records]
-        found = rows_of_person(rows, self._known.__contains__, self._spared, self._marks)
-        seats = {row.person.id for row in found}
-        return {record.key for record in records if record.person.id in seats}
+        return {mark for row in rows for mark in row.reading.likenesses() | row.pairs()}
 
     def _fit(self, record: Record) -> Fit:
         return Row.of(record.person, self._marks).fit(self._known.__contains__, self._marks)
@@ -237,7 +250,7 @@ class _Search:
 def _terms_for(contacts: Iterable[str]) -> Iterator[str]:
     for contact in contacts:
         if contact.startswith(EMAIL):
-            yield terms.EMAIL + contact[2:]
+            yield from (terms.EMAIL + contact[2:], terms.EMAIL + key_of(contact)[2:])
         elif contact.startswith(PHONE):
             # A skipped person's number is indexed as it was written.
             digits = terms.digits_of(contact)

@@ -10,8 +10,10 @@ from dedup.application.intake.screening import is_id
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_identifier import customers_holding, skipped_holding
 from dedup.application.queries.by_number import known_orders, people_named
+from dedup.application.queries.contacts import judge_contacts
 from dedup.application.queries.people_index import people_behind
 from dedup.application.reader import Reader
+from dedup.domain.model.contacts import Contacts
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.identifiers import HIDDEN
 from dedup.domain.model.links import ERASED, SkippedPerson
@@ -60,6 +62,8 @@ class SearchHit:
     customer: Customer | None
     skipped: SkippedPerson | None
     matches: tuple[WordMatch, ...]
+    # Whose the customer's e-mails and phones are.
+    contacts: Contacts | None = None
 
 
 @attrs.frozen
@@ -89,7 +93,14 @@ class Search:
             if not skipped:
                 ranking = {rank: set(filter(is_customer, some)) for rank, some in ranking.items()}
             results = _page(uow, ranking, readings, offset, limit)
-            return attrs.evolve(results, order_ids=known_orders(uow, text.strip()))
+            customers = [hit.customer for hit in results.hits if hit.customer]
+            contacts = iter(judge_contacts(uow, self._reader, customers))
+            hits = [
+                attrs.evolve(h, contacts=next(contacts)) if h.customer else h for h in results.hits
+            ]
+            return attrs.evolve(
+                results, hits=tuple(hits), order_ids=known_orders(uow, text.strip())
+            )
 
     def find_skipped(self, text: str, reason: str | None, offset: int, limit: int) -> SearchResults:
         """Return the skipped people who match every word, if any, and who have this reason."""

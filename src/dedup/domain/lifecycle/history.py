@@ -20,7 +20,7 @@ class Event(NamedTuple):
     at: datetime
     kind: Kind
     customer_id: int
-    # The customers that were merged into it, or the other side of a split.
+    # The customers that were merged into it, the other side of a split, or its id until now.
     other_ids: tuple[int, ...]
     links: tuple[LinkKey, ...]
     rules: tuple[str, ...]

@@ -18,7 +18,8 @@ from rapidfuzz import fuzz, process
 from dedup.domain.comparison.comparer import Comparer
 from dedup.domain.comparison.phonetics import spelling_key
 from dedup.domain.matching.companions import mark_of
-from dedup.domain.matching.spellings import by_identity, comparable
+from dedup.domain.matching.contact_keys import contact_keys
+from dedup.domain.matching.spellings import by_identity
 from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.normalisation.memo import Memo
@@ -58,7 +59,7 @@ class MatchKeys:
         for link in links:
             snapshot = link.snapshot
             if snapshot.contacts:
-                keys |= comparable(snapshot.contacts)
+                keys |= contact_keys(snapshot.contacts)
             keys.update(snapshot.identifier_keys)
             # One companion an order keeps the index small, and the eldest is the likeliest again.
             for mark in snapshot.party:

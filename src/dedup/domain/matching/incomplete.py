@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching.companions import mark_of, party_of
+from dedup.domain.matching.contact_keys import contact_keys
 from dedup.domain.matching.identifiers import OrderIdentifiers, with_identifiers
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.spellings import comparable
 from dedup.domain.model.identifiers import EXCLUSIVE
 from dedup.domain.model.links import Identity, OrderLink, Snapshot
 from dedup.domain.model.orders import PASSENGER, Person
@@ -112,7 +112,7 @@ def customer_behind(
 
 
 def _keys_of(snapshot: Snapshot) -> set[str]:
-    return {*comparable(snapshot.contacts), *snapshot.identifier_keys}
+    return {*contact_keys(snapshot.contacts), *snapshot.identifier_keys}
 
 
 def _travels_with(person: Incomplete, link: OrderLink) -> bool:

@@ -13,12 +13,13 @@ from typing import NamedTuple, TypeAlias
 
 from dedup.domain.matching import rules
 from dedup.domain.matching.companions import mark_of
+from dedup.domain.matching.contact_keys import contact_keys
 from dedup.domain.matching.evidence import has_a_home
 from dedup.domain.matching.identifiers import Misplaced
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.partition import Partition
 from dedup.domain.matching.rules import Rule
-from dedup.domain.matching.spellings import Spelling, comparable
+from dedup.domain.matching.spellings import Spelling
 from dedup.domain.matching.trust import NEW_YEARS_DAY
 from dedup.domain.model.decisions import Decision, ordered
 from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, NAMING, PERSONAL, name_in
@@ -60,7 +61,7 @@ def conflicting(a: Claims, b: Claims) -> bool:
 def support_on(link: OrderLink, overused_keys: Set[str]) -> set[str]:
     """List what could connect a link with another: contacts, companions and its order."""
     snapshot, own = link.snapshot, mark_of(link.snapshot.identity)
-    support = {key for key in comparable(snapshot.contacts) if key not in overused_keys}
+    support: set[str] = {key for key in contact_keys(snapshot.contacts) if key not in overused_keys}
     support.update(f"with:{mark}" for mark in snapshot.party if mark != own)
     support.add(f"with:order {link.key.order_id}")
     return support

@@ -7,14 +7,12 @@ from functools import cached_property
 from typing import Self
 
 from dedup.domain.matching.companions import Companions, companions_among
+from dedup.domain.matching.contact_keys import contact_keys
 from dedup.domain.model.links import EMAIL, Copied, Identity, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
-from dedup.domain.normalisation.emails import mailbox_of
-from dedup.domain.normalisation.memo import Memo
 
 _NONE: frozenset[str] = frozenset()
 _NOT_A_LETTER = re.compile("[^a-z]")
-_mailboxes = Memo[str, str](lambda contact: EMAIL + mailbox_of(contact.removeprefix(EMAIL)), 10_000)
 
 
 class Spelling:
@@ -46,7 +44,7 @@ class Spelling:
     @cached_property
     def contacts(self) -> Set[str]:
         """Their contacts as they are compared."""
-        return comparable({contact for link in self.links for contact in link.snapshot.contacts})
+        return contact_keys({contact for link in self.links for contact in link.snapshot.contacts})
 
     @cached_property
     def mailbox_letters(self) -> Set[str]:
@@ -83,16 +81,6 @@ class Spelling:
     def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
         own = self.contacts
         return bool(own) and not (own & other.contacts) <= overused_keys
-
-
-def comparable(contacts: Iterable[str]) -> set[str]:
-    """Put each e-mail's mailbox in its place. A profile keeps the address as it was written."""
-    return {
-        _mailboxes[contact]
-        if contact[0] == "e" and ("+" in contact or "@g" in contact)
-        else contact
-        for contact in contacts
-    }
 
 
 def by_identity(links: Iterable[OrderLink]) -> dict[Identity, list[OrderLink]]:

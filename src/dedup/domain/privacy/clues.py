@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from dedup.domain.model.orders import Person
+from dedup.domain.normalisation.emails import mailbox_of
 from dedup.domain.normalisation.folding import squeeze, words_of
 from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 
@@ -97,6 +98,11 @@ def clues_of(person: Person) -> set[str]:
     return {clue for read in _READERS.values() for clue in read(person)}
 
 
+def contact_clues(person: Person) -> list[str]:
+    """Return the clues of a row's e-mails and phones, or else of its address."""
+    return [*_READERS["e"](person), *_READERS["p"](person)] or [*_READERS["a"](person)]
+
+
 def knowing(people: Iterable[Person]) -> Knows:
     """Know some people's clues. A kind is worked out only if a text has one, which few have."""
     of_kind: dict[str, set[str]] = {}
@@ -107,6 +113,11 @@ def knowing(people: Iterable[Person]) -> Knows:
         return clue in known
 
     return knows
+
+
+def first_names_in(text: str) -> set[str]:
+    """Return the stems of the known first names in a text: 'dla Kasi' gives that of Kasia."""
+    return {stem(word) for word in words_of(text) if word in _first_names()}
 
 
 def name_clue(first_name: str, surname: str) -> str:
@@ -127,7 +138,7 @@ def stem(word: str) -> str:
 def _read(text: str) -> Text:
     lowered, words = text.lower(), words_of(text)
     emails = list(_EMAIL.finditer(lowered)) if "@" in text else []
-    clues = [f"e:{found[0]}" for found in emails]
+    clues = _email_clues(lowered) if emails else []
     names = list(_names_among(words))
     for found in emails:
         # Also without an initial: ejastrzebska@.
@@ -163,13 +174,18 @@ def _names_among(words: list[str]) -> Iterator[tuple[str, tuple[str, ...] | None
 @cache
 def _introductions() -> frozenset[str]:
     """Return the words that make a surname of their neighbour: first names and titles."""
+    return _first_names() | _TITLES
+
+
+@cache
+def _first_names() -> frozenset[str]:
     words = vocabulary_with(ExtraWords())
     diminutives = (*words.female_diminutives.items(), *words.male_diminutives.items())
     names = [*words.female_names, *words.male_names]
     names += [name for formal, forms in diminutives for name in (formal, *forms)]
     inflected = {form for name in map(squeeze, names) for form in _cases_of(name)}
     # Two letters are as often a preposition or an article.
-    return frozenset({form for form in inflected if len(form) > 2} - _OF_PLACES | _TITLES)
+    return frozenset({form for form in inflected if len(form) > 2} - _OF_PLACES)
 
 
 def _cases_of(name: str) -> list[str]:
@@ -186,8 +202,10 @@ def _clues_in_digits(text: str, words: list[str]) -> Iterator[str]:
     for first, middle, last in _DATE.findall(text):
         if len(first) == 4:
             yield f"b:{first}-{middle:0>2}-{last:0>2}"
-        elif len(last) == 4:
-            yield from (f"b:{last}-{middle:0>2}-{first:0>2}", f"b:{last}-{first:0>2}-{middle:0>2}")
+        else:
+            for year in (f"19{last}", f"20{last}") if len(last) == 2 else (last,):
+                yield f"b:{year}-{middle:0>2}-{first:0>2}"
+                yield f"b:{year}-{first:0>2}-{middle:0>2}"
     for year, month, day in _PESEL.findall(text):
         yield f"b:{19 + int(month) // 20}{year}-{int(month) % 20:02}-{day}"
     yield from _house_clues(words)
@@ -216,6 +234,11 @@ def _name_words(name: str | None, shortest: int = 2) -> list[str]:
     return [word for word in words_of((name or "")[:200]) if len(word) >= shortest][:6]
 
 
+def _email_clues(text: str) -> list[str]:
+    addresses = [found[0] for found in _EMAIL.finditer(text)]
+    return [f"e:{form}" for address in addresses for form in {address, mailbox_of(address)}]
+
+
 def _phone_clues(person: Person) -> Iterator[str]:
     for run in _DIGITS.findall(person.phone or ""):
         digits = re.sub(r"\D", "", run)
@@ -225,9 +248,7 @@ def _phone_clues(person: Person) -> Iterator[str]:
 _READERS: Final[Mapping[str, Callable[[Person], Iterable[str]]]] = {
     "s": lambda person: _surname_clues((person.last_name or "")[:200]),
     "n": _name_clues,
-    "e": lambda person: [
-        f"e:{found[0]}" for found in _EMAIL.finditer((person.email or "").lower())
-    ],
+    "e": lambda person: _email_clues((person.email or "").lower()),
     "p": _phone_clues,
     "b": lambda person: [f"b:{str(person.birth_date)[:10]}"] if person.birth_date else (),
     "a": lambda person: _house_clues(words_of(person.street or "")),

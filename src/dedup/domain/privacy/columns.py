@@ -1,47 +1,88 @@
-"""Tells from a column's name whether it may hold personal data."""
+"""Tells from a column's name what it may hold."""
 
 import re
+from enum import Enum, auto
 from functools import lru_cache
 
 from anyascii import anyascii
 
-# Found anywhere in the name, so `NRPASZPORTU` and `contactemail` count.
-_FRAGMENTS = re.compile(
+
+class Subject(Enum):
+    """What a column's name says that it is about."""
+
+    # What was sold, where and how: `kierunek`, `hotel_name`, `sales_channel`.
+    CATALOGUE = auto()
+    # People, of whom only a count or a seat's label says nothing: `passengers`.
+    PEOPLE = auto()
+    # A person's own data, even where it is a number, a date or a common word: `wiek`, `dieta`.
+    PERSONAL = auto()
+    UNKNOWN = auto()
+
+
+_ENDING = "(?:e?s|i?[aeiouy]|ow[aey]?|i?em|om|ach|ej|ego|ji|name|code|type|id)?"
+_CATALOGUE = re.compile(
+    r"(?:destination|dest|kierun(?:ek|k)|destynacj|cel|countr(?:y|ies)|kraj|region|resort|kurort"
+    r"|island|wysp|continent|kontynent|hotel|obiekt|property|accommodation|zakwaterowani|room"
+    r"|pokoj|board|meal|wyzywieni|product|produkt|sku|offer|ofert|package|pakiet|trip|tour"
+    r"|wyciecz(?:ek|k)|wyjazd|imprez|podroz|travel|holiday|cruise|rejs|event|wydarzeni|ticket"
+    r"|bilet|service|uslug|item|lineitem|pozycj|towar|artykul|catalog|catalogue|katalog|program"
+    r"|programme|categor(?:y|ies)|kategori|variant|wariant|brand|mark|season|sezon|class|klas"
+    r"|segment|tariff|taryf|fare|standard|transport|transfer|flight|lot|airline|przewoznik"
+    r"|carrier|airport|lotnisk|route|tras|departure|wylot|arrival|channel|kanal|source|zrodl"
+    r"|medium|campaign|kampani|promotion|promocj|market|rynek|shop|store|sklep|branch|oddzial"
+    r"|salon|office|biur|agenc(?:y|ies)|agencj|supplier|vendor|dostawc|organizator|touroperator"
+    r"|insurance|ubezpieczeni|payment|platnosc|shipping|dostaw|currency|walut|language|status"
+    rf"|type|typ|rodzaj){_ENDING}"
+)
+# These say nothing alone, and leave a catalogue word as it is: `nazwa_hotelu`.
+_QUALIFIER = re.compile(
+    r"(?:name|nazw|title|tytul|code|kod|id|label|group|grup|line|lini|plan|method|metod|form"
+    r"|sposob|sale|sprzedaz|order|zamowieni|booking|rezerwacj|main|glown|docel|city|town|miast"
+    rf"|miejsc|miejscowosc|place|location|utm|of|to|from|do|z){_ENDING}"
+)
+# Found anywhere in the name, so `NRPASZPORTU` counts.
+_PERSONAL_PART = re.compile(
     r"pesel|pas(sp|zp)ort|email|phone|telefon|komork|ad+res|street|postal|postcode|zipcode"
     r"|pocztow|surname|nazwisk|imie|imion|(first|last|full|middle|given|maiden|nick|user)name"
     r"|birth|urodz|gender|nationality|citizenship|obywatel|narodow|comment|komentarz|remark"
     r"|uwag|notatk|adnotac|allerg|alerg|medical|medycz|health|zdrow|disabilit|niepelnospr"
-    r"|password|cardnumber|cardno|creditcard|nrkart|numerkart|accountnumber|bankaccount"
-    r"|nrkonta|numerkonta|nrrachunku|numerrachunku|idcard|idnumber|dowod|nationalid|taxid"
-    r"|document(no|num)|(nr|numer)dokumentu|specialrequest|fakturana|billto|invoiceto"
-    r"|kart\w*(lojalno|stalegoklienta)|loyalty(card|no|num|id)|frequentflyer"
+    r"|password|card|kart[ay]|account|kont[oa]$|rachun|dowod|nationalid|taxid|do[ck]ument"
+    r"|request|zyczeni|fakturana|billto|invoiceto|loyalty|frequentflyer"
 )
 # Too short to look for inside other words: `hotel` holds `tel`, and `trip` holds `ip`.
-_WORDS = re.compile(
-    r"mails?|tel|mobile|gsm|fax|zip|dob|sex|plec|nip|ssn|iban|ip|notes?|memo|diet|dieta|dietary"
-    r"|login|haslo|ulica|addr|contact|kontakt|zamieszkania"
+_PERSONAL_WORD = re.compile(
+    r"mails?|tel|mobile|gsm|fax|zip|dob|ur|born|sex|plec|nip|ssn|iban|ip|pin|notes?|memo|diet"
+    r"|dieta|dietary|login|haslo|ulica|addr|contact|kontakt|zamieszkania|kont[oa]"
 )
 _SOMEONE = re.compile(
     r"(customer|client|passenger|travell?er|guest|payer|orderer|buyer|person|participant|holder"
     r"|employee|user|child|pax)s?|children|people|(klient|pasazer|platnik|zamawiajac|uczestni"
     r"|osob|podrozn|nabywc|pracowni|opiekun|rezerwujac|kupujac)\w*"
 )
-# Personal alone or beside a person (`city`, `payer_name`), but not beside a thing (`hotel_name`).
+# Personal alone or beside a person (`city`, `payer_age`), but not beside a thing (`hotel_name`).
 _ATTRIBUTE = re.compile(r"names?|nazwa|city|town|miasto|miejscowosc|age|wiek|dane|list|lista")
+_NUMBER = frozenset({"id", "no", "nr", "number", "numer"})
 _BUSINESS = re.compile(r"hotel|agen[tc]|biur|office|supplier|dostawc|kontrahent|airline|przewoznik")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-def looks_personal(column_name: str) -> bool:
-    """Say whether a column may be personal: `PESEL`, `Uwagi` and `city`, but not `hotel_name`."""
-    words = _words_of(column_name)
-    return _has_personal_words(words) or (bool(words) and all(map(_ATTRIBUTE.fullmatch, words)))
-
-
 @lru_cache(2_000)
-def is_about_someone(column_name: str) -> bool:
-    """Say whether a column is personal beyond doubt, unlike `city` or `hotel_address`."""
-    return _has_personal_words(_words_of(column_name)) and not is_about_a_business(column_name)
+def subject_of(column_name: str, *, on_item: bool = False) -> Subject:
+    """Read a column's name. It is a catalogue's only if every word in it is known."""
+    words = _words_of(column_name)
+    if _PERSONAL_PART.search("".join(words)) or any(map(_PERSONAL_WORD.fullmatch, words)):
+        return Subject.PERSONAL
+    if names_someone(column_name):
+        # On an item, `passenger_no` is a seat. On an order, `customer_id` is an account.
+        numbered = not _NUMBER.isdisjoint(words)
+        if any(map(_ATTRIBUTE.fullmatch, words)) or (numbered and not on_item):
+            return Subject.PERSONAL
+        return Subject.PEOPLE if numbered or len(words) == 1 else Subject.UNKNOWN
+    # An item is itself the thing that its `name` names.
+    if (on_item or any(map(_CATALOGUE.fullmatch, words))) and words:
+        known = all(_CATALOGUE.fullmatch(word) or _QUALIFIER.fullmatch(word) for word in words)
+        return Subject.CATALOGUE if known else Subject.UNKNOWN
+    return Subject.PERSONAL if words and all(map(_ATTRIBUTE.fullmatch, words)) else Subject.UNKNOWN
 
 
 def is_about_a_business(column_name: str) -> bool:
@@ -56,11 +97,3 @@ def names_someone(column_name: str) -> bool:
 
 def _words_of(column_name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(anyascii(column_name[:200]))]
-
-
-def _has_personal_words(words: list[str]) -> bool:
-    if _FRAGMENTS.search("".join(words)) or any(map(_WORDS.fullmatch, words)):
-        return True
-    others = [word for word in words if not _ATTRIBUTE.fullmatch(word)]
-    of_someone = any(map(_SOMEONE.fullmatch, others))
-    return of_someone and (len(words) == 1 or len(others) < len(words))

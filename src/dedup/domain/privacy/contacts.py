@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
+from dedup.domain.matching.contact_keys import ContactKey, contact_keys
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.identifiers import HIDDEN, LDE, LDE_ID, HashedNumber, name_in
 from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, contacts_of_kind
@@ -19,8 +20,8 @@ ContactKind: TypeAlias = Literal["email", "phone", "address", "account", "number
 _WELL_FORMED = re.compile(r"\S@[^\s,;.]+\.\w")
 
 
-def contact_keys(person: Person, matcher: Matcher) -> list[str]:
-    """Return the contacts on a row, as the key index has them."""
+def written_contacts(person: Person, matcher: Matcher) -> list[str]:
+    """Return the contacts on a row, normalised and each with its kind."""
     keys = list(matcher.normaliser.contacts(person))
     # A mistyped address is no use to matching, but may well spell out a name.
     if person.email and "@" in person.email and not _WELL_FORMED.search(person.email):
@@ -30,16 +31,18 @@ def contact_keys(person: Person, matcher: Matcher) -> list[str]:
     return keys
 
 
-def contact_in(key: str) -> str:
-    """Return the contact that a key is for. An address has two keys: by town and by postal code."""
-    return key.partition(",")[0] if key.startswith(ADDRESS) else key
+def key_of(written: str) -> ContactKey:
+    """Return what a contact is judged under. An address is written by town and by postal code."""
+    return contact_keys(
+        [written.partition(",")[0] if written.startswith(ADDRESS) else written]
+    ).pop()
 
 
 def described(contact: str) -> tuple[ContactKind, str]:
     """Return a contact's kind, and its value as an operator may see it."""
     kinds: dict[str, ContactKind] = {EMAIL: "email", PHONE: "phone", ADDRESS: "address"}
     if kind := kinds.get(contact[:2]):
-        return kind, contact[2:]
+        return kind, (key_of(contact) if kind == "address" else contact)[2:]
     if contact.startswith(LDE):
         return "account", contact.removeprefix(LDE)
     return "number", f"{name_in(contact)} {HIDDEN}"
@@ -47,8 +50,8 @@ def described(contact: str) -> tuple[ContactKind, str]:
 
 def without_contacts(person: Person, goes: Callable[[str], bool], matcher: Matcher) -> Person:
     """Return a row without some contacts. Fields that hold none of them stay as written."""
-    keys = contact_keys(person, matcher)
-    gone = {key for key in keys if goes(contact_in(key))}
+    keys = written_contacts(person, matcher)
+    gone = {key for key in keys if goes(key)}
     if not gone:
         return person
     left = [key for key in keys if key not in gone]

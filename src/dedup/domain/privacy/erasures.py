@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 from hashlib import blake2b
+from typing import Final
 
 import attrs
 
 from dedup.domain.model.orders import LinkKey
+
+NO_SEAT: Final = ""
 
 
 @attrs.frozen(weakref_slot=False)
@@ -17,20 +20,27 @@ class Erasure:
     blocks whoever sits in its seat until it is lifted.
     """
 
-    # The seat that they had.
+    # The seat that they had, or `NO_SEAT` on an order that they were not known to be on.
     key: LinkKey
     at: datetime
     operator: str
-    # Tells apart two people who were erased from one seat.
+    # The same for all who left the order at once, and another for those who left it later.
     id: str = ""
     salt: str = ""
     hashes: tuple[str, ...] = ()
-    # The hashes of each fellow traveller who could be taken for them, such as a twin.
+    # The hashes of each fellow traveller who could be taken for anyone with this `id`: a twin, say.
     spared: tuple[tuple[str, ...], ...] = ()
     lifted: bool = False
     # On a person's first record only: all the records that went, and those left to be checked.
     erased: tuple[LinkKey, ...] = ()
     related: tuple[LinkKey, ...] = ()
+    # What the access log calls the person, such as "customer 17".
+    subject: str = ""
+
+    @property
+    def had_seat(self) -> bool:
+        """Whether the person is known to have been on the order."""
+        return self.key.order_person_id != NO_SEAT
 
     @property
     def blocks_seat(self) -> bool:

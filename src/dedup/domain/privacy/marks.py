@@ -5,14 +5,14 @@ the wrong one is then found by trying each value that is one typo away.
 """
 
 from collections.abc import Collection, Iterator, Set
-from datetime import date
+from datetime import date, timedelta
 from enum import IntEnum
 from itertools import product
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 from dedup.domain.comparison import likeness as like
-from dedup.domain.comparison.birth_dates import compare_birth_dates
+from dedup.domain.comparison.birth_dates import GENERATION_YEARS, compare_birth_dates
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.comparison.phonetics import spelling_key
 from dedup.domain.matching.identifiers import OrderIdentifiers
@@ -20,7 +20,7 @@ from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Person
 from dedup.domain.privacy.clues import Knows
 
-_UNDATED, _SECOND_NAME = "undated", "second name"
+UNDATED, _SECOND_NAME = "undated", "second name"
 _LONGEST_RETYPED = 30
 
 
@@ -58,6 +58,15 @@ class Reading(NamedTuple):
             marks.update(f"fb:{name}|{self.born}" for name in names)
             marks.update(f"lb:{surname}|{self.born}" for surname in self.surnames)
         return marks | {self.exact} if self.exact else marks
+
+    def with_mistyped_date(self) -> set[str]:
+        """Return the marks of those who have its first name, and a birth date one typo away."""
+        dates = _dates_near(self.born) if self.born else ()
+        return {f"fb:{name}|{born}" for born in dates for name in self.names}
+
+    def likenesses(self) -> set[str]:
+        """Return what it shares with anyone whom a row could fit as well, after one edit."""
+        return {*self.names, *filter(None, [self.born, self.exact])}
 
 
 class Marks:
@@ -99,12 +108,14 @@ class Marks:
         # Bartek alone may be Bartłomiej, but not if he is also written as Bartosz.
         known = [reading.names for reading in readings if reading.known]
         meant = frozenset.intersection(*known) if known else frozenset()
-        marks = set() if any(reading.born for reading in readings) else {_UNDATED}
+        marks = set() if any(reading.born for reading in readings) else {UNDATED}
         for reading in readings:
             word, born = reading.word, reading.born
             marks |= reading.pairs(meant | {spelling_key(word)} if word else ())
             if word and born:
                 marks.update(f"w:{word}|{gender}|{born}" for gender in reading.gender or "FM")
+            if reading.gender:
+                marks.add(f"g:{reading.gender}")
             if reading.second_initial:
                 marks |= {_SECOND_NAME, f"{_SECOND_NAME}:{reading.second_initial}"}
         return marks
@@ -121,7 +132,7 @@ class Marks:
         if "fb" in agreeing:
             return Fit.ALIKE if "lb" in agreeing else Fit.NEARLY
         if "fl" in agreeing:
-            if not row.born or has(_UNDATED):
+            if not row.born or has(UNDATED):
                 return Fit.PARTLY
             if self._has_mistyped_date(row, has):
                 return Fit.NEARLY
@@ -131,6 +142,15 @@ class Marks:
             if self._has_mistyped_name(row, has):
                 return Fit.NEARLY
         return Fit.NONE
+
+    def differs_in_one_field(self, row: Reading, has: Knows) -> bool:
+        """Say whether a row has three of a person's key fields, and is no twin, parent or child."""
+        agreeing = {mark[:2] for mark in row.pairs() if has(mark)}
+        if "lb" in agreeing:
+            return not row.known and has(f"g:{row.gender}")
+        if "fl" not in agreeing or not row.born:
+            return False
+        return any(has(f"w:{row.word}|{row.gender}|{born}") for born in _same_generation(row.born))
 
     def _has_mistyped_date(self, row: Reading, has: Knows) -> bool:
         for born in _dates_near(row.born):
@@ -161,6 +181,14 @@ def _words_near(word: str) -> Set[str]:
     for (head, tail), letter in product(cuts, ascii_lowercase):
         near |= {head + letter + tail, head + letter + tail[1:]}
     return near - {word, ""}
+
+
+def _same_generation(born: str) -> Iterator[date]:
+    year = int(born[:4])
+    day = date(max(year - GENERATION_YEARS + 1, date.min.year), 1, 1)
+    while day.year < min(year + GENERATION_YEARS, date.max.year):
+        yield day
+        day += timedelta(days=1)
 
 
 def _dates_near(born: str) -> Iterator[str]:

@@ -1,45 +1,15 @@
 """Finds the erased people in a version of an order, with nothing but their hashes."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.model.orders import PASSENGER, Person
-from dedup.domain.privacy.clues import Knows
-from dedup.domain.privacy.contacts import without_contacts
+from dedup.domain.model.orders import Person
+from dedup.domain.privacy.clues import Knows, contact_clues
+from dedup.domain.privacy.contacts import key_of, without_contacts
 from dedup.domain.privacy.erasures import Erasure, Hasher
-from dedup.domain.privacy.marks import Fit, Marks, Reading
-
-
-class Row(NamedTuple):
-    """A person on an order, read as written and with the two names swapped."""
-
-    person: Person
-    reading: Reading
-    swapped: Reading
-
-    @classmethod
-    def of(cls, person: Person, marks: Marks) -> "Row":
-        return cls(person, marks.read(person), marks.read(person, swapped=True))
-
-    def pairs(self) -> set[str]:
-        """Return marks of which the person has at least one, if this row is theirs."""
-        return self.reading.pairs() | self.swapped.pairs()
-
-    def fit(self, has: Knows, marks: Marks) -> Fit:
-        """Say how well it fits the person who has certain marks."""
-        return marks.fit(self.reading, has) or min(marks.fit(self.swapped, has), Fit.NEARLY)
-
-
-def account_mark(person: Person) -> str:
-    """Return the mark that decides first between namesakes born on one day."""
-    return f"account:{(person.lde_id or '').strip().upper()}"
-
-
-def seat_mark(seat: str) -> str:
-    """Return the mark that decides between namesakes whom nothing else tells apart."""
-    return f"seat:{seat}"
+from dedup.domain.privacy.lineup import Found, Lineup, Row, seat_mark
+from dedup.domain.privacy.marks import Fit, Marks
 
 
 def contact_mark(contact: str) -> str:
@@ -47,58 +17,32 @@ def contact_mark(contact: str) -> str:
     return f"contact:{contact}"
 
 
-def rows_of_person(
-    rows: Iterable[Row], has: Knows, spared: Collection[Knows], marks: Marks
-) -> list[Row]:
-    """Pick the rows of one order that fit a person, and fit them better than anyone `spared`."""
-    fits: dict[tuple[Reading, Knows], Fit] = {}
-
-    def claim(row: Row, knows: Knows) -> tuple[Fit, bool, bool]:
-        person = row.person
-        if (fit := fits.get((row.reading, knows))) is None:
-            fit = fits[row.reading, knows] = row.fit(knows, marks)
-        return fit, knows(account_mark(person)), knows(seat_mark(person.id))
-
-    fitting = [
-        (own[0], row)
-        for row in rows
-        if (own := claim(row, has))[0] and all(claim(row, other) < own for other in spared)
-    ]
-    # Nobody takes two seats, so a passenger who fits worse than another is someone else.
-    best = max((fit for fit, row in fitting if row.person.role == PASSENGER), default=Fit.NONE)
-    return [row for fit, row in fitting if fit == best or row.person.role != PASSENGER]
-
-
 class ErasedPeople:
     """The erasures of one order."""
 
-    def __init__(self, order_id: str, erasures: Iterable[Erasure], matcher: Matcher) -> None:
+    def __init__(self, order_id: str, erasures: Collection[Erasure], matcher: Matcher) -> None:
         self._matcher, self._marks = matcher, Marks(matcher)
-        self._blocked_seats: set[str] = set()
+        # Whether any of them is known to have been on it.
+        self.had_seats = any(erasure.had_seat for erasure in erasures)
+        self._blocked_seats = {done.key.order_person_id for done in erasures if done.blocks_seat}
         of_salt = defaultdict(list)
         for erasure in erasures:
             if erasure.salt:
                 of_salt[erasure.salt].append(erasure)
-            elif erasure.blocks_seat:
-                self._blocked_seats.add(erasure.key.order_person_id)
         # An order has one salt, unless a journal has brought another.
         self._salted = [
             (Hasher(order_id, salt), own, {hashed for erasure in own for hashed in erasure.hashes})
             for salt, own in of_salt.items()
         ]
 
-    @property
-    def has_hashes(self) -> bool:
-        """Whether anything is known of them beyond their seats."""
-        return bool(self._salted)
-
     def knows(self, clue: str) -> bool:
         """Say whether a clue in a text, or a mark, is an erased person's."""
         return any(hasher[clue] in hashes for hasher, _, hashes in self._salted)
 
     def take_along(self, contact: str) -> bool:
-        """Say whether a contact went with an erased person."""
-        return self.knows(contact_mark(contact))
+        """Say whether a written contact went with an erased person."""
+        # Erasures in format 2 hold an e-mail as it was written.
+        return self.knows(contact_mark(key_of(contact))) or self.knows(contact_mark(contact))
 
     def taken_from(self, people: Sequence[Person]) -> tuple[list[Person], set[str]]:
         """Blank their rows and take their contacts off the others. Return their seats too."""
@@ -112,34 +56,54 @@ class ErasedPeople:
 
     def _seats_among(self, people: Sequence[Person]) -> set[str]:
         seats = self._blocked_seats.intersection(person.id for person in people)
-        rows = [Row.of(person, self._marks) for person in people] if self._salted else []
-        nameless = {row.person.id: row.person for row in rows if not row.reading.exact}
+        rows = {who.id: Row.of(who, self._marks) for who in people} if self._salted else {}
         missing = 0
         for hasher, erasures, _ in self._salted:
-            rows_with: dict[str, dict[str, Row]] = defaultdict(dict)
-            for row in rows:
+            seats_with, at_once = defaultdict(set), defaultdict(list)
+            for seat, row in rows.items():
                 for mark in row.pairs():
-                    rows_with[hasher[mark]][row.person.id] = row
+                    seats_with[hasher[mark]].add(seat)
             for erasure in erasures:
-                near = {
-                    seat: row
-                    for hashed in erasure.hashes
-                    for seat, row in rows_with.get(hashed, {}).items()
-                }
-                has, *spared = (_knowing(own, hasher) for own in (erasure.hashes, *erasure.spared))
-                found = [
-                    r.person.id for r in rows_of_person(near.values(), has, spared, self._marks)
-                ]
-                # The source may have blanked their row, or it never had a name.
-                if (seat := erasure.key.order_person_id) in nameless and has(seat_mark(seat)):
-                    found.append(seat)
-                seats.update(found)
-                missing += not found
+                at_once[erasure.id].append(erasure)
+            for together in at_once.values():
+                hashes = {hashed for erasure in together for hashed in erasure.hashes}
+                near = set[str]().union(*(seats_with.get(hashed, ()) for hashed in hashes))
+                found, not_found = self._seats_of(together, hasher, rows, near)
+                seats |= found
+                missing += not_found
         # A row that this program has blanked, as in a queued order, may be in any seat.
-        blank = [
-            seat for seat, who in nameless.items() if who == blanked(who) and seat not in seats
-        ]
+        blank = [who.id for who in people if who == blanked(who) and who.id not in seats]
         return seats.union(sorted(blank)[:missing])
+
+    def _seats_of(
+        self, erasures: Sequence[Erasure], hasher: Hasher, rows: Mapping[str, Row], near: set[str]
+    ) -> tuple[set[str], int]:
+        """Return the seats of people who were erased at once, and how many were not found."""
+        spared = [hashes for erasure in erasures for hashes in erasure.spared]
+        wanted = [erasure.hashes for erasure in erasures]
+        lineup = Lineup(wanted, spared, self._marks, hasher.__getitem__)
+        found = lineup.identify(rows[seat] for seat in near)
+        if not erasures[0].had_seat:
+            return _seats_in(found if _is_beyond_doubt(found, lineup.knowing(0)) else []), 0
+        seats, missing, rows_found = _seats_in(found), 0, Counter[int]()
+        for some in found:
+            rows_found.update(dict.fromkeys(some.people, len(some.rows)))
+        seats_had = Counter(erasure.subject for erasure in erasures)
+        for number, erasure in enumerate(erasures):
+            has, row = lineup.knowing(number), rows.get(erasure.key.order_person_id)
+            if row is None or row.person.id in seats or not has(seat_mark(row.person.id)):
+                missing += not rows_found[number]
+            # The source may have blanked their row, or changed one key field beyond recognition.
+            elif not row.reading.exact or (
+                rows_found[number] < seats_had[erasure.subject]
+                and any(map(has, contact_clues(row.person)))
+                and not lineup.fits_a_spared(row)
+                and self._marks.differs_in_one_field(row.reading, has)
+            ):
+                seats.add(row.person.id)
+            else:
+                missing += not rows_found[number]
+        return seats, missing
 
 
 def blanked(person: Person) -> Person:
@@ -147,6 +111,14 @@ def blanked(person: Person) -> Person:
     return Person(person.id, role=person.role)
 
 
-def _knowing(hashes: Iterable[str], hasher: Hasher) -> Knows:
-    known = frozenset(hashes)
-    return lambda mark: hasher[mark] in known
+def _seats_in(found: Iterable[Found]) -> set[str]:
+    return {row.person.id for some in found for row in some.rows}
+
+
+def _is_beyond_doubt(found: Iterable[Found], has: Knows) -> bool:
+    """Say whether someone is on an order that they were not known to be on."""
+    return any(
+        some.fit >= Fit.ALIKE or any(map(has, contact_clues(row.person)))
+        for some in found
+        for row in some.rows
+    )

@@ -30,7 +30,6 @@ def import_files(
     files: tuple[Path, ...], dry_run: bool, source_name: str | None, allow_loss: bool, as_json: bool
 ) -> None:
     """Take orders from CSV, XLSX or JSON Lines files."""
-    from dedup.application.privacy.free_text import warning_about
     from dedup.domain.errors import NotFound
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
@@ -55,7 +54,11 @@ def import_files(
         line = _ignored(summary.identifiers_ignored, dedup.settings.identifier_key is not None)
         click.echo(line, err=as_json)
     if summary.free_text_columns:
-        say(f"Warning: {warning_about(summary.free_text_columns)}", err=True)
+        say(
+            "Left out, whole or in part, as no amounts, dates or catalogue data: "
+            f"{', '.join(summary.free_text_columns)}. To keep one, list it in files.order_columns.",
+            err=True,
+        )
     if not as_json:
         say("A dry run: nothing was stored." if dry_run else _totals(dedup.status()))
     fail_if_misread(summary, stored=not dry_run)

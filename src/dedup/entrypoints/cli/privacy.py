@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from dedup.entrypoints.cli.customers import print_dossier
 from dedup.entrypoints.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from dedup import ErasureReport, Expiry
+    from dedup import DataCleaning, ErasureReport, Expiry
 
 _id = click.argument("customer_id", metavar="[ID]", type=int, required=False)
 _link = click.option("--link", nargs=2, metavar="ORDER PERSON", help="For a skipped person.")
@@ -24,20 +25,35 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 _JOURNAL_FORMAT = 1
 _WHOSE = {
     "own": "nobody else uses it without them",
-    "orderer": "it is another person's, as orderer",
+    "orderer": "it is another person's",
     "elsewhere": "someone has it on an order without them",
+    "household": "someone who lives with them has it",
     "agency": "it is an agency's",
     "operator": "you chose so",
 }
+_WHY = {"column": "a personal column", "text": "text that is no catalogue data"}
 
 
 @click.command("export-person")
 @_id
 @_link
+@click.option("--doubtful", is_flag=True, help="List the texts that may be about someone else.")
+@click.option("--include", multiple=True, metavar="TEXT_ID", help="Export this one of them too.")
 @options.operator_option
-def export_person(customer_id: int | None, link: tuple[str, str] | None, operator: str) -> None:
+def export_person(
+    customer_id: int | None,
+    link: tuple[str, str] | None,
+    doubtful: bool,
+    include: tuple[str, ...],
+    operator: str,
+) -> None:
     """Print all of a person's records, and nobody else's data, as JSON."""
-    print_json(options.connect().privacy.export(_subject(customer_id, link), operator=operator))
+    privacy, subject = options.connect().privacy, _subject(customer_id, link)
+    if doubtful:
+        rows = map(attrs.astuple, privacy.doubtful_texts(subject, operator=operator))
+        print_table(rows, ("text id", "order", "item", "column", "text"))
+    else:
+        print_json(privacy.export(subject, operator=operator, include=include))
 
 
 @click.command()
@@ -113,6 +129,34 @@ def expire(
         say(f"People who never expire, as an order of theirs has no date: {result.undated:,}.")
 
 
+@click.command("clean-order-data")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Leave this column as it is.")
+@click.option("--dry-run", is_flag=True, help="List the columns, and remove nothing.")
+@_yes
+@options.json_option
+@options.operator_option
+@options.analytics_option
+def clean_order_data(
+    keep: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, operator: str
+) -> None:
+    """Remove notes, links and other free text from the order data that is already stored."""
+    dedup = options.connect()
+    clean = partial(dedup.privacy.clean_order_data, keep=keep, operator=operator)
+    if not (yes or dry_run) and (planned := clean(dry_run=True)).orders:
+        _print_cleaning(planned, "Would clean")
+        click.confirm("Remove these values? It cannot be undone", abort=True, err=True)
+    with progress_bar() as progress:
+        result = clean(dry_run=dry_run, progress=progress)
+        if not dry_run:
+            dedup.process(progress=progress)
+    if as_json:
+        print_json(result)
+    else:
+        _print_cleaning(result, "Would clean" if dry_run else "Cleaned")
+    if not dry_run and (waiting := dedup.status().outbox):
+        say(f"Analytics holds the old values until {waiting:,} queued orders are sent.", err=True)
+
+
 @click.group("seat-blocks")
 def seat_blocks() -> None:
     """The first release's erasures, which block whoever sits in the erased person's seat."""
@@ -154,7 +198,7 @@ def lift(link: tuple[str, str], yes: bool, operator: str) -> None:
 @click.command("access-log")
 @click.option("--person", "customer_id", type=int, metavar="ID", help="About this customer.")
 @_link
-@click.option("--operator", metavar="NAME", help="By this operator.")
+@click.option("--operator", metavar="NAME", help="By operators whose name holds this.")
 @click.option("--action", metavar="ACTION", help="Such as view, search, export or erase.")
 @click.option("--since", type=_DAY, metavar="DAY", help="From this day on, in UTC: 2026-01-31.")
 @click.option("--until", type=_DAY, metavar="DAY", help="Up to and including this day.")
@@ -241,14 +285,18 @@ def _print_plan(planned: "ErasureReport") -> None:
                 "",
                 found.order_id,
                 found.column,
-                "a personal column"
-                if found.reason == "column"
-                else f"holds someone's {found.reason.replace('_', ' ')}",
+                _WHY.get(found.reason, f"holds someone's {found.reason.replace('_', ' ')}"),
             )
             for found in planned.order_data
         )
     if planned.related:
         say(f"Others who will still carry the same contacts or name: {_listed(planned.related)}")
+
+
+def _print_cleaning(cleaning: "DataCleaning", verb: str) -> None:
+    if cleaning.columns:
+        print_table(cleaning.columns.items(), ("column", "orders"))
+    say(f"{verb} {cleaning.orders:,} orders.")
 
 
 def _confirm_expiry(due: "Expiry") -> bool:
@@ -274,4 +322,4 @@ def _subject(customer_id: int | None, link: tuple[str, str] | None) -> int | tup
     raise click.UsageError("Give either a customer's id or --link ORDER PERSON.")
 
 
-COMMANDS = (export_person, erase, expire, seat_blocks, access_log, journal)
+COMMANDS = (export_person, erase, expire, clean_order_data, seat_blocks, access_log, journal)

@@ -77,7 +77,13 @@ def _open_source(
     from dedup.adapters.exchange.source import SqlSource
 
     identifiers = Identifiers(settings.identifiers, settings.identifier_key)
-    source = SqlSource(_location(given), layout, setting=section, identifiers=identifiers)
+    source = SqlSource(
+        _location(given),
+        layout,
+        setting=section,
+        identifiers=identifiers,
+        also_copied=settings.retention.columns,
+    )
     owned.callback(source.close)
     return source
 

@@ -83,5 +83,7 @@ class Container:
         self.review_desk = once(
             ReviewDesk, self.reader, Factory(Review, writer), Factory(Turns, writer)
         )
-        self.privacy_desk = once(PrivacyDesk, writer, Factory(Privacy, writer))
+        self.privacy_desk = once(
+            PrivacyDesk, writer, Factory(Privacy, writer), settings.named_columns
+        )
         self.dead_letter_desk = once(DeadLetterDesk, Factory(DeadLetters, writer))

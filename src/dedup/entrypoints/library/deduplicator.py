@@ -185,10 +185,10 @@ class Deduplicator:
         from dedup.entrypoints.library.order_files import read_files
 
         files, source = [Path(path) for path in paths], source_named(source_name)
-        options, intake = self.settings.files, self._parts.intake()
+        intake = self._parts.intake()
         with self._parts.bench() as bench:
             orders, summary = read_files(
-                files, source, options, self._parts.reader(), bench, progress
+                files, source, self.settings, self._parts.reader(), bench, progress
             )
             if not allow_loss:
                 intake.refuse_replacing(orders, source)
@@ -379,5 +379,5 @@ class Deduplicator:
         """Test every connection and the source's mapping."""
         findings = doctor.examine(self._store, self._parts.status(), self._sources, self._sink)
         findings += doctor.examine_names(self._parts.reader(), self._sources)
-        findings += doctor.examine_order_data(self._parts.reader(), self._sources)
+        findings += doctor.examine_order_data(self._parts.reader(), self.settings.named_columns)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

@@ -1,22 +1,21 @@
 """`dedup doctor`: tests each connection, and changes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from dedup.application.intake.source_names import is_known
 from dedup.application.ports.diagnostics import Examinable, Finding
-from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Store
-from dedup.application.privacy.free_text import SAMPLE_ORDERS, free_text_columns, warning_about
+from dedup.application.privacy.stored_data import surplus_in
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
 from dedup.domain.errors import DedupError, NotFound, OutOfDate, Refused
-from dedup.domain.model.orders import Order
 from dedup.domain.model.sources import UNNAMED
 
 NOT_READ = "PESEL, passport and loyalty card numbers are not read: DEDUP_IDENTIFIER_KEY is not set."
 _NO_SOURCE = "No exchange database is set, so orders come from files only."
 _SHORTEST_KEY = 16
+_SAMPLE_ORDERS = 2_000
 
 
 def examine(
@@ -82,18 +81,17 @@ def examine_names(reader: Reader, sources: Mapping[str, object]) -> list[Finding
     return findings
 
 
-def examine_order_data(reader: Reader, sources: Mapping[str, OrderSource]) -> list[Finding]:
-    """Name the columns of free text among the first orders of the store and of each source."""
-    columns = set[str]()
-    # What cannot be read has a finding of its own.
+def examine_order_data(reader: Reader, named: Collection[str]) -> list[Finding]:
+    """Name the columns of the store's first orders that would not be let in today."""
+    # A store that cannot be read has a finding of its own.
     with suppress(DedupError), reader.reading() as uow:
-        sales = [record.sale for record in uow.orders.page(None, SAMPLE_ORDERS) if record.sale]
-        stored = (Order("", details=sale.details, items=sale.items) for sale in sales)
-        columns.update(free_text_columns(stored))
-    for source in sources.values():
-        with suppress(DedupError):
-            columns.update(free_text_columns(source.read(source.ids_after(None, SAMPLE_ORDERS))))
-    return [Finding("warning", "order data", warning_about(sorted(columns)))] if columns else []
+        if columns := surplus_in(uow.orders.page(None, _SAMPLE_ORDERS), named):
+            advice = (
+                f"Stored order data may be personal in: {', '.join(columns)}. Unless a program "
+                "passes it on purpose, remove it with `dedup clean-order-data`."
+            )
+            return [Finding("warning", "order data", advice)]
+    return []
 
 
 def _section(name: str) -> str:

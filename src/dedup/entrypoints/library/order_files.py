@@ -4,23 +4,22 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from dedup.adapters.files.options import FileOptions
 from dedup.adapters.files.orders.reader import read_file
 from dedup.application.intake.bundles import Bundle, Bundles
 from dedup.application.intake.screening import screen
 from dedup.application.intake.source_names import qualified
 from dedup.application.ports.workbench import Workbench
-from dedup.application.privacy.free_text import free_text_columns
 from dedup.application.reader import Reader
 from dedup.application.stages.misreadings import misreadings_in_file
 from dedup.application.summary import Progress, Summary
 from dedup.domain.model.orders import IncomingOrder, Order
+from dedup.entrypoints.settings.settings import Settings
 
 
 def read_files(
     paths: Sequence[Path],
     source: str,
-    options: FileOptions,
+    settings: Settings,
     reader: Reader,
     bench: Workbench,
     progress: Progress,
@@ -30,19 +29,25 @@ def read_files(
     def advance(files_done: int, fraction: float) -> None:
         progress("Reading", (files_done + fraction) / len(paths))
 
-    bundles, summary, free_text = Bundles(bench.pile()), Summary(), set[str]()
+    bundles, summary, left_out = Bundles(bench.pile()), Summary(), set[str]()
     matcher, today, pack = reader.matcher, reader.clock().date(), partial(_bundled, source)
     for done, path in enumerate(paths):
         first = len(bundles)
         for bundle in read_file(
-            path, options, matcher.identifiers, bench, pack, partial(advance, done)
+            path,
+            settings.files,
+            matcher.identifiers,
+            bench,
+            pack,
+            partial(advance, done),
+            also=settings.retention.columns,
+            left_out=left_out.update,
         ):
             bundles.add(bundle)
         screened = (screen(order, matcher.identifiers).order for order in bundles.orders(first))
         readable = (order for order in screened if isinstance(order, Order))
         summary.misreadings += misreadings_in_file(str(path), readable, matcher, today)
-        free_text.update(free_text_columns(bundles.orders(first)))
-    summary.free_text_columns = tuple(sorted(free_text))
+    summary.free_text_columns = tuple(sorted(left_out))
     return bundles, summary
 
 

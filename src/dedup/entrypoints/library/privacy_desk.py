@@ -5,7 +5,7 @@ through the runner.
 """
 
 from collections.abc import Callable, Collection
-from datetime import date
+from datetime import date, datetime
 
 import attrs
 
@@ -14,10 +14,12 @@ from dedup.application.privacy import journal
 from dedup.application.privacy.access_log import read_access_log
 from dedup.application.privacy.dossiers import Dossier
 from dedup.application.privacy.erasure_scope import ErasureReport
+from dedup.application.privacy.exported_data import DoubtfulText
 from dedup.application.privacy.journal import Journal
 from dedup.application.privacy.privacy import Choices, Privacy
 from dedup.application.privacy.retention import Expiry, Retention
 from dedup.application.privacy.sessions import Sessions
+from dedup.application.privacy.stored_data import DataCleaning, clean_order_data
 from dedup.application.privacy.subjects import Subject
 from dedup.application.summary import Progress, silently
 from dedup.application.transaction import Writer
@@ -32,14 +34,24 @@ class PrivacyDesk:
 
     _writer: Writer
     _privacy: Privacy
+    _named_columns: Collection[str]
 
     def view(self, subject: int | Link, *, operator: str = LIBRARY) -> Dossier:
         """Return a person's records as an operator sees them, and put the viewing on record."""
         return self._privacy.view(_subject(subject), operator)
 
-    def export(self, subject: int | Link, *, operator: str = LIBRARY) -> Dossier:
-        """Return all of a person's records and nobody else's data, to be handed over to them."""
-        return self._privacy.export(_subject(subject), operator)
+    def export(
+        self, subject: int | Link, *, operator: str = LIBRARY, include: Collection[str] = ()
+    ) -> Dossier:
+        """Return all of a person's records and nobody else's data, to be handed over to them.
+
+        `include` has the ids of those `doubtful_texts` that the officer has found to be theirs.
+        """
+        return self._privacy.export(_subject(subject), operator, _texts(include))
+
+    def doubtful_texts(self, subject: int | Link, *, operator: str = LIBRARY) -> list[DoubtfulText]:
+        """List the order data that `export` holds back, since it may be about someone else."""
+        return self._privacy.doubtful_texts(_subject(subject), operator)
 
     def preview_erasure(
         self, subject: int | Link, *, keep: Collection[str] = (), remove: Collection[str] = ()
@@ -64,9 +76,16 @@ class PrivacyDesk:
         """
         return self._privacy.erase(_subject(subject), operator, _choices(keep, remove), seen)
 
-    def past_erasure(self, subject: int | Link) -> ErasureReport | None:
-        """Return `erased` and `related` of an erasure that was done, or None if there was none."""
-        return self._privacy.past_erasure(_subject(subject))
+    def is_erased(self, subject: int | Link) -> bool:
+        """Say whether a customer has been erased, or the person who is in a seat now."""
+        return self._privacy.is_erased(_subject(subject))
+
+    def past_erasure(self, subject: int | Link, at: datetime | None = None) -> ErasureReport | None:
+        """Return `erased` and `related` of an erasure that was done, or None if there was none.
+
+        Of several from one seat it is the one done `at` that time, or else the latest.
+        """
+        return self._privacy.past_erasure(_subject(subject), at)
 
     def expire(
         self,
@@ -96,6 +115,21 @@ class PrivacyDesk:
             retention.note_done()
         return result
 
+    def clean_order_data(
+        self,
+        *,
+        keep: Collection[str] = (),
+        dry_run: bool = False,
+        operator: str = LIBRARY,
+        progress: Progress = silently,
+    ) -> DataCleaning:
+        """Remove the stored order data that a source or a file would not let in.
+
+        The columns that the settings name stay, and so do those in `keep`.
+        """
+        named = {*self._named_columns, *_texts(keep)}
+        return clean_order_data(self._writer, named, operator, progress, dry_run=dry_run)
+
     def seat_blocks(self) -> list[Erasure]:
         """List the erasures of the first release, which keep everyone out of their seats."""
         return self._privacy.seat_blocks()
@@ -119,7 +153,7 @@ class PrivacyDesk:
         since: date | None = None,
         until: date | None = None,
     ) -> list[Access]:
-        """List who saw whom, newest first. A `person` is found under their earlier ids too."""
+        """List who saw whom, newest first. `operator` may be part of a name, in any case."""
         return read_access_log(
             self._writer,
             offset,
@@ -150,5 +184,9 @@ def _subject(subject: int | Link) -> Subject:
 
 
 def _choices(keep: Collection[str], remove: Collection[str]) -> Choices:
+    return Choices(_texts(keep), _texts(remove))
+
+
+def _texts(texts: Collection[str]) -> Collection[str]:
     # Text is a collection too, of letters.
-    return Choices(*([texts] if isinstance(texts, str) else texts for texts in (keep, remove)))
+    return [texts] if isinstance(texts, str) else texts

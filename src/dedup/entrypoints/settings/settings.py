@@ -186,6 +186,17 @@ class Settings:
         """Whether any exchange database is set."""
         return self.source_db is not None or bool(self.sources)
 
+    @property
+    def named_columns(self) -> set[str]:
+        """The further columns that a setting asks to keep, whatever they hold."""
+        tables = [
+            table
+            for layout in (self.source, *self.sources.values())
+            for table in (layout.orders, layout.items)
+        ]
+        copied = {name for table in tables for name in table.copy or ()}
+        return copied.union(self.files.order_columns or (), self.retention.columns)
+
     @classmethod
     def load(
         cls, path: str | os.PathLike[str] | None = None, environ: Mapping[str, str] | None = None

@@ -36,8 +36,8 @@ _ROUTES: Final[dict[tuple[Role, ...], str]] = {
         POST /api/dead-letters/{id}/retry /api/dead-letters/{id}/discard
     """,
     ("admin",): """
-        GET /erase /erased /access-log /api/access-log
-        POST /export /erase /api/export /api/erase /api/erase/preview
+        GET /export /erase /erased /access-log /api/access-log
+        POST /export /erase /api/export /api/export/doubtful /api/erase /api/erase/preview
     """,
     (*OPERATORS, "service"): """
         GET /api/orders /api/resolve /openapi.json

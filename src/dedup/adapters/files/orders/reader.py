@@ -1,7 +1,7 @@
 """Reads an order file of any size in little memory."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -40,10 +40,14 @@ def read_file(
     bench: Workbench,
     pack: Callable[[list[IncomingOrder]], T],
     advance: Callable[[float], None],
+    *,
+    also: Collection[str] = (),
+    left_out: Callable[[list[str]], None] = lambda columns: None,
 ) -> Iterator[T]:
     """Yield the orders as they first appear, some thousands at a time, as `pack` returns them.
 
-    `BadInput` can come after the last of them. `advance` hears what fraction is done.
+    `BadInput` can come after the last of them. `advance` hears what fraction is done, and
+    `left_out` which further columns were not recognised. Those in `also` are kept in any case.
     """
 
     def excused(header: Header) -> Sequence[str]:
@@ -53,7 +57,7 @@ def read_file(
         header, pile = table.header, bench.pile()
         numbers, chunks = IdentifierColumns(header, identifiers), Chunks(header, pile)
         further = [name for name in header.further if name not in numbers.names]
-        details = OrderDetails(further, options.order_columns)
+        details = OrderDetails(further, options.order_columns, also)
         dates = Dates(options.date_format, options.zone, table.day_zero)
         reader = ChunkReader(
             path.name, header, numbers, details, dates, Amounts(options.decimal_mark)
@@ -62,6 +66,7 @@ def read_file(
             _learn(reader, chunks.add(batch))
             if count % 50 == 0:
                 advance(_ROWS_SHARE * table.fraction_read())
+        left_out(details.settle())
         if details.columns:
             varying = bench.run(partial(reader.varying_columns, chunk) for chunk in chunks)
             details.leave_out(set(chain.from_iterable(varying)))
@@ -89,8 +94,9 @@ def read_orders(
 
 
 def _learn(reader: ChunkReader, batch: Batch) -> None:
-    """Only the whole file can settle 03/04/1985 or 1,234."""
+    """Only the whole file can settle 03/04/1985, 1,234, or what a further column holds."""
     known = reader.header.known
+    reader.details.learn(batch, reader.header)
     dates = (batch.column(known.get(name)) for name in ("birth_date", "modified_at", "ordered_at"))
     reader.dates.learn(filter(None, map(cells.written, set(chain.from_iterable(dates)))))
     amounts = batch.column(known.get("total_amount"))

@@ -6,11 +6,10 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from dedup.application.intake.redaction import Reason
 from dedup.application.privacy.access_log import named
-from dedup.application.privacy.contact_owners import Ownership
-from dedup.application.privacy.erasure_scope import ErasureReport
+from dedup.application.privacy.erasure_scope import ErasureReport, Reason
 from dedup.domain.errors import BadInput
+from dedup.domain.matching.ownership import Whose
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.phrases import phrase
 from dedup.domain.privacy.contacts import ContactKind
@@ -32,6 +31,10 @@ class Subject(bodies.Body):
         return _one_subject(self.customer_id, self.link.key if self.link else None)
 
 
+class ExportRequest(Subject):
+    include: list[str] = Field([], max_length=900, description="Ids of doubtful texts to export.")
+
+
 class ErasureRequest(Subject):
     show_contacts: bool = Field(False, description="Give their values, which goes on record.")
     keep: list[str] = Field([], max_length=100, description="Contacts to leave on others' rows.")
@@ -43,8 +46,8 @@ class ErasedContact(BaseModel):
     kind: ContactKind
     value: str | None = Field(description="Only with show_contacts.")
     goes: bool
-    reason: Ownership | Literal["operator"]
-    records: list[replies.LinkKey] = Field(description="Others on their orders who carry it.")
+    reason: Whose | Literal["operator"]
+    records: list[replies.LinkKey] = Field(description="Others who carry it.")
 
 
 class ErasedOrderData(BaseModel):
@@ -61,6 +64,14 @@ class Erasure(BaseModel):
     fingerprint: str
 
 
+class DoubtfulText(BaseModel):
+    id: str
+    order_id: str
+    item_id: str | None
+    column: str | None
+    text: str
+
+
 class Access(BaseModel):
     at: datetime
     operator: str
@@ -69,9 +80,15 @@ class Access(BaseModel):
 
 
 @router.post("/export", response_model=replies.Dossier)
-def export(dedup: Dedup, who: Who, body: Subject) -> Any:
+def export(dedup: Dedup, who: Who, body: ExportRequest) -> Any:
     """All of a person's records, and nobody else's data."""
-    return plain(dedup.privacy.export(body.named(), operator=who.name))
+    return plain(dedup.privacy.export(body.named(), operator=who.name, include=body.include))
+
+
+@router.post("/export/doubtful", response_model=list[DoubtfulText])
+def doubtful_texts(dedup: Dedup, who: Who, body: Subject) -> Any:
+    """The order data that an export holds back, since it may be about someone else."""
+    return plain(dedup.privacy.doubtful_texts(body.named(), operator=who.name))
 
 
 @router.post("/erase/preview", response_model=Erasure)

@@ -20,10 +20,18 @@ class WordMatch(BaseModel):
     value: str = Field(description="What is stored, in the form in which it is compared.")
 
 
+class Contacts(BaseModel):
+    best_email: str | None
+    best_phone: str | None
+    agencies: list[str] = Field(description="Those of the customer's that are an agency's.")
+    borrowed: list[str] = Field(description="Those that reach another person.")
+
+
 class SearchHit(BaseModel):
     customer: replies.Customer | None
     skipped: replies.Skipped | None
     matches: list[WordMatch]
+    contacts: Contacts | None
 
 
 class SearchResults(BaseModel):

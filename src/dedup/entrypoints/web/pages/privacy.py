@@ -1,7 +1,7 @@
 """Export, erasure and the access log."""
 
 import json
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Annotated
 
@@ -21,7 +21,7 @@ router = APIRouter()
 
 _ACTIONS = (
     *("view", "list", "search", "lookup", "export", "erase", "expire", "lift", "undo", "discard"),
-    *("sign_in", "sign_out"),
+    *("clean", "sign_in", "sign_out"),
 )
 
 
@@ -31,14 +31,20 @@ def _subject(customer: int | None = None, link: str = "") -> int | LinkKey:
 
 Subject = Annotated[int | LinkKey, Depends(_subject)]
 Contacts = Annotated[list[str] | None, Form(max_length=100)]
+TextIds = Annotated[list[str] | None, Form(max_length=900)]
 Typed = Annotated[str, Query(max_length=500)]
 # A form sends an empty text for a day that was not chosen.
 Day = Annotated[date | None, BeforeValidator(lambda text: text or None)]
 
 
+@router.get("/export")
+def doubtful_texts(view: View, dedup: Dedup, who: Who, subject: Subject) -> Response:
+    return view.render("export", texts=dedup.privacy.doubtful_texts(subject, operator=who.name))
+
+
 @router.post("/export")
-def export(dedup: Dedup, who: Who, subject: Subject) -> Response:
-    dossier = dedup.privacy.export(subject, operator=who.name)
+def export(dedup: Dedup, who: Who, subject: Subject, include: TextIds = None) -> Response:
+    dossier = dedup.privacy.export(subject, operator=who.name, include=include or ())
     name = f"customer-{dossier.customer.id}" if dossier.customer else "person"
     return Response(
         json.dumps(plain(dossier), ensure_ascii=False, indent=2),
@@ -50,7 +56,7 @@ def export(dedup: Dedup, who: Who, subject: Subject) -> Response:
 @router.get("/erase")
 def preview(view: View, dedup: Dedup, who: Who, subject: Subject) -> Response:
     # The browser's Back button leads here.
-    if dedup.privacy.past_erasure(subject):
+    if dedup.privacy.is_erased(subject):
         return _to_outcome(subject)
     report = dedup.privacy.preview_erasure(subject)
     dossier = dedup.privacy.view(subject, operator=who.name)
@@ -70,15 +76,15 @@ def erase(
     if not sure:
         raise BadInput(phrase("erasure_unconfirmed", "Tick the box to confirm the erasure."))
     # A colleague may have been first, and their choice of contacts stands.
-    if dedup.privacy.past_erasure(subject):
+    if dedup.privacy.is_erased(subject):
         return _to_outcome(subject, notice="erased_before")
     dedup.privacy.erase(subject, operator=who.name, keep=keep or (), remove=remove or (), seen=seen)
     return _to_outcome(subject)
 
 
 @router.get("/erased")
-def outcome(view: View, dedup: Dedup, subject: Subject) -> Response:
-    if report := dedup.privacy.past_erasure(subject):
+def outcome(view: View, dedup: Dedup, subject: Subject, at: datetime | None = None) -> Response:
+    if report := dedup.privacy.past_erasure(subject, at):
         return view.render("erased", report=report)
     raise NotFound(phrase("not_erased", "No erasure of this person is on record."))
 

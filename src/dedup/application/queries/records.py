@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import attrs
@@ -11,7 +12,7 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import ERASED, OrderLink
 from dedup.domain.model.orders import ORDERER, LinkKey, Order, Person
-from dedup.domain.privacy.contacts import contact_keys
+from dedup.domain.privacy.contacts import written_contacts
 
 
 @attrs.frozen(eq=False)
@@ -29,10 +30,10 @@ class Record:
     # The version in the inbox that they are on, unless it is the stored one.
     queued: Order | None = None
 
-    def contact_keys(self, matcher: Matcher) -> list[str]:
+    def contacts(self, matcher: Matcher) -> list[str]:
         """Return the row's contacts, with those that have been replaced."""
         return [
-            *contact_keys(self.person, matcher),
+            *written_contacts(self.person, matcher),
             *(self.link.past_contacts if self.link else ()),
         ]
 
@@ -85,12 +86,20 @@ class Surroundings:
     def __init__(self, uow: UnitOfWork) -> None:
         self.uow = uow
         self.orders: dict[str, StoredOrder] = {}
-        self.queued = list(queued_records(uow))
-        self._queued_on = defaultdict(list)
-        for record in self.queued:
-            self._queued_on[record.key.order_id].append(record)
         self._stored: dict[LinkKey, Record] = {}
         self._loaded: set[str] = set()
+
+    @cached_property
+    def queued(self) -> list[Record]:
+        """Everyone in the inbox and in the dead letters."""
+        return list(queued_records(self.uow))
+
+    @cached_property
+    def _queued_on(self) -> dict[str, list[Record]]:
+        on_order = defaultdict(list)
+        for record in self.queued:
+            on_order[record.key.order_id].append(record)
+        return on_order
 
     def load(self, order_ids: Iterable[str]) -> None:
         """Read the orders that have not been read yet, in a few statements."""

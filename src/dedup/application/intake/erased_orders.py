@@ -1,0 +1,65 @@
+"""Takes the erased people off each new version of the orders that they were on."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+import attrs
+
+from dedup.application.intake.catalogue import Catalogue
+from dedup.application.intake.redaction import Redaction
+from dedup.application.ports.records import Sale
+from dedup.application.ports.store import UnitOfWork
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.model.orders import Order
+from dedup.domain.privacy.leftovers import WITHHELD, Leftovers, Place, Stays, texts_in
+from dedup.domain.privacy.recognition import ErasedPeople
+
+
+class ErasedOrder(NamedTuple):
+    """An order that has erasures: whom they recognise, and which of its text may stay."""
+
+    people: ErasedPeople
+    stays: Stays
+
+    def cleaned(self, order: Order) -> tuple[Order, set[str]]:
+        """Return a version without the people, their contacts and their text, and their seats."""
+        people, seats = self.people.taken_from(order.people)
+        order = Redaction(self.people.knows).of(order)
+        if seats or self.people.had_seats:
+            order = Leftovers(self.stays).of(order, seats)
+        return attrs.evolve(order, people=people), seats
+
+
+def erased_orders(
+    uow: UnitOfWork, order_ids: Collection[str], matcher: Matcher, afresh: Catalogue | None = None
+) -> dict[str, ErasedOrder]:
+    """Load those of the orders that have erasures.
+
+    What is stored of their data has been judged, and that holds. To judge it again, give `afresh`.
+    """
+    on_order = defaultdict(list)
+    for erasure in uow.erasures.of_orders(order_ids):
+        if not erasure.lifted:
+            on_order[erasure.key.order_id].append(erasure)
+    judged = uow.orders.get_many(on_order) if on_order and not afresh else {}
+    catalogue = afresh or Catalogue(uow)
+    return {
+        order_id: ErasedOrder(
+            ErasedPeople(order_id, erasures, matcher),
+            staying_on(order_id, catalogue, judged[order_id].sale if order_id in judged else None),
+        )
+        for order_id, erasures in on_order.items()
+    }
+
+
+def staying_on(order_id: str, catalogue: Catalogue, judged: Sale | None = None) -> Stays:
+    """Ask the catalogue only of new text, so that reading an order again changes nothing."""
+    stored = list(texts_in(judged.details, judged.items)) if judged else []
+    kept = {text for _, text in stored}
+    withheld = {place for place, text in stored if text.startswith(WITHHELD)}
+
+    def stays(place: Place, text: str) -> bool:
+        return text in kept or (place not in withheld and catalogue.has(text, order_id))
+
+    return stays

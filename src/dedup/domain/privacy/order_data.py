@@ -1,0 +1,163 @@
+"""Which of an order's further data is let in, when no setting names its column.
+
+Amounts and dates are, and so is catalogue data: the names of what is sold, where and how. Whatever
+is not recognised as one of these stays out.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, Final
+
+import attrs
+
+from dedup.domain.privacy.clues import first_names_in
+from dedup.domain.privacy.columns import Subject, subject_of
+
+# Text that this many orders have is a catalogue's, and says nothing about anyone on them.
+SEVERAL_ORDERS: Final = 3
+
+_CURRENCY = r"(?:[A-Z]{3}|z[łl]\.?|[€$£%])"
+# A longer number is a phone, an account or a document.
+_FIGURE = r"(?:\d{1,7}|\d{1,3}[ \xa0.,]\d{3}|\d(?:[ \xa0.,]\d{3}){2})(?:[.,]\d{1,6})?"
+_DAY = r"(?:\d{4}([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:\d\d){1,2})"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?"
+_UNIT = rf"(?:{_CURRENCY}|(?:day|night|week|hour)s?|dni|dzień|noc[ey]?|kg|km)"
+_AMOUNT = re.compile(rf"[-+]?(?:{_CURRENCY} ?)?[-+]?{_FIGURE}(?: ?{_UNIT})?|-?inf(?:inity)?|nan")
+_MOMENT = re.compile(rf"{_DAY}(?:[T ]{_TIME})?|{_TIME}|\d{{4}}-(?:0\d|1[0-2])")
+_PERIOD = re.compile(r" (?:-|\u2013|/|do|to) |\u2013")
+_FLAGS = frozenset({"true", "false", "yes", "no", "tak", "nie", "prawda", "fałsz"})
+_SEAT_LABEL = re.compile(r"[A-Z]{0,2}\d{1,3}[A-Z]?")
+# A link, an e-mail, a computer's address, or a number of eight digits or more.
+_LEADS_TO_SOMEONE = re.compile(
+    r"://|www\.|@|\w\.[a-z]{2,}/|^/\w|\?\w+=|\d+\.\d+\.\d+\.\d|::|(?:[0-9a-f]+:){3}|[0-9a-f]{16}"
+    r"|\d(?:[ -]?\d){7}",
+    re.IGNORECASE,
+)
+_ANY_DAY = re.compile(rf"(?<![\d.-]){_DAY}(?![\d.-]\d|\d)")
+_LONGEST_NAME, _MOST_WORDS_IN_NAME, _MOST_WORDS_IN_CATEGORY = 150, 16, 6
+_MOST_SAMPLED = 10_000
+
+
+def is_amount_or_date(value: object) -> bool:
+    """Say whether a value is a figure, a date, a period or a flag, however it is written."""
+    if isinstance(value, str):
+        return len(value) <= _LONGEST_NAME and _reads_as_amount_or_date(value.strip())
+    if isinstance(value, int | float | Decimal):
+        return not abs(float(value)) >= 10**7
+    return value is None or isinstance(value, date)
+
+
+def is_seat_label(value: object) -> bool:
+    """Say whether a value is a short code or count, such as `P2`, `12A` or 3."""
+    return bool(_SEAT_LABEL.fullmatch(str(value)))
+
+
+def names_a_field(key: object) -> bool:
+    """Tell the nested keys `room_type`, `roomType` and `P2` from `Honorata`."""
+    text = str(key)
+    return is_seat_label(text) or (text.isidentifier() and text.isascii() and not text.istitle())
+
+
+@attrs.frozen
+class ColumnFilter:
+    """Lets through the values of one column that are recognised."""
+
+    subject: Subject
+    # In a column of unknown name whose values mostly repeat: those that do.
+    categories: frozenset[str] = frozenset()
+
+    def __call__(self, value: Any) -> Any:
+        """Return what may be kept of a value, or None. Nested values go by their own keys."""
+        if self.subject is Subject.PERSONAL:
+            return None
+        if isinstance(value, Mapping):
+            on_item = self.subject is Subject.CATALOGUE
+            kept = (
+                (key, ColumnFilter(subject_of(str(key), on_item=on_item))(inner))
+                for key, inner in value.items()
+                if names_a_field(key)
+            )
+            return {key: inner for key, inner in kept if inner is not None} or None
+        if isinstance(value, list | tuple):
+            return [inner for inner in map(self, value) if inner is not None] or None
+        return value if self._recognises(value) else None
+
+    def _recognises(self, value: object) -> bool:
+        if self.subject is Subject.PEOPLE:
+            return is_seat_label(value)
+        if is_amount_or_date(value) or is_seat_label(value):
+            return True
+        if not isinstance(value, str):
+            return False
+        if self.subject is Subject.CATALOGUE:
+            return _may_be_a_name(value)
+        # A new destination has yet to repeat, but is written as a name is, unlike a remark.
+        return bool(self.categories) and (
+            value in self.categories or (_may_be_a_category(value) and _is_capitalised(value))
+        )
+
+
+class ColumnSample:
+    """Some of a column's texts, with a few of the orders that have each."""
+
+    def __init__(self, name: str, *, on_item: bool = False) -> None:
+        self.subject = subject_of(name, on_item=on_item)
+        self._orders_with: dict[str, set[str]] = {}
+
+    def add(self, cells: Iterable[tuple[str, object]]) -> None:
+        """Take pairs of an order's id and its value."""
+        seen = self._orders_with
+        for order_id, text in cells:
+            if not isinstance(text, str):
+                continue
+            if (orders := seen.get(text)) is None:
+                if len(seen) < _MOST_SAMPLED and not is_amount_or_date(text):
+                    seen[text] = {order_id}
+            elif len(orders) < SEVERAL_ORDERS:
+                orders.add(order_id)
+
+    def filter(self) -> ColumnFilter:
+        """Judge the column. One of unknown name holds categories if most of its texts repeat."""
+        common = frozenset(
+            text
+            for text, orders in self._orders_with.items()
+            if len(orders) >= SEVERAL_ORDERS and _may_be_a_category(text)
+        )
+        repeats = self.subject is Subject.UNKNOWN and 2 * len(common) > len(self._orders_with)
+        return ColumnFilter(self.subject, common if repeats else frozenset())
+
+    def loses_anything(self) -> bool:
+        """Say whether the filter keeps the column out, or any of the sampled texts."""
+        return self.subject is Subject.PERSONAL or None in map(self.filter(), self._orders_with)
+
+
+@lru_cache(50_000)
+def _reads_as_amount_or_date(text: str) -> bool:
+    if len(text) <= 1 or text.lower() in _FLAGS or _AMOUNT.fullmatch(text):
+        return True
+    return all(map(_MOMENT.fullmatch, _PERIOD.split(text, 1)))
+
+
+def _may_be_a_name(text: str) -> bool:
+    return len(text) <= _LONGEST_NAME and _is_short_and_leads_nowhere(text)
+
+
+@lru_cache(50_000)
+def _is_short_and_leads_nowhere(text: str) -> bool:
+    is_short = len(text.split()) <= _MOST_WORDS_IN_NAME
+    return is_short and not _LEADS_TO_SOMEONE.search(_ANY_DAY.sub("day", text))
+
+
+def _may_be_a_category(text: str) -> bool:
+    return (
+        _may_be_a_name(text)
+        and len(text.split()) <= _MOST_WORDS_IN_CATEGORY
+        and not first_names_in(text)
+    )
+
+
+def _is_capitalised(text: str) -> bool:
+    return not any(word[0].islower() for word in text.split())
