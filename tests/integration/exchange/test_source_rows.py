@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from dedup.adapters.exchange.layout import SourceLayout
+from dedup.adapters.exchange.layout import OrdersTable, SourceLayout
 from dedup.domain.model.orders import Person, UnreadableOrder
 from tests.exchanges import create_exchange, write_orders
 from tests.integration.databases import (

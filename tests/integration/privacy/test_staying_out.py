@@ -13,7 +13,7 @@ from tests.integration.privacy.shop import ELA, TOMEK, ZOSIA
 
 @pytest.mark.parametrize(
     "edit",
-    [{"birth_date": date(1983, 12, 5)}, {"first_name": "Xymenna"}, {"last_name": "Bem"}],
+    [{"birth_date": date(1983, 12, 5)}, {"first_name": "Bożydara"}, {"last_name": "Bem"}],
     ids=str,
 )
 def test_a_row_in_her_seat_with_her_contacts_and_three_key_fields_is_hers(shop, edit):
@@ -89,8 +89,7 @@ def test_hundreds_of_one_name_stay_out_and_those_who_remain_stay_in(shop):
     shop.sell("A", *crowd, details={"powrot": "2009-07-14"})
     shop.sell("B", *crowd[:10], details={"powrot": "2999-07-14"})
     shop.dedup.privacy.expire(5, column="powrot")
-    before = shop.seats("A")
-    assert (set(before[:10]), before.count("erased") > 100) == ({"Jan"}, True)
+    assert shop.seats("A").count("erased") == 110
     shop.sell("A", *reversed(crowd), details={"powrot": "2009-07-14"})
-    assert shop.seats("A").count("erased") == before.count("erased")
+    assert shop.seats("A").count("erased") == 110
     assert shop.customer("A", 120) == shop.customer("B", 1)

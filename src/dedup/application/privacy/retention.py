@@ -1,14 +1,16 @@
 """Erases the people whose latest order is older than the company wants to keep."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, date
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import attrs
+from more_itertools import constrained_batches
 
 from dedup.application.intake.catalogue import Catalogue
 from dedup.application.policy import LONGEST_YEARS
@@ -79,6 +81,8 @@ class Due(NamedTuple):
     period: Period
     subjects: list[Subject]
     counts: Expiry
+    # Where each batch ends. None ends inside an order, since each would then work on all of it.
+    batch_ends: list[int]
 
 
 @attrs.frozen
@@ -110,15 +114,18 @@ class Retention:
                 if verdicts == {True} and returning.isdisjoint(keys):
                     due.append((keys[0], subject))
         subjects = [subject for _, subject in sorted(due)]
-        return Due(period, subjects, Expiry(*_counts(subjects), undated, people, period.before))
+        sizes = Counter(key.order_id for key, _ in sorted(due)).values()
+        batches = constrained_batches(sizes, BATCH_PEOPLE, get_len=int, strict=False)
+        counts = Expiry(*_counts(subjects), undated, people, period.before)
+        return Due(period, subjects, counts, list(accumulate(map(sum, batches))))
 
     def expire(self, due: Due, operator: str) -> Iterator[tuple[int, Expiry]]:
         """Erase them a batch at a time, yielding how many have been dealt with, and the totals."""
         require_operator(operator)
         done = attrs.evolve(due.counts, customers=0, skipped=0)
-        for start in range(0, len(due.subjects), BATCH_PEOPLE):
+        for start, end in pairwise([0, *due.batch_ends]):
             time.sleep(_PAUSE_SECONDS if start else 0)
-            batch = due.subjects[start : start + BATCH_PEOPLE]
+            batch = due.subjects[start:end]
             with self._writer.transaction(long_running=True) as tx:
                 customers, skipped = _counts(_expire(tx, batch, due.period, operator))
                 tx.commit()
@@ -126,7 +133,7 @@ class Retention:
             done = attrs.evolve(
                 done, customers=done.customers + customers, skipped=done.skipped + skipped
             )
-            yield start + len(batch), done
+            yield end, done
 
     def note_done(self) -> None:
         """Record that nobody is due now, so that no runner looks again for a day."""
