@@ -71,6 +71,7 @@ from .domain.matching.rules import Verdict as Verdict
 from .domain.model.contacts import Contacts as Contacts
 from .domain.model.customers import Customer as Customer
 from .domain.model.decisions import Decision as Decision
+from .domain.model.decisions import Trace as Trace
 from .domain.model.identifiers import Identifier as Identifier
 from .domain.model.links import Join as Join
 from .domain.model.links import SkippedPerson as SkippedPerson

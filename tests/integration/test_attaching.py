@@ -189,7 +189,7 @@ def test_the_seats_next_holder_inherits_no_attachment(new_dedup, successor):
     dedup.review.attach(X, jan, note="he phoned")
     book(dedup, X=successor)
     assert exported_id(dedup) != id_of(dedup, A) == jan
-    assert [(made.state, made.note) for made in dedup.review.decisions()] == [("lapsed", "")]
+    assert [(made.state, made.note) for made in dedup.review.decisions()] == [("waits", "")]
     with pytest.raises(Refused, match="changed"):
         dedup.review.attach(X, jan, seen=seen)
 
@@ -229,7 +229,7 @@ def test_a_journals_attachment_never_joins_two_customers(new_dedup, new_store):
     book(restored, A=JAN, X=JUNIOR)
     restored.privacy.replay(dedup.privacy.journal())
     assert exported_id(restored) != id_of(restored, A)
-    assert [made.state for made in restored.review.decisions()] == ["lapsed"]
+    assert [made.state for made in restored.review.decisions()] == ["waits"]
 
 
 def with_pesel(person, serial):

@@ -30,6 +30,8 @@ MENTIONS = [
     605318442,
     "ur. 23.04.1979",
     "79042312345",
+    "790423",
+    "23 kwietnia 1979",
     "odbiór z Klonowej 7",
     "konto lde-70412",
     "x " * 10_000 + "Elżbieta Jastrzębska",
@@ -133,6 +135,7 @@ REMARKS = {
     "zwrot": 27114020040000300,
     "x_forwarded_for": "2001:db8::77",
     "link": "https://sklep.example/r?u=hd71%40poczta.example.com",
+    "dopisek": "[personal] Honorata",
     "miejsca": {"Honorata": 3},
 }
 LEFTOVERS = ["pszcz", "honorata", "271140200", "db8", "hd71"]

@@ -13,7 +13,12 @@ from tests.integration.privacy.shop import ELA, TOMEK, ZOSIA
 
 @pytest.mark.parametrize(
     "edit",
-    [{"birth_date": date(1983, 12, 5)}, {"first_name": "Bożydara"}, {"last_name": "Bem"}],
+    [
+        {"birth_date": date(1983, 12, 5)},
+        {"first_name": "Bożydara"},
+        {"last_name": "Bem"},
+        {"birth_date": date(2079, 4, 23)},
+    ],
     ids=str,
 )
 def test_a_row_in_her_seat_with_her_contacts_and_three_key_fields_is_hers(shop, edit):

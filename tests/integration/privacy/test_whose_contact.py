@@ -57,6 +57,7 @@ def test_the_officer_chooses_the_texts_that_may_be_about_someone_else(shop):
     items = [
         Item("1", {"passenger": "P1", "opis": "Kurs nurkowania"}),
         Item("2", {"passenger": "P2", "opis": "Dieta bez glutenu"}),
+        Item("3", {"passengers": ["P1", "P2"], "uwagi": "astma"}),
     ]
     details = {"hotel": "Aegean", "opis": "Olek wózek inwalidzki", "info": "woli parter"}
     shop.sell("A", ELA, evolve(TOMEK, first_name="Aleksander"), details=details, items=items)
@@ -65,7 +66,11 @@ def test_the_officer_chooses_the_texts_that_may_be_about_someone_else(shop):
     assert booking.details == {"hotel": "Aegean", "opis": "[personal]", "info": "[personal]"}
     assert booking.items == (items[0],)
     id_of = {found.text: found.id for found in privacy.doubtful_texts(her)}
-    assert id_of.keys() == {details["opis"], details["info"]}
+    assert id_of.keys() == {
+        details["opis"],
+        details["info"],
+        '{"passengers":["P1","P2"],"uwagi":"astma"}',
+    }
     (booking,) = privacy.export(her, include=[id_of["woli parter"]]).bookings
     assert booking.details == details | {"opis": "[personal]"}
     shop.sell("A", ELA, TOMEK, details={"info": "woli parter, bo mąż o kulach"})

@@ -118,13 +118,13 @@ def test_confirming_two_lde_accounts_does_not_accept_a_third(dedup):
     assert groups(dedup) == ["ABCD?"]
 
 
-def test_a_decision_lapses_visibly_when_its_link_turns_into_another_person(dedup):
+def test_a_decision_waits_visibly_when_its_link_turns_into_another_person(dedup):
     book(dedup, A=JAN, B=PIOTR)
     dedup.review.same(A, B)
     book(dedup, B=ANNA)
     assert groups(dedup) == ["A", "B"]
-    assert [decision.lapsed for decision in dedup.review.decisions()] == ["became_another_person"]
-    assert dedup.status().lapsed_decisions == 1
+    assert [decision.state for decision in dedup.review.decisions()] == ["waits"]
+    assert dedup.status().waiting_decisions == 1
 
 
 def test_cancelling_one_order_passes_its_decisions_to_a_like_link(dedup):

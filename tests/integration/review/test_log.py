@@ -17,7 +17,7 @@ def test_the_log_has_an_entry_for_each_decision_and_is_narrowed_and_paged_by_ent
 
     assert (numbers(), numbers(1, 1), numbers(2, 1)) == ([3, 2, 1], [2], [1])
     assert (numbers(by="ola"), numbers(by="\x00")) == ([3, 1], [])
-    assert [numbers(state=state) for state in ("stands", "undone", "lapsed")] == [[1], [2], [3]]
+    assert [numbers(state=state) for state in ("stands", "undone", "waits")] == [[1], [2], [3]]
     assert (numbers(about=[A]), numbers(about=[]), numbers(about=[A], by="ewa")) == (
         [2, 1],
         [],
@@ -25,10 +25,10 @@ def test_the_log_has_an_entry_for_each_decision_and_is_narrowed_and_paged_by_ent
     )
     assert (numbers(number=2), numbers(number=2**70), numbers(number=3, about=[A])) == ([2], [], [])
     assert dedup.review.operators() == ["ewa", "ola"]
-    (detached,) = dedup.review.log(about=[B])
+    (detached,) = dedup.review.log(about=[B], state="stands")
     assert [(person.links, person.names) for person in detached.people] == [
         ((C,), ("Jan Kovalsky",)),
-        ((A, B), ("Jan Kowalski",)),
+        ((A, B, ("E", "P1")), ("Jan Kowalski",)),
     ]
 
 

@@ -156,7 +156,7 @@ def test_a_new_phone_does_not_quietly_move_his_other_order(dedup):
     dedup.review.different(A, B)
     assert groups(dedup) == ["A", "BC"]
     book(dedup, B=evolve(JAN, phone="602118340"))
-    assert dedup.customer_for(*C).needs_review
+    assert groups(dedup) == ["A", "BC"]
 
 
 @in_memory

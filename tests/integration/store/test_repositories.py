@@ -8,7 +8,7 @@ from attrs import evolve
 from dedup.application.ports.records import Access, StoreState
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.grouping import Join
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, Docket, Trace
 from dedup.domain.model.orders import LinkKey
 from tests.integration.store.values import KEYED, NOW, ODD, customer, identity, link, order
 
@@ -130,18 +130,17 @@ def test_the_key_index_knows_exactly_who_holds_each_key(store):
 def test_decisions_are_found_from_either_end_and_replaced_pair_by_pair(store):
     ab, ac = (Decision(1, "detach", A, other, "ż'", NOW, "🌈\\") for other in (B, C))
     bc = Decision(2, "same", B, C, "ola", NOW)
+    trace = Trace(2, 0, 0, B, LinkKey("Z", "P1"), True, "ab12", ("cd34",))
     with store.writing() as uow:
-        uow.decisions.save_many([bc, ac, ab])
-        uow.decisions.save_many([ab := evolve(ab, lapsed="undone")])
+        uow.decisions.save(Docket([bc, ac, ab], [trace]))
+        uow.decisions.save(Docket([ab := evolve(ab, lapsed="undone")]))
+        uow.decisions.save(Docket([bc := bc.between(trace.key, C)]))
     with store.reading() as uow:
-        assert sorted(uow.decisions.of_orders(["A", "B"]), key=lambda d: d.key) == [ab, ac, bc]
-        assert set(uow.decisions.of_orders(["C"])) == {ac, bc}
-        assert uow.decisions.numbered(1) == [ab, ac]
+        assert uow.decisions.concerning(["A", "B"]) == Docket([ab, ac, bc], [trace])
+        for found in (uow.decisions.concerning(["Z"]), uow.decisions.concerning([], ["ab12"])):
+            assert found == Docket([bc], [trace])
+        assert uow.decisions.numbered([1]) == Docket([ab, ac])
         assert (uow.decisions.newest(0, 9), uow.decisions.newest(1, 1)) == ([bc, ab, ac], [ab])
-        assert (uow.decisions.count_lapsed("undone"), uow.decisions.count_lapsed("erased")) == (
-            1,
-            0,
-        )
 
 
 def test_history_and_the_access_log_keep_the_order_of_writing(store):

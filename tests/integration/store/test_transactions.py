@@ -8,7 +8,7 @@ from attrs import evolve
 
 from dedup.application.ports.records import Access
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, Docket
 from dedup.domain.model.orders import LinkKey
 from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, book, order
 from tests.integration.store.values import KEYED, NOW, identity
@@ -18,7 +18,9 @@ def write_everywhere(uow, n, text):
     for name, (make, _) in KEYED.items():
         getattr(uow, name).add_many([make(n, text)])
     uow.match_keys.add_many([(identity(text), ["key"])])
-    uow.decisions.save_many([Decision(1, "same", LinkKey("A", "1"), LinkKey("B", "1"), text, NOW)])
+    uow.decisions.save(
+        Docket([Decision(1, "same", LinkKey("A", "1"), LinkKey("B", "1"), text, NOW)])
+    )
     uow.history.add_many([Event(NOW, "merged", 1, (), (), (text,))])
     uow.access_log.add(Access(NOW, text, "view", text))
     uow.queues.enqueue_for_analytics(["A"], NOW)
@@ -30,7 +32,7 @@ def read_everything(uow):
         *(list(getattr(uow, name).all()) for name in KEYED),
         uow.links.with_identities([identity()]),
         uow.match_keys.holders(["key"], None),
-        uow.decisions.of_orders(["A"]),
+        uow.decisions.concerning(["A"]),
         uow.history.of_customers([1]),
         uow.access_log.newest(0, 9),
         uow.queues.of_orders("outbox", ["A"]),

@@ -82,11 +82,10 @@ def test_a_contradiction_is_refused_with_the_reason_in_the_operators_language(de
     assert "To sprzeczne z decyzją 1 (ewa" in text_of(refusal)
 
 
-def test_a_lapsed_decision_stays_visible_with_its_cause(dedup, console):
+def test_a_decision_that_waits_says_so(dedup, console):
     dedup.review.different(("L1", "P1"), ("L2", "P1"))
     dedup.take([order("L2", Person("P1", "Olga", "Bem", "K", date(1960, 1, 2)))])
-    assert "Lapsed Another person took this place" in text_of(console.get("/decisions"))
-    assert "1 Lapsed decisions" in text_of(console.get("/"))
+    assert "Waits One of the people has no order" in text_of(console.get("/decisions"))
 
 
 @pytest.mark.parametrize("words", ["lukasz", "ŻMIJ", "L2", "L2/P1", "1985-03-12"])

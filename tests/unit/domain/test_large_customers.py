@@ -8,12 +8,12 @@ import pytest
 
 from dedup import LinkKey
 from dedup.domain.comparison.comparer import Comparer
-from dedup.domain.lifecycle.decisions import after_departures
+from dedup.domain.lifecycle.following import follow_links
+from dedup.domain.lifecycle.traces import Tracer, first_traces
 from dedup.domain.matching import namesakes
 from dedup.domain.matching.explanations import explain
 from dedup.domain.matching.grouping import group_links
-from dedup.domain.model.decisions import Decision, ordered
-from dedup.domain.model.links import LEFT_ORDER, Departure
+from dedup.domain.model.decisions import Decision, Docket, ordered
 from tests.matchers import matcher_for
 from tests.unit.domain.people import links_of, person
 
@@ -112,8 +112,11 @@ def test_four_times_the_orders_are_about_four_times_the_work(shape):
 
         def work():
             groups = group_links(links, decisions, matcher_for()).groups
-            explain((links[1].key, links[-1].key), groups, decisions, matcher_for(), set())
-            after_departures(decisions, [Departure(links[0], LEFT_ORDER)], links[1:])
+            explain((links[1].key, links[-1].key), groups, Docket(decisions), matcher_for(), set())
+            if decisions:
+                records = {link.key: link for link in links}
+                traces = first_traces(decisions, records, {None: links}, [], Tracer(matcher_for()))
+                follow_links(Docket(decisions, traces), links[-1:], links[:1], links, matcher_for())
 
         return lines_run(work)
 

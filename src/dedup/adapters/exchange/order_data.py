@@ -18,13 +18,16 @@ SAMPLE_ROWS = 2_000
 
 
 def filters_of(exchange: Exchange, table: MappedTable) -> dict[str, ColumnFilter]:
-    """Return the filter of each column that no setting names. Only unknown names take a query."""
+    """Return the filter of each column that no setting names."""
     filters, unsettled = {}, []
     for column in table.filtered:
         sample = _empty_sample(table, column)
         if settled := exchange.filters.get((table.setting, column.name)):
             filters[column.name] = settled
-        elif sample.subject is Subject.UNKNOWN and column.kind in (Kind.TEXT, Kind.OTHER):
+        elif sample.subject in (Subject.UNKNOWN, Subject.CATALOGUE) and column.kind in (
+            Kind.TEXT,
+            Kind.OTHER,
+        ):
             unsettled.append(column)
         else:
             filters[column.name] = sample.filter()

@@ -1,7 +1,7 @@
 """The store's repositories, in memory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from uuid import uuid4
 
@@ -21,7 +21,7 @@ from dedup.application.ports.review import DecisionFilter
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, Docket, Trace
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.model.sources import UNNAMED
@@ -146,11 +146,35 @@ class Decisions(Table[tuple[int, LinkKey, LinkKey], Decision]):
         super().__init__(
             undo,
             lambda decision: decision.key,
-            order=lambda decision: [decision.a[0], decision.b[0]],
+            order=lambda decision: [key.order_id for key in decision.ends],
+            number=lambda decision: [decision.number],
+        )
+        self._traces = Table[tuple[int, int], Trace](
+            undo,
+            lambda trace: (trace.number, trace.serial),
+            order=lambda trace: [trace.key.order_id],
+            sought=lambda trace: [trace.sought],
+            number=lambda trace: [trace.number],
         )
 
-    def numbered(self, number: int) -> list[Decision]:
-        return [decision for decision in self.all() if decision.number == number]
+    def concerning(self, order_ids: Collection[str], sought: Collection[str] = ()) -> Docket:
+        traces = [*self._traces.of_orders(order_ids), *self._traces.where("sought", sought)]
+        numbers = {made.number for made in self.of_orders(order_ids)}
+        return self.numbered(numbers.union(trace.number for trace in traces))
+
+    def numbered(self, numbers: Collection[int]) -> Docket:
+        return Docket(self.where("number", numbers), self._traces.where("number", numbers))
+
+    def save(self, docket: Docket, instead_of: Docket | None = None) -> None:
+        before = instead_of or Docket()
+        self.save_many(docket.decisions - before.decisions)
+        self._traces.remove_many(
+            [(old.number, old.serial) for old in before.traces - docket.traces]
+        )
+        self._traces.add_many(docket.traces - before.traces)
+
+    def watched(self) -> Iterator[tuple[int, str, str]]:
+        return ((trace.number, trace.key.order_id, trace.sought) for trace in self._traces.all())
 
     def newest(self, offset: int, limit: int) -> list[Decision]:
         return sorted(self.all(), key=lambda decision: -decision.number)[offset : offset + limit]
@@ -164,13 +188,14 @@ class Decisions(Table[tuple[int, LinkKey, LinkKey], Decision]):
             and (wanted.numbers is None or decision.number in wanted.numbers)
         }
         on_page = sorted(numbers, reverse=True)[offset : offset + limit]
-        return [decision for number in on_page for decision in self.numbered(number)]
+        return sorted(self.where("number", on_page), key=lambda made: (-made.number, made.key))
 
     def operators(self) -> list[str]:
         return sorted({decision.operator for decision in self.rows.values()})
 
     def count_lapsed(self, cause: str) -> int:
-        return sum(decision.lapsed == cause for decision in self.rows.values())
+        having = {made.number for made in self.rows.values() if made.lapsed == cause}
+        return len(having - {made.number for made in self.rows.values() if not made.lapsed})
 
 
 class History:

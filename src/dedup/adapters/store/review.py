@@ -1,8 +1,10 @@
 """Operators' decisions and open cases, in SQL."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from operator import attrgetter
 
+import attrs
+import msgspec
 import sqlalchemy as sa
 
 from dedup.adapters.sql.bulk import insert_rows
@@ -11,16 +13,35 @@ from dedup.adapters.store import tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.rows import Row
 from dedup.application.ports.review import DecisionFilter, OpenCase
-from dedup.domain.model.decisions import UNDONE, Decision
+from dedup.domain.model.decisions import UNDONE, WAITING, Decision, Docket, Trace
 from dedup.domain.model.orders import LinkKey
 
 _table, _columns = tables.decisions, tables.decisions.c
 _NEWEST_FIRST = (_columns.number.desc(), *list(_table.primary_key)[1:])
-_OF_ORDERS = _table.select().where(among(_columns.a_order_id) | among(_columns.b_order_id))
+_traces = tables.traces
+_CONCERNING = sa.union(
+    *(
+        sa.select(column.table.c.number).where(among(column))
+        for column in (
+            _columns.a_order_id,
+            _columns.b_order_id,
+            _traces.c.order_id,
+            _traces.c.sought,
+        )
+    )
+)
+_ONE_TRACE = _traces.delete().where(
+    _traces.c.number == sa.bindparam("of"), _traces.c.serial == sa.bindparam("at")
+)
+_read_pair = msgspec.json.Decoder(tuple[LinkKey, LinkKey]).decode
+_read_trace = msgspec.json.Decoder(
+    tuple[int, int, int, LinkKey, LinkKey, bool, str, tuple[str, ...], bool]
+).decode
 _IN_STATE = {
     "stands": _columns.lapsed.is_(None),
     "undone": _columns.lapsed == UNDONE,
-    "lapsed": _columns.lapsed != UNDONE,
+    "waits": _columns.lapsed == WAITING,
+    "lapsed": _columns.lapsed.not_in([UNDONE, WAITING]),
 }
 
 
@@ -28,24 +49,47 @@ class Decisions:
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
 
-    def of_orders(self, order_ids: Collection[str]) -> list[Decision]:
-        if not order_ids:
-            return []
-        return self._select(_OF_ORDERS, values=listed(self._connection, order_ids))
+    def concerning(self, order_ids: Collection[str], sought: Collection[str] = ()) -> Docket:
+        # An order whose id is also a hash only brings a decision too many.
+        values = listed(self._connection, {*order_ids, *sought})
+        found = (
+            run(self._connection, _CONCERNING, values=values).all() if order_ids or sought else ()
+        )
+        return self.numbered([number for (number,) in found])
 
-    def numbered(self, number: int) -> list[Decision]:
-        query = _table.select().where(_columns.number == number)
-        return self._select(query.order_by(*_table.primary_key))
+    def numbered(self, numbers: Collection[int]) -> Docket:
+        if not numbers:
+            return Docket()
+        connection = self._connection
+        rows = connection.execute(
+            _table.select().where(any_of(connection, _columns.number, numbers))
+        )
+        data = sa.select(_traces.c.data).where(any_of(connection, _traces.c.number, numbers))
+        return Docket(
+            map(_decision_of, rows),
+            (Trace(*_read_trace(text)) for text in connection.scalars(data).all()),
+        )
 
-    def save_many(self, decisions: Collection[Decision]) -> None:
-        if not decisions:
-            return
-        # An action's pairs are few, so its rows are rewritten together.
-        numbered = any_of(self._connection, _columns.number, {d.number for d in decisions})
-        stored = self._select(_table.select().where(numbered))
-        kept = {decision.key: decision for decision in (*stored, *decisions)}
-        self._connection.execute(_table.delete().where(numbered))
-        insert_rows(self._connection, _table, map(_decision_row, kept.values()))
+    def save(self, docket: Docket, instead_of: Docket | None = None) -> None:
+        before, connection = instead_of or Docket(), self._connection
+        if changed := docket.decisions - before.decisions:
+            # An action's pairs are rewritten together.
+            numbered = any_of(connection, _columns.number, {made.number for made in changed})
+            stored = self._select(_table.select().where(numbered))
+            kept = {decision.key: decision for decision in (*stored, *changed)}
+            connection.execute(_table.delete().where(numbered))
+            insert_rows(connection, _table, map(_decision_row, kept.values()))
+        if gone := before.traces - docket.traces:
+            connection.execute(_ONE_TRACE, [{"of": old.number, "at": old.serial} for old in gone])
+        if new := docket.traces - before.traces:
+            insert_rows(connection, _traces, map(_trace_row, new))
+
+    def watched(self) -> Iterator[tuple[int, str, str]]:
+        query = sa.select(_traces.c.number, _traces.c.order_id, _traces.c.sought)
+        return (
+            (number, order_id, sought)
+            for number, order_id, sought in self._connection.execute(query)
+        )
 
     def newest(self, offset: int, limit: int) -> list[Decision]:
         return self._select(_table.select().order_by(*_NEWEST_FIRST).offset(offset).limit(limit))
@@ -65,8 +109,9 @@ class Decisions:
         return sorted(self._connection.scalars(sa.select(_columns.operator).distinct()))
 
     def count_lapsed(self, cause: str) -> int:
-        query = sa.select(sa.func.count()).where(_columns.lapsed == cause)
-        return self._connection.scalar(query) or 0
+        having = sa.select(_columns.number).where(_columns.lapsed == cause)
+        numbers = having.except_(sa.select(_columns.number).where(_IN_STATE["stands"])).subquery()
+        return self._connection.scalar(sa.select(sa.func.count()).select_from(numbers)) or 0
 
     def _select(self, query: sa.Executable, **parameters: str) -> list[Decision]:
         return list(map(_decision_of, run(self._connection, query, **parameters).all()))
@@ -82,11 +127,17 @@ def open_cases(connection: sa.Connection) -> KeyedTable[str, OpenCase]:
     )
 
 
+def _trace_row(trace: Trace) -> Row:
+    data = msgspec.json.encode(attrs.astuple(trace, recurse=False)).decode()
+    return trace.number, trace.serial, trace.key.order_id, trace.sought, data
+
+
 def _decision_row(decision: Decision) -> Row:
+    (first, a), (second, b) = sorted(zip(decision.ends, decision.pair, strict=True))
     return (
         decision.number,
-        *decision.a,
-        *decision.b,
+        *first,
+        *second,
         decision.action,
         decision.operator,
         decision.decided_at,
@@ -95,11 +146,12 @@ def _decision_row(decision: Decision) -> Row:
         decision.undone_by,
         decision.undone_at,
         decision.kept_for,
+        msgspec.json.encode((a, b)).decode() if decision.named else None,
     )
 
 
 def _decision_of(row: Row) -> Decision:
-    return Decision(
+    decision = Decision(
         row.number,
         row.action,
         LinkKey(row.a_order_id, row.a_person_id),
@@ -112,3 +164,4 @@ def _decision_of(row: Row) -> Decision:
         row.undone_at,
         row.kept_for,
     )
+    return decision.between(*_read_pair(row.now)) if row.now else decision

@@ -166,8 +166,22 @@ decisions = sa.Table(
     sa.Column("undone_by", sa.Text),
     sa.Column("undone_at", Instant),
     sa.Column("kept_for", sa.Text, nullable=False, server_default=""),
+    # The links that stand for the two people now, if they are not those that were named.
+    sa.Column("now", sa.Text),
     sa.Index("dedup_decisions_by_a", "a_order_id"),
     sa.Index("dedup_decisions_by_b", "b_order_id"),
+)
+
+traces = sa.Table(
+    "dedup_traces",
+    metadata,
+    sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("serial", sa.BigInteger, primary_key=True, autoincrement=False),
+    _required("order_id", Key),
+    _required("sought", Key),
+    _required("data", sa.Text),
+    sa.Index("dedup_traces_by_order", "order_id"),
+    sa.Index("dedup_traces_by_sought", "sought"),
 )
 
 open_cases = sa.Table(

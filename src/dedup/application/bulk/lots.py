@@ -12,6 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from dedup.application.ports.bulk import Packer, Row
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.matching.blocking import (
     counts_for_nothing,
     family_of,
@@ -21,7 +22,6 @@ from dedup.domain.matching.blocking import (
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.parts import Outline, bonds_under, outline_of
 from dedup.domain.matching.spellings import by_identity
-from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Identity, OrderLink
 
 # What a link is to the regrouping. Any other kind is the cause for which it has left its order.
@@ -58,8 +58,8 @@ class Lot(NamedTuple):
     size: int
     arrivals: int
     shares: list[tuple[int, bytes]]
-    # The orders whose decisions or retired ids the grouping will need, each with a node on it.
-    noted: list[tuple[int, str]]
+    # The orders whose retired ids the grouping will need, and the decisions, each with a node.
+    noted: list[tuple[int, str | int]]
 
 
 class Bonds(NamedTuple):
@@ -76,14 +76,15 @@ class Packing:
 
     matcher: Matcher
     packer: Packer
+    # The decisions that have a trace on each order, and those that seek each person.
+    decided: Mapping[str, Collection[int]]
 
     def lot(
         self,
         changes: LinkChanges,
-        decisions: Collection[Decision],
         stored: Sequence[tuple[OrderLink, Row]] = (),
     ) -> Lot:
-        """Pack changes, and stored links that stay as they are. `decisions` are of their orders."""
+        """Pack changes, and stored links that stay as they are."""
         row_of, edited = self.packer.link_row, changes.edited
         entries = [(ARRIVED, link, row_of(link)) for link in changes.arrived]
         entries += [(STORED, link, row) for link, row in stored]
@@ -100,19 +101,23 @@ class Packing:
             array("Q", [_node("|".join(link.snapshot.identity)) for link in links]),
             [link.customer_id for link in links],
         )
-        bound_to = _orders_bound_by(decisions)
-        noted = bound_to.keys() | {link.key.order_id for link, _ in changes.departed}
+        decided = list(self._decided(links, len(changes.arrived)))
+        noted: list[tuple[int, str | int]] = [*decided]
+        noted += [(at, links[at].key.order_id) for at in range(len(current), len(links))]
         return Lot(
             pickle.dumps(packed),
             len(links),
             len(changes.arrived),
-            self._shares(current, _bindings(links, changes, bound_to)),
-            [
-                (node, link.key.order_id)
-                for node, link in zip(packed.nodes, links if noted else (), strict=False)
-                if link.key.order_id in noted
-            ],
+            self._shares(current, _bindings(links, changes, decided)),
+            [(packed.nodes[at], what) for at, what in noted],
         )
+
+    def _decided(self, links: Sequence[OrderLink], arrivals: int) -> Iterator[tuple[int, int]]:
+        """Yield a link's position with each decision that it may be in."""
+        for at, link in enumerate(links if self.decided else ()):
+            sought = sought_by(link.snapshot.identity) if at < arrivals else None
+            for key in filter(None, (link.key.order_id, sought)):
+                yield from ((at, number) for number in self.decided.get(key, ()))
 
     def _shares(
         self, links: Iterable[OrderLink], bindings: Iterable[tuple[str, Identity]]
@@ -178,24 +183,15 @@ def _node(identity: str) -> int:
     return xxh3_64_intdigest(identity.encode())
 
 
-def _orders_bound_by(decisions: Iterable[Decision]) -> Mapping[str, set[str]]:
-    bound: dict[str, set[str]] = {}
-    for decision in decisions:
-        order_ids = {key.order_id for key in decision.pair}
-        for order_id in order_ids:
-            bound.setdefault(order_id, set()).update(order_ids)
-    return bound
-
-
 def _bindings(
-    links: Iterable[OrderLink], changes: LinkChanges, bound_to: Mapping[str, set[str]]
+    links: Sequence[OrderLink], changes: LinkChanges, decided: Iterable[tuple[int, int]]
 ) -> Iterator[tuple[str, Identity]]:
-    """Bind a customer's links, the orders of a decision, and a seat's old and new holder."""
+    """Bind a customer's links, those of a decision, and a seat's old and new holder."""
     vacated = {link.key for link, _ in changes.departed}
     for link in links:
         if link.customer_id:
             yield f"{_BINDING}c{link.customer_id}", link.snapshot.identity
         if link.key in vacated:
             yield f"{_BINDING}s{link.key}", link.snapshot.identity
-        for order_id in bound_to.get(link.key.order_id, ()):
-            yield f"{_BINDING}o{order_id}", link.snapshot.identity
+    for at, number in decided:
+        yield f"{_BINDING}d{number}", links[at].snapshot.identity

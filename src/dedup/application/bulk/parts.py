@@ -20,7 +20,7 @@ from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.settlement import Before
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.partition import Partition
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey
 
@@ -49,13 +49,13 @@ class PackedPart:
     offset: int
     _pieces: list[bytes]
     _customers: list[Row]
-    _decisions: list[Decision]
+    _docket: Docket
     _retired: list[RetiredId]
 
     def unpack(self) -> Part:
         packer = self.packing.packer
         customers = {found.id: found for found in map(packer.customer_of, self._customers)}
-        part = Part([], LinkChanges(), Before(customers, self._decisions, self._retired), {})
+        part = Part([], LinkChanges(), Before(customers, self._docket, self._retired), {})
         for kind, row, position in chain.from_iterable(map(pickle.loads, self._pieces)):
             link = packer.link_of(row)
             if kind == lots.ARRIVED:
@@ -77,9 +77,13 @@ class Parts:
 
     def __init__(self, uow: UnitOfWork, matcher: Matcher, bench: Workbench) -> None:
         self._uow, self._bench = uow, bench
-        self.packing = Packing(matcher, uow.bulk.packer)
+        decided = defaultdict(set)
+        for number, order_id, sought in uow.decisions.watched():
+            decided[order_id].add(number)
+            decided[sought].add(number)
+        self.packing = Packing(matcher, uow.bulk.packer, dict(decided))
         self._lots, self._shares = bench.pile(), bench.pile()
-        self._noted: list[tuple[int, str]] = []
+        self._noted: list[tuple[int, str | int]] = []
         self.size = self.arrivals = 0
         # The fraction of the parts that has been given out.
         self.given_out = 0.0
@@ -99,8 +103,7 @@ class Parts:
         def tasks() -> Iterator[Callable[[], Lot]]:
             for page in self._uow.bulk.link_pages(LINKS_A_TASK):
                 look_at(page)
-                decisions = self._uow.decisions.of_orders(page.order_ids)
-                yield partial(_stored_lot, self.packing, page.rows, decisions)
+                yield partial(_stored_lot, self.packing, page.rows)
 
         for lot in self._bench.run(tasks()):
             self.add(lot)
@@ -110,9 +113,9 @@ class Parts:
         joined, overused_keys = self._find_bonds()
         pieces, sizes = self._bench.pile(), [0] * number_of_parts
         customers_in: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        noted_in: dict[int, set[str]] = defaultdict(set)
-        for node, order_id in self._noted:
-            noted_in[joined.root(node) % number_of_parts].add(order_id)
+        noted_in: dict[int, set[str | int]] = defaultdict(set)
+        for node, noted in self._noted:
+            noted_in[joined.root(node) % number_of_parts].add(noted)
         first_position = 0
         for kinds, rows, nodes, customer_ids in self._packed_lots():
             entries: dict[int, list[tuple[str, Row, int]]] = defaultdict(list)
@@ -136,8 +139,10 @@ class Parts:
                 sum(sizes[:number]),
                 pieces.get(number),
                 self._uow.bulk.customer_rows(ids),
-                self._uow.decisions.of_orders(noted_in[number]),
-                self._uow.retired_ids.of_orders(noted_in[number]),
+                self._uow.decisions.numbered([n for n in noted_in[number] if isinstance(n, int)]),
+                self._uow.retired_ids.of_orders(
+                    [n for n in noted_in[number] if isinstance(n, str)]
+                ),
             )
         pieces.close()
 
@@ -168,5 +173,5 @@ class Parts:
         return joined, overused_keys
 
 
-def _stored_lot(packing: Packing, rows: Sequence[Row], decisions: list[Decision]) -> Lot:
-    return packing.lot(LinkChanges(), decisions, [(packing.packer.link_of(r), r) for r in rows])
+def _stored_lot(packing: Packing, rows: Sequence[Row]) -> Lot:
+    return packing.lot(LinkChanges(), [(packing.packer.link_of(r), r) for r in rows])

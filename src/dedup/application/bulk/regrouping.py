@@ -1,7 +1,7 @@
 """The writer's share of a regrouping: hands the parts out, gives the ids, and stores the result."""
 
 import pickle
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -17,7 +17,6 @@ from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.links import Join
-from dedup.domain.model.orders import LinkKey
 
 
 class Regrouping:
@@ -30,11 +29,6 @@ class Regrouping:
         self._new_customers, self._waiting, self._keys = bench.pile(), bench.pile(), bench.pile()
         self._key_checksum = self._capped_blocks = 0
         self._suggestions: list[Join] = []
-
-    def take_out(self, outdated: Collection[LinkKey], unskipped: Collection[LinkKey]) -> None:
-        """Remove what a lot has outdated: its old links, and the attachments of those who left."""
-        self._uow.links.remove_many(outdated)
-        attaching.end_attachments_by_hand(self._uow, unskipped)
 
     def finish(self, tell: Callable[[list[Event]], object] = lambda events: None) -> None:
         """Group the links and write what differs. `tell` hears what happened to customers."""
@@ -78,7 +72,7 @@ class Regrouping:
             self._capped_blocks += settled.summary.capped_blocks
         uow.retired_ids.remove_many(settled.stranded)
         uow.retired_ids.add_many(settled.retired)
-        uow.decisions.save_many(settled.decisions)
+        uow.decisions.save(*settled.dockets)
         self._suggestions += settled.suggestions
         self._tx.enqueue_for_analytics(settled.orders)
         settled.summary.capped_blocks = 0
@@ -125,4 +119,7 @@ class Regrouping:
 def reattach_everyone(tx: WriteTransaction) -> None:
     """Work out every attachment anew, as the last step of a regrouping."""
     tx.uow.watched_keys.clear()
-    tx.enqueue_for_analytics(attaching.reattach(tx, attaching.orders_with_skipped(tx.uow)))
+    # A decided person may have left an order, and no skipped person with it.
+    orders = attaching.orders_with_skipped(tx.uow)
+    orders.update(order_id for _, order_id, sought in tx.uow.decisions.watched() if not sought)
+    tx.enqueue_for_analytics(attaching.reattach(tx, orders))

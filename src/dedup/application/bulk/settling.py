@@ -13,11 +13,12 @@ from dedup.application.ports.bulk import Row
 from dedup.application.stages.stage2 import count_events
 from dedup.application.summary import Summary
 from dedup.domain.lifecycle.customer_ids import MergeIds, RetiredId
-from dedup.domain.lifecycle.settlement import decisions_after, settle
+from dedup.domain.lifecycle.following import follow_links
+from dedup.domain.lifecycle.settlement import settle
 from dedup.domain.matching.blocking import Blocks, MatchKeys
 from dedup.domain.matching.grouping import group_links
 from dedup.domain.matching.spellings import by_identity
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import Identity, Join, OrderLink, age_of
 from dedup.domain.search.terms import Entry, entries_of
 
@@ -45,7 +46,8 @@ class SettledPart:
     lost_terms: list[Entry]
     retired: list[RetiredId]
     stranded: list[int]
-    decisions: set[Decision]
+    # The decisions as they are to be, and as they were. Both are empty if nothing has changed.
+    dockets: tuple[Docket, Docket]
     suggestions: list[Join]
     orders: set[str]
     summary: Summary
@@ -56,17 +58,20 @@ def settle_part(
 ) -> SettledPart:
     """Group a part. With `all_keys`, every match key counts as gained, and none as lost."""
     part, matcher, packer = packed.unpack(), packed.packing.matcher, packed.packing.packer
-    decisions = decisions_after(part.before.decisions, part.changes, part.links)
+    stored, changes = part.before.docket, part.changes
+    docket = follow_links(stored, changes.arrived, changes.outdated(), part.links, matcher)
     blocks = Blocks(part.links, matcher.keys)
     keys = dict(blocks.keys)
     gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)
     # Sorted, so that each page of the index is visited once.
     key_rows = sorted(packer.key_rows(gained_keys.items()))
-    grouping = group_links(blocks, decisions, matcher, packed.overused_keys)
+    grouping = group_links(
+        blocks, docket.decisions, matcher, packed.overused_keys, docket.members()
+    )
     settled = settle(
         grouping,
         part.changes,
-        part.before._replace(decisions=decisions),
+        part.before._replace(docket=docket),
         unused_ids=count(-packed.offset - 1, -1),
         policy=policy,
         matcher=matcher,
@@ -97,7 +102,7 @@ def settle_part(
         lost_terms=list(old_terms.difference(terms)) if old_terms else [],
         retired=settled.retired,
         stranded=[old.id for old in settled.stranded],
-        decisions=set(decisions).difference(part.before.decisions),
+        dockets=(Docket(), Docket()) if docket == stored else (docket, stored),
         suggestions=list(grouping.suggestions),
         orders=settled.orders,
         summary=summary,

@@ -23,7 +23,6 @@ from dedup.application.stages.stage2 import Regrouped
 from dedup.application.summary import Progress, Summary
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.model.decisions import Decision
 from dedup.domain.model.orders import IncomingOrder, Order
 
 
@@ -114,8 +113,7 @@ class _BulkLoad:
                 self._take_here([orders[at] for at in known])
                 self.later_versions.add_orders(orders[at] for at in later)
             if new:
-                decisions = tx.uow.decisions.of_orders([bundle.ids[at] for at in new])
-                yield partial(screening.take, bundle, new, decisions)
+                yield partial(screening.take, bundle, new)
 
     def _sorted_out(self, ids: Sequence[str]) -> tuple[list[int], list[int], list[int]]:
         """Give the positions of the new orders, of the known ones, and of those that must wait."""
@@ -139,11 +137,10 @@ class _BulkLoad:
         take_arrivals(self._tx, arrivals, self._origin, self.outcome, self._regroup_later)
 
     def _regroup_later(self, tx: WriteTransaction, changes: LinkChanges) -> Regrouped:
-        outdated, parts = changes.outdated(), self.regrouping.parts
-        self.regrouping.take_out([link.key for link in outdated], changes.skipped_left)
+        parts = self.regrouping.parts
+        tx.uow.links.remove_many([link.key for link in changes.outdated()])
         if changes:
-            order_ids = {link.key.order_id for link in (*changes.arrived, *outdated)}
-            parts.add(parts.packing.lot(changes, tx.uow.decisions.of_orders(order_ids)))
+            parts.add(parts.packing.lot(changes))
         return Regrouped()
 
 
@@ -157,7 +154,7 @@ class _Screening:
     now: datetime
     revision: int
 
-    def take(self, bundle: Bundle, positions: list[int], decisions: list[Decision]) -> _NewOrders:
+    def take(self, bundle: Bundle, positions: list[int]) -> _NewOrders:
         matcher, origin, summary = self.packing.matcher, self.origin, Summary()
         stage1, orders = Stage1(matcher, self.now, summary), bundle.unpack()
         rows, left_over, hashed = [], [], False
@@ -176,7 +173,7 @@ class _Screening:
         return _NewOrders(
             [bundle.ids[at] for at in positions],
             rows,
-            self.packing.lot(stage1.found.links, decisions),
+            self.packing.lot(stage1.found.links),
             attrs.evolve(stage1.found, links=LinkChanges()),
             summary,
             hashed,

@@ -12,7 +12,7 @@ from dedup.application.ports.records import Sale
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Order
-from dedup.domain.privacy.leftovers import WITHHELD, Leftovers, Place, Stays, texts_in
+from dedup.domain.privacy.leftovers import Leftovers, Place, Stays, is_withheld, texts_in
 from dedup.domain.privacy.recognition import ErasedPeople
 
 
@@ -57,7 +57,7 @@ def staying_on(order_id: str, catalogue: Catalogue, judged: Sale | None = None) 
     """Ask the catalogue only of new text, so that reading an order again changes nothing."""
     stored = list(texts_in(judged.details, judged.items)) if judged else []
     kept = {text for _, text in stored}
-    withheld = {place for place, text in stored if text.startswith(WITHHELD)}
+    withheld = {place for place, text in stored if is_withheld(text)}
 
     def stays(place: Place, text: str) -> bool:
         return text in kept or (place not in withheld and catalogue.has(text, order_id))

@@ -22,12 +22,12 @@ from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.workbench import OpenWorkbench
 from dedup.application.stages.attaching import orders_with_skipped
 from dedup.application.stages.stage1 import Identified, Stage1
+from dedup.application.stages.tracing import trace_decisions
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.model.orders import LinkKey, Person
 from dedup.domain.normalisation.identifiers import Identifiers
@@ -55,9 +55,10 @@ def rebuild(
         if forget_identifiers:
             _forget_hashes(tx)
         last_id = _mend_ids(tx)
+        trace_decisions(tx.uow, tx.matcher, range(1, tx.uow.state.get().last_decision + 1))
         regrouping = Regrouping(tx, bench, mending=True)
         for page in bench.run(_identifying(tx, regrouping.parts.packing)):
-            regrouping.take_out(page.outdated, page.identified.links.skipped_left)
+            tx.uow.links.remove_many(page.outdated)
             regrouping.parts.add(page.lot)
             page.identified.store_skipped(tx)
             tx.enqueue_for_analytics(page.identified.orders)
@@ -97,8 +98,7 @@ def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[]
         with_skipped.difference_update(page.order_ids)
         records = uow.orders.get_many(page.order_ids).values()
         ordered_at = {record.id: record.sale.ordered_at for record in records if record.sale}
-        decisions = uow.decisions.of_orders(page.order_ids)
-        yield partial(_identify_again, packing, tx.now, page, skipped, ordered_at, decisions)
+        yield partial(_identify_again, packing, tx.now, page, skipped, ordered_at)
 
 
 def _identify_again(
@@ -107,7 +107,6 @@ def _identify_again(
     page: LinkPage,
     skipped: list[SkippedPerson],
     ordered_at: Mapping[str, datetime | None],
-    decisions: list[Decision],
 ) -> _IdentifiedPage:
     """Run Stage1 on stored people. `ordered_at` names the live orders, and the rest are emptied."""
     links, summary = list(map(packing.packer.link_of, page.rows)), Summary()
@@ -122,10 +121,8 @@ def _identify_again(
     stored = [pair for pair in zip(links, page.rows, strict=True) if pair[0].key not in outdated]
     orders = {link.key.order_id for link, _ in changes.departed}
     orders.update(link.key.order_id for link in changes.arrived if link.customer_id is None)
-    rest = attrs.evolve(
-        stage1.found, links=LinkChanges(skipped_left=changes.skipped_left), orders=orders
-    )
-    return _IdentifiedPage(packing.lot(changes, decisions, stored), list(outdated), rest, summary)
+    rest = attrs.evolve(stage1.found, links=LinkChanges(), orders=orders)
+    return _IdentifiedPage(packing.lot(changes, stored), list(outdated), rest, summary)
 
 
 def _mend_ids(tx: WriteTransaction) -> int:

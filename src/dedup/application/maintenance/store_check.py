@@ -108,7 +108,10 @@ def _examine(packed: PackedPart) -> _Findings:
     part, matcher, packer = packed.unpack(), packed.packing.matcher, packed.packing.packer
     customers, blocks = part.before.customers, Blocks(part.links, matcher.keys)
     found = _Findings(key_checksum=packer.key_checksum(packer.key_rows(blocks.keys)))
-    grouping = group_links(blocks, part.before.decisions, matcher, packed.overused_keys)
+    docket = part.before.docket
+    grouping = group_links(
+        blocks, docket.decisions, matcher, packed.overused_keys, docket.members()
+    )
     found.suggestions.update(grouping.suggestions)
     found.without_customer += [link.key for link in part.links if link.customer_id not in customers]
     seen = set[int]()

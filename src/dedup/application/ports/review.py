@@ -1,12 +1,12 @@
 """What the store keeps for operators: their decisions, and the case that each has open."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Protocol
 
 import attrs
 
-from dedup.domain.model.decisions import Decision, DecisionState
+from dedup.domain.model.decisions import Decision, DecisionState, Docket
 from dedup.domain.model.orders import LinkKey
 
 
@@ -20,12 +20,16 @@ class DecisionFilter:
 
 
 class Decisions(Protocol):
-    def of_orders(self, order_ids: Collection[str]) -> list[Decision]:
-        """Return those with either link on one of the orders, lapsed ones too."""
+    def concerning(self, order_ids: Collection[str], sought: Collection[str] = ()) -> Docket:
+        """Return the decisions that name one of the orders, or have a trace on one or so sought."""
 
-    def numbered(self, number: int) -> list[Decision]: ...
+    def numbered(self, numbers: Collection[int]) -> Docket: ...
 
-    def save_many(self, decisions: Collection[Decision]) -> None: ...
+    def save(self, docket: Docket, instead_of: Docket | None = None) -> None:
+        """Store what is new or has changed, and remove the traces that have gone."""
+
+    def watched(self) -> Iterator[tuple[int, str, str]]:
+        """Yield the number, the order and the `sought` of every trace."""
 
     def newest(self, offset: int, limit: int) -> list[Decision]: ...
 
@@ -35,7 +39,8 @@ class Decisions(Protocol):
     def operators(self) -> list[str]:
         """Everyone who has decided, sorted."""
 
-    def count_lapsed(self, cause: str) -> int: ...
+    def count_lapsed(self, cause: str) -> int:
+        """Count the decisions that have a pair with this cause, and none that stands."""
 
 
 @attrs.frozen

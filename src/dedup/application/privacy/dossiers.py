@@ -47,13 +47,13 @@ def dossier_of(uow: UnitOfWork, customer: Customer) -> Dossier:
     """Gather what an operator sees of a customer."""
     keys, orders = set(customer.links), {key.order_id for key in customer.links}
     retired = sorted(old.id for old in uow.retired_ids.of_orders(orders) if old.link in keys)
-    decisions = [made for made in uow.decisions.of_orders(orders) if keys.intersection(made.pair)]
+    decisions = uow.decisions.concerning(orders).about(keys)
     return Dossier(
         customer,
         bookings_of(uow, keys),
         tuple(retired),
         tuple(uow.history.of_customers([customer.id, *retired])),
-        tuple(sorted(decisions, key=lambda decision: decision.key)),
+        tuple(decisions),
     )
 
 

@@ -12,7 +12,9 @@ from dedup.application.queries.records import stored_orders
 from dedup.application.stages.stage1 import Stage1
 from dedup.application.stages.stage2 import regroup
 from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.following import without_people
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import ERASED, TOO_LONG, Departure, OrderLink
 from dedup.domain.model.orders import LinkKey, Order
 from dedup.domain.privacy.clues import read_text
@@ -29,9 +31,9 @@ def apply_erasures(
     uow, order_ids = tx.uow, {erasure.key.order_id for erasure in erasures if not erasure.lifted}
     uow.erasures.add_many(erasures)
     erased = erased_orders(uow, order_ids, tx.matcher, catalogue)
-    changed = _take_off_stored_orders(tx, erased, changes)
+    changed, seats = _take_off_stored_orders(tx, erased, changes)
     gone = {erasure.key for erasure in erasures if erasure.blocks_seat}
-    _clear_notes(tx, gone.union(departure.link.key for departure in changes.departed), erased)
+    _end_decisions(tx, gone | seats, erased)
     tx.enqueue_for_analytics(changed | regroup(tx, changes).orders)
     for message in uow.queues.of_orders("inbox", order_ids):
         if message.order is not None:
@@ -49,8 +51,8 @@ def lift(tx: WriteTransaction, blocks: Collection[Erasure]) -> None:
 
 def _take_off_stored_orders(
     tx: WriteTransaction, erased: Mapping[str, ErasedOrder], changes: LinkChanges
-) -> set[str]:
-    """Do to the stored orders what screening does to arriving ones, and return their ids."""
+) -> tuple[set[str], set[LinkKey]]:
+    """Do to the stored orders what screening does to arriving ones. Return them and the seats."""
     stored = stored_orders(tx.uow, erased)
     stage1, records = Stage1.on_stored(tx, stored), tx.uow.orders.get_many(stored)
     for order_id, before in sorted(stored.items()):
@@ -70,7 +72,7 @@ def _take_off_stored_orders(
     links = [row.link for order in stored.values() for row in order.records if row.link]
     stage1.found.store_skipped(tx)
     _as_erasure(stage1.found.links, links, erased, changes)
-    return set(stored)
+    return set(stored), {row.key for row in stage1.found.newly_skipped if row.reason == ERASED}
 
 
 def _as_erasure(
@@ -81,7 +83,6 @@ def _as_erasure(
 ) -> None:
     """Pass on what Stage1 found. Losing a contact is no edit, so it leaves no past one."""
     changes.skipped_on |= found.skipped_on
-    changes.skipped_left |= found.skipped_left
     changes.departed += [Departure(departure.link, ERASED) for departure in found.departed]
     gone = {departure.link.key for departure in found.departed}
     snapshots = {link.key: link.snapshot for link in found.arrived}
@@ -96,17 +97,15 @@ def _as_erasure(
     changes.arrived += [link for link in found.arrived if link.key in snapshots]
 
 
-def _clear_notes(
+def _end_decisions(
     tx: WriteTransaction, gone: Set[LinkKey], erased: Mapping[str, ErasedOrder]
 ) -> None:
-    """Clear the notes on their decisions and those that mention them. Each pair has a copy."""
-    numbers = set()
-    for decision in tx.uow.decisions.of_orders(erased):
-        people = [erased[key.order_id].people for key in decision.pair if key.order_id in erased]
-        if decision.note and (
-            not gone.isdisjoint(decision.pair)
-            or any(read_text(decision.note).mention(some.knows) for some in people)
-        ):
-            numbers.add(decision.number)
-    noted = [pair for number in numbers for pair in tx.uow.decisions.numbered(number)]
-    tx.uow.decisions.save_many([attrs.evolve(pair, note="") for pair in noted])
+    """End their decisions, and clear those notes and any others that mention them."""
+    stored = tx.uow.decisions.concerning(erased)
+    numbers = {made.number for made in stored.about(gone)}
+    for made in stored.decisions:
+        people = [erased[key.order_id].people for key in made.pair if key.order_id in erased]
+        if made.note and any(read_text(made.note).mention(some.knows) for some in people):
+            numbers.add(made.number)
+    cleared = [attrs.evolve(d, note="") if d.number in numbers else d for d in stored.decisions]
+    tx.uow.decisions.save(without_people(Docket(cleared, stored.traces), gone, ERASED), stored)

@@ -107,14 +107,14 @@ class ErasureFactory:
     def _seats_of(
         self, held: Holdings, usual: list[Record], visiting: Collection[str]
     ) -> Iterator[tuple[LinkKey, set[str]]]:
-        rows_on = defaultdict(list)
+        rows_at = defaultdict(list)
         for record in held.records:
-            rows_on[record.key.order_id].append(record)
+            rows_at[record.key].append(record)
         everywhere, seats = self._all_marks_of(usual), {record.key for record in held.records}
         unknown = (LinkKey(order_id, NO_SEAT) for order_id in set(visiting) - held.order_ids)
         for key in sorted(seats.union(held.former_seats, unknown)):
-            rare = [row for row in rows_on[key.order_id] if row not in usual]
-            marks = self._all_marks_of([*usual, *rare]) if rare else set(everywhere)
+            rare = [row for row in rows_at[key] if row not in usual]
+            marks = self._all_marks_of([*usual, *rare]) if rare else everywhere
             yield key, marks | {seat_mark(key.order_person_id)} if key in seats else marks
 
     def _usual_rows(self, held: Holdings) -> list[Record]:

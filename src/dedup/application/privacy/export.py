@@ -77,7 +77,7 @@ def _without_others_notes(
     """Keep a note only if its whole decision is about this person."""
     keys = {record.key for record in held.records}
     for decision in decisions:
-        pairs = near.uow.decisions.numbered(decision.number) if decision.note else ()
+        pairs = near.uow.decisions.numbered([decision.number]).decisions if decision.note else ()
         is_own = all(keys.issuperset(pair.pair) for pair in pairs)
         yield (
             attrs.evolve(decision, note="")

@@ -12,9 +12,9 @@ from dedup.application.privacy.dossiers import Booking
 from dedup.domain.model.orders import Item, Person
 from dedup.domain.normalisation.folding import words_of
 from dedup.domain.privacy.clues import first_names_in, knowing, read_text, stem
-from dedup.domain.privacy.columns import Subject, subject_of
+from dedup.domain.privacy.columns import subject_of
 from dedup.domain.privacy.leftovers import WITHHELD, seats_on, texts_of
-from dedup.domain.privacy.order_data import is_seat_label
+from dedup.domain.privacy.order_data import ColumnFilter
 
 # A shorter word is as often a preposition or a code.
 _SHORTEST_STEM = 3
@@ -65,9 +65,9 @@ class ExportedData:
         order_id, alone = booking.key.order_id, not others.seats
 
         def is_doubtful(column: str, value: Any, *, on_item: bool, theirs: bool) -> bool:
-            is_sold = subject_of(column, on_item=on_item) is Subject.CATALOGUE
+            let_in = ColumnFilter(subject_of(column, on_item=on_item))
             return others.are_in(_as_text(value)) or any(
-                (others.may_be_in(text) or not (theirs or is_sold or is_seat_label(text)))
+                (others.may_be_in(text) or not (theirs or let_in(text)))
                 and not self._catalogue.has(text, order_id)
                 for text in texts_of(value)
                 if text != WITHHELD and text not in own_seats
@@ -84,9 +84,10 @@ class ExportedData:
 
         items = []
         for item in booking.items:
-            if alone or seats_on(item, own_seats):
+            for_them, for_others = seats_on(item, own_seats), seats_on(item, others.seats)
+            if alone or (for_them and not for_others):
                 items.append(Item(item.id, sorted_out(item, theirs=True)))
-            elif not seats_on(item, others.seats):
+            elif for_them or not for_others:
                 # Whom a withheld value named is unknown.
                 unsure = WITHHELD in _as_text(item.details) or any(
                     is_doubtful(*cell, on_item=True, theirs=False) for cell in item.details.items()

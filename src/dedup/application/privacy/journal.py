@@ -8,20 +8,18 @@ import attrs
 
 from dedup.application.intake.catalogue import Catalogue
 from dedup.application.intake.screening import LONGEST_ID, is_id
-from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.erasing import apply_erasures, lift
+from dedup.application.privacy.replayed_decisions import replay_decisions
 from dedup.application.reader import Reader
-from dedup.application.review.decisions import standing_around
 from dedup.application.review.operators import require_note
-from dedup.application.transaction import Writer, WriteTransaction
+from dedup.application.transaction import Writer
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.model.decisions import CONTRADICTED, UNDONE, Decision, contradiction
+from dedup.domain.model.decisions import Decision, Docket, Trace
 from dedup.domain.privacy.erasures import Erasure
 
-_ALL = 2**31 - 1
 _HEX = re.compile("[0-9a-f]{0,64}")
-_TAGS = re.compile("(?:[0-9a-f]{4} [0-9a-f]{4}(?: [?])?)?")
+_TAGS = re.compile("(?:(?:erasure|[0-9a-f]{4} [0-9a-f]{4})(?: [?])?)?")
 
 
 @attrs.frozen
@@ -29,14 +27,19 @@ class Journal:
     erasures: tuple[Erasure, ...] = ()
     # Lapsed and undone ones too, since the backup may hold them as standing.
     decisions: tuple[Decision, ...] = ()
+    # By these a decision finds its people in the restored store, whatever seats they have there.
+    traces: tuple[Trace, ...] = ()
 
 
 def export_journal(reader: Reader) -> Journal:
     with reader.reading() as uow:
-        decisions = sorted(uow.decisions.newest(0, _ALL), key=lambda made: made.key)
+        docket = uow.decisions.numbered(range(1, uow.state.get().last_decision + 1))
+        decisions = sorted(docket.decisions, key=lambda made: made.key)
         # A note may name the person.
         return Journal(
-            tuple(uow.erasures.all()), tuple(attrs.evolve(d, note="") for d in decisions)
+            tuple(uow.erasures.all()),
+            tuple(attrs.evolve(d, note="") for d in decisions),
+            tuple(sorted(docket.traces)),
         )
 
 
@@ -51,12 +54,11 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
         lifted = [old for old in stored if old.blocks_seat and entries.get(old.entry, old).lifted]
         lift(tx, lifted)
         # Regrouped once, so that a join which was kept never comes apart in between.
-        decisions = _replay_decisions(tx, journal.decisions)
-        revisit = {key for decision in decisions for key in decision.pair}
+        decisions, revisit = replay_decisions(tx, Docket(journal.decisions, journal.traces))
         apply_erasures(tx, erasures, LinkChanges(revisit=revisit), Catalogue(tx.uow))
         tx.commit()
     writer.scrub()
-    return len(erasures) + len(lifted) + len(decisions)
+    return len(erasures) + len(lifted) + decisions
 
 
 def _require_sound(journal: Journal) -> None:
@@ -64,6 +66,7 @@ def _require_sound(journal: Journal) -> None:
     entries: list[tuple[datetime, *tuple[str, ...]]] = []
     entries += [(done.at, done.operator, done.key.order_id) for done in journal.erasures]
     entries += [(made.decided_at, made.operator, *made.a, *made.b) for made in journal.decisions]
+    entries += [(made.decided_at, *key) for made in journal.decisions for key in made.ends]
     entries += [
         (made.undone_at or made.decided_at, made.undone_by or made.operator)
         for made in journal.decisions
@@ -71,6 +74,7 @@ def _require_sound(journal: Journal) -> None:
     if not (
         all(at.tzinfo and all(map(is_id, texts)) for at, *texts in entries)
         and all(made.a < made.b and _TAGS.fullmatch(made.kept_for) for made in journal.decisions)
+        and all(map(_is_sound, journal.traces))
         and all(map(_has_sound_hashes, journal.erasures))
     ):
         raise BadInput("The journal is damaged. Export it again with `dedup journal export`.")
@@ -87,36 +91,6 @@ def _has_sound_hashes(erasure: Erasure) -> bool:
     return whole and all(map(_HEX.fullmatch, hashes)) and all(map(is_id, ids))
 
 
-def _replay_decisions(tx: WriteTransaction, decisions: tuple[Decision, ...]) -> list[Decision]:
-    """Store and return the news. The store may have given their numbers to others since."""
-    state = tx.uow.state.get()
-    stored = {_mark(made): made for made in tx.uow.decisions.newest(0, _ALL)}
-    number_of = {
-        made.number: stored[_mark(made)].number for made in decisions if _mark(made) in stored
-    }
-    last, lapsed, added = state.last_decision, [], []
-    for decision in decisions:
-        if old := stored.get(_mark(decision)):
-            if decision.lapsed and not old.lapsed:
-                # Unless it was only undone, the person whom the note may name has gone.
-                note = old.note if decision.lapsed == UNDONE else ""
-                lapsed.append(attrs.evolve(decision, number=old.number, note=note))
-            continue
-        if decision.number not in number_of:
-            last = number_of[decision.number] = last + 1
-        added.append(attrs.evolve(decision, number=number_of[decision.number]))
-    tx.uow.state.save(attrs.evolve(state, last_decision=last))
-    tx.uow.decisions.save_many(lapsed)
-    return lapsed + [_store_unless_contradicted(tx.uow, made) for made in added]
-
-
-def _store_unless_contradicted(uow: UnitOfWork, decision: Decision) -> Decision:
-    """Store a replayed decision, as lapsed if the opposite was decided after the restore."""
-    if not decision.lapsed and contradiction([decision], standing_around(uow, [decision])):
-        decision = attrs.evolve(decision, lapsed=CONTRADICTED)
-    uow.decisions.save_many([decision])
-    return decision
-
-
-def _mark(decision: Decision) -> tuple[object, ...]:
-    return decision.decided_at, decision.action, decision.operator, decision.pair
+def _is_sound(trace: Trace) -> bool:
+    ids, hashes = [*trace.key, *trace.named], [trace.sought, *trace.hashes]
+    return all(map(is_id, ids)) and all(map(_HEX.fullmatch, hashes))

@@ -15,6 +15,7 @@ from more_itertools import constrained_batches
 from dedup.application.intake.catalogue import Catalogue
 from dedup.application.policy import LONGEST_YEARS
 from dedup.application.ports.records import Access, OrderRecord
+from dedup.application.ports.review import DecisionFilter
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.privacy.access_log import named
 from dedup.application.privacy.erasing import apply_erasures
@@ -28,6 +29,7 @@ from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.ownership import MOST_HOLDERS
+from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import ERASED, Identity, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.dates import Dates
@@ -158,8 +160,23 @@ def _expire(
     names = map(named, [*people, *(old for event in history for old in earlier_ids(event))])
     erasures = ErasureFactory(tx, near, operator, contacts, going).erasures_of(people)
     apply_erasures(tx, erasures, LinkChanges(keep_groups=True), Catalogue(tx.uow))
+    _end_forsaken_decisions(tx.uow, period)
     tx.uow.access_log.add(Access(tx.now, operator, "expire", ", ".join(names)))
     return list(keys_of)
+
+
+def _end_forsaken_decisions(uow: UnitOfWork, period: Period) -> None:
+    """End the old decisions whose people have no record left, and so would never expire."""
+    waiting = uow.decisions.newest_whole(DecisionFilter(state="waits"), 0, 2**31 - 1)
+    stored = uow.decisions.numbered(
+        {d.number for d in waiting if d.decided_at.date() < period.before}
+    )
+    alive = {number for number, _ in stored.members()}
+    decisions = [
+        made if made.has_ended or made.number in alive else attrs.evolve(made, lapsed=ERASED)
+        for made in stored.decisions
+    ]
+    uow.decisions.save(Docket(decisions, (t for t in stored.traces if t.number in alive)), stored)
 
 
 def _still_due(

@@ -11,6 +11,7 @@ from dedup.application.queries.contact_owners import ContactOwners
 from dedup.application.queries.look_up import place
 from dedup.application.queries.records import Record, Surroundings
 from dedup.application.reader import Reader
+from dedup.application.review.seen import standing_on
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.rules import Verdict
@@ -110,10 +111,7 @@ def _former_seats(uow: UnitOfWork, customer: Customer) -> list[LinkKey]:
 def _said_not_to_be(uow: UnitOfWork, keys: Set[LinkKey]) -> set[LinkKey]:
     """Find the skipped people who were unattached from the customer with these links."""
     return {
-        key
-        for decision in uow.decisions.of_orders({key.order_id for key in keys})
-        if decision.action == "unattach" and not (decision.lapsed or keys.isdisjoint(decision.pair))
-        for key in decision.pair
+        key for made in standing_on(uow, keys) if made.action == "unattach" for key in made.pair
     }
 
 

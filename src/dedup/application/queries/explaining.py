@@ -15,6 +15,6 @@ def why(reader: Reader, a: LinkKey, b: LinkKey) -> Explanation:
         require_links(uow, [a, b])
         near = Neighbourhood(uow, reader.matcher, LinkChanges(revisit={a, b}))
         near.load(storing=False)
-    found = explain((a, b), near.groups(), near.decisions, reader.matcher, near.overused_keys)
+    found = explain((a, b), near.group().groups, near.docket, reader.matcher, near.overused_keys)
     # They differ from a fresh grouping only while a rebuild is due.
     return attrs.evolve(found, same_customer=near.links[a].customer_id == near.links[b].customer_id)

@@ -84,7 +84,7 @@ def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
     asked = OrderLink(_ASKED, snapshot, now, now)
     near = Neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked]))
     near.load(storing=False)
-    group = next(found for found in near.groups() if asked in found.links)
+    group = next(found for found in near.group().groups if asked in found.links)
     others = [link for link in group.links if link is not asked]
     if not others:
         return Lookup(None, Verdict.DIFFERENT, None, 0)

@@ -9,7 +9,8 @@ from dedup.application.ports.records import MessageState, QueueName
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.health import Alert, Health, JobStatus, assess
 from dedup.application.reader import Reader
-from dedup.domain.model.links import BECAME_ANOTHER_PERSON, ERASED
+from dedup.domain.model.decisions import CONTRADICTED, WAITING
+from dedup.domain.model.links import ERASED
 from dedup.domain.model.sources import UNNAMED, source_of
 
 
@@ -48,7 +49,7 @@ class Status:
     vanished_orders: int
     cleaned_orders: int
     capped_blocks: int
-    # Those whose link turned into another person.
+    # Replayed from a journal, after the opposite had been decided.
     lapsed_decisions: int
     rebuild_due: bool
     # Those that have failed, and wait for another attempt.
@@ -57,6 +58,8 @@ class Status:
     jobs: tuple[JobStatus, ...] = ()
     # Empty when every part is working and up to date.
     alerts: tuple[Alert, ...] = ()
+    # Those on a person who has no record now.
+    waiting_decisions: int = 0
     # Incomplete people who have a customer.
     attached: int = 0
 
@@ -99,7 +102,8 @@ class StatusQueries:
                 **attrs.asdict(backlog, recurse=False),
                 cleaned_orders=state.cleaned_orders,
                 capped_blocks=state.capped_blocks,
-                lapsed_decisions=uow.decisions.count_lapsed(BECAME_ANOTHER_PERSON),
+                lapsed_decisions=uow.decisions.count_lapsed(CONTRADICTED),
+                waiting_decisions=uow.decisions.count_lapsed(WAITING),
                 rebuild_due=self._reader.rebuild_due(uow),
                 attached=attached,
             )

@@ -63,7 +63,7 @@ class Case:
 def read_case(uow: UnitOfWork, matcher: Matcher, keys: Sequence[LinkKey]) -> Case:
     require_links(uow, keys)
     near = neighbourhood_of(uow, matcher, keys)
-    groups = near.groups()
+    groups = near.group().groups
     own = groups_with(groups, keys)
     rivals = groups_with(groups, (tie.b for group in own for tie in group.rivals))
     rivals = [group for group in rivals if group not in own]

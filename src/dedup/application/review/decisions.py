@@ -12,11 +12,12 @@ from dedup.application.review.cases import CaseCustomer
 from dedup.application.review.operators import require_note, require_operator
 from dedup.application.review.seen import require_unchanged, standing_on
 from dedup.application.review.sorting import Groups, links_in, try_sorting
-from dedup.application.stages.stage2 import regroup
+from dedup.application.stages.stage2 import regroup, regroup_decided
 from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.lifecycle.following import with_traces
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.sorting import Verdicts
-from dedup.domain.model.decisions import UNDONE, Action, Decision, contradiction, ordered
+from dedup.domain.model.decisions import UNDONE, Action, Decision, Docket, contradiction, ordered
 from dedup.domain.model.orders import LinkKey
 
 Pair = tuple[LinkKey, LinkKey]
@@ -98,8 +99,9 @@ class Review:
         """Withdraw a decision, or all of those that cover a pair."""
         require_operator(operator)
         with self._writer.transaction() as tx:
-            found = [row for n in _numbers(tx.uow, which) for row in tx.uow.decisions.numbered(n)]
-            standing = [decision for decision in found if not decision.lapsed]
+            stored = tx.uow.decisions.numbered(_numbers(tx.uow, which))
+            found = sorted(stored.decisions, key=lambda decision: decision.key)
+            standing = [decision for decision in found if not decision.has_ended]
             if not standing:
                 undoing = next((decision for decision in found if decision.undone_by), None)
                 raise refusals.already_undone(undoing) if undoing else refusals.no_decision(which)
@@ -110,7 +112,10 @@ class Review:
                 attrs.evolve(decision, lapsed=UNDONE, undone_by=operator, undone_at=tx.now)
                 for decision in standing
             ]
-            save_and_regroup(tx, undone)
+            docket = Docket({*found, *undone}.difference(standing), stored.traces)
+            tx.uow.decisions.save(with_traces(docket, stored.traces), stored)
+            present = [trace.key for trace in stored.traces if trace.present]
+            _regroup(tx, present)
             named = f"number {which}" if isinstance(which, int) else "on {} and {}".format(*which)
             tx.uow.access_log.add(Access(tx.now, operator, "undo", f"decision {named}"))
             tx.commit()
@@ -119,12 +124,12 @@ class Review:
 def _numbers(uow: UnitOfWork, which: int | Pair) -> set[int]:
     if isinstance(which, int):
         return {which} if 0 < which < 2**63 else set()
-    standing = standing_on(uow, which)
-    return {decision.number for decision in standing if decision.pair == ordered(*which)}
+    of_a, of_b = (standing_on(uow, [key]) for key in which)
+    return {decision.number for decision in of_a if decision in of_b}
 
 
-def _require_no_contradiction(wanted: list[Decision], standing: list[Decision]) -> None:
-    if against := contradiction(wanted, standing):
+def _require_no_contradiction(wanted: list[Decision], around: Docket) -> None:
+    if against := contradiction(wanted, around.standing(), around.members()):
         raise refusals.contradicts(against)
 
 
@@ -135,8 +140,9 @@ def _commit(tx: WriteTransaction, verdicts: Verdicts, signed: Signature) -> int:
         Decision(number, action, *pair, signed.operator, tx.now, signed.note)
         for pair, action in sorted(verdicts.items())
     ]
-    standing = standing_around(tx.uow, wanted)
-    _require_no_contradiction(wanted, standing)
+    around = standing_around(tx.uow, wanted)
+    _require_no_contradiction(wanted, around)
+    standing = around.standing()
     # Only one's own words are a repeat. A colleague who agrees gets a number and a note of theirs.
     repeated = {
         made.pair: made.number
@@ -148,9 +154,11 @@ def _commit(tx: WriteTransaction, verdicts: Verdicts, signed: Signature) -> int:
         return repeated[wanted[0].pair]
     tx.uow.state.save(attrs.evolve(state, last_decision=number))
     overruled = _not_joined(tx.uow, standing)
-    save_and_regroup(tx, wanted)
+    tx.uow.decisions.save(Docket(wanted))
+    _regroup(tx, [key for pair in verdicts for key in pair])
     if any(decision.same for decision in wanted):
         _require_joined(tx.uow, [*wanted, *(made for made in standing if made not in overruled)])
+    tx.enqueue_for_analytics(regroup_decided(tx, [number]).orders)
     tx.commit()
     return number
 
@@ -172,19 +180,15 @@ def _not_joined(uow: UnitOfWork, decisions: Collection[Decision]) -> set[Decisio
     }
 
 
-def save_and_regroup(tx: WriteTransaction, decisions: Collection[Decision]) -> None:
-    tx.uow.decisions.save_many(decisions)
-    changes = LinkChanges(revisit={key for decision in decisions for key in decision.pair})
-    tx.enqueue_for_analytics(regroup(tx, changes).orders)
+def _regroup(tx: WriteTransaction, keys: Collection[LinkKey]) -> None:
+    tx.enqueue_for_analytics(regroup(tx, LinkChanges(revisit=set(keys))).orders)
 
 
-def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> list[Decision]:
+def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> Docket:
     """Return the standing decisions that chain to these."""
-    found: set[Decision] = set()
-    orders: set[str] = set()
-    while more := {key.order_id for made in (*decisions, *found) for key in made.pair} - orders:
+    found, orders = Docket(), set[str]()
+    while more := {k.order_id for d in (*decisions, *found.standing()) for k in d.pair} - orders:
         orders |= more
-        found.update(made for made in uow.decisions.of_orders(more) if not made.lapsed)
+        found |= uow.decisions.concerning(more)
     # A join that an erasure kept yields to an operator's "different", until that is undone.
-    binding = [decision for decision in found if not (decision.kept_for and decision.same)]
-    return sorted(binding, key=lambda decision: decision.key)
+    return Docket((d for d in found.standing() if not (d.kept_for and d.same)), found.traces)

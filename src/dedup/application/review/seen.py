@@ -48,11 +48,10 @@ def require_unchanged(
 
 
 def standing_on(uow: UnitOfWork, keys: Collection[LinkKey]) -> list[Decision]:
-    """Return the standing decisions that name any of the links, oldest first."""
+    """Return the standing decisions on the people who have any of the links, oldest first."""
     keys = _storable(keys)
-    near = uow.decisions.of_orders({key.order_id for key in keys})
-    standing = [made for made in near if not made.lapsed and not keys.isdisjoint(made.pair)]
-    return sorted(standing, key=lambda decision: decision.key)
+    about = uow.decisions.concerning({key.order_id for key in keys}).about(keys)
+    return [made for made in about if not made.lapsed]
 
 
 def _storable(keys: Collection[LinkKey]) -> set[LinkKey]:

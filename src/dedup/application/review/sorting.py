@@ -60,15 +60,12 @@ def try_sorting(uow: UnitOfWork, matcher: Matcher, groups: Groups, now: datetime
             )
         )
     near = neighbourhood_of(uow, matcher, keys)
-    standing = set(near.decisions)
-    touched = [link.key for group in groups_with(near.groups(), keys) for link in group.links]
+    touched = [link.key for group in groups_with(near.group().groups, keys) for link in group.links]
     # Each link that a decision names is compared by itself from then on, so name few if that does.
     for name_every_link in (False, True):
         verdicts = verdicts_for(people, name_every_link=name_every_link)
-        near.decisions = standing | {
-            Decision(0, action, *pair, "", now) for pair, action in verdicts.items()
-        }
-        after = near.groups()
+        wanted = [Decision(0, action, *pair, "", now) for pair, action in verdicts.items()]
+        after = near.group(wanted).groups
         tied = any(group.rivals for group in groups_with(after, keys))
         if verdicts and not tied and is_sorted_as(people, (group.links for group in after)):
             break

@@ -15,13 +15,14 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.stages.candidates import customers_behind
 from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.following import follow_skipped
 from dedup.domain.lifecycle.kept_decisions import kept_attachment
 from dedup.domain.matching.identifiers import two_of
 from dedup.domain.matching.incomplete import Incomplete, incomplete_people
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.model.decisions import ON_SKIPPED, Decision
+from dedup.domain.model.decisions import ON_SKIPPED, Decision, Docket
 from dedup.domain.model.identifiers import EXCLUSIVE
-from dedup.domain.model.links import LEFT_ORDER, OrderLink, SkippedPerson
+from dedup.domain.model.links import OrderLink, SkippedPerson
 from dedup.domain.model.orders import PASSENGER, LinkKey
 
 _ORDERS_AT_ONCE = 2_000
@@ -29,24 +30,11 @@ _ORDERS_AT_ONCE = 2_000
 _ORDER = "o:"
 
 
-def end_attachments_by_hand(uow: UnitOfWork, seats: Collection[LinkKey]) -> None:
-    """Let operators' attachments lapse for skipped people who have left, or been rewritten."""
-    uow.decisions.save_many(
-        [
-            # A note may name the person.
-            attrs.evolve(decision, lapsed=decision.lapsed or LEFT_ORDER, note="")
-            for decision in uow.decisions.of_orders({seat.order_id for seat in seats})
-            if decision.action in ON_SKIPPED and (decision.a in seats or decision.b in seats)
-        ]
-    )
-
-
 def orders_to_consider(tx: WriteTransaction, order_ids: Collection[str]) -> set[str]:
     """Pick, among orders whose skipped people changed, those on which anyone may be attached."""
     if tx.attaches_incomplete or not order_ids:
         return set(order_ids)
-    # A journal's decision may have been waiting for its order.
-    return _orders_decided_on(tx.uow.decisions.of_orders(order_ids))
+    return _orders_decided_on(tx.uow.decisions.concerning(order_ids).decisions)
 
 
 def orders_affected_by(
@@ -74,6 +62,7 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = Fal
     changed_orders: set[str] = set()
     for batch in _batches(order_ids):
         found = _Attachments(tx.uow, tx.matcher, tx.now.date(), batch)
+        found.follow_decided()
         if tx.attaches_incomplete:
             found.consider_incomplete()
             tx.uow.watched_keys.replace(found.watched_keys())
@@ -127,7 +116,7 @@ def _keep_as_stored(tx: WriteTransaction, changed: Collection[SkippedPerson]) ->
         if customer := customers.get(customer_id):
             number, attached = state.last_decision + len(kept) + 1, bool(stored[seat].customer_id)
             kept.append(kept_attachment(number, seat, customer.links[0], tx.now, attached=attached))
-    uow.decisions.save_many(kept)
+    uow.decisions.save(Docket(kept))
     uow.state.save(attrs.evolve(state, last_decision=state.last_decision + len(kept)))
 
 
@@ -155,6 +144,14 @@ class _Attachments:
             for key, skipped in self._skipped.items()
             if skipped.customer_id != customer_of.get(key)
         ]
+
+    def follow_decided(self) -> None:
+        """Find the skipped people whom operators decided on, in whichever seats they are now."""
+        stored = self._uow.decisions.concerning(self._order_ids)
+        if any(trace.skipped for trace in stored.traces):
+            people = [row for row in self._skipped.values() if row.lacks_a_key_field]
+            docket = follow_skipped(stored, set(self._order_ids), people, self._matcher)
+            self._uow.decisions.save(docket, stored)
 
     def watched_keys(self) -> Mapping[str, set[str]]:
         keys_of: dict[str, set[str]] = {order_id: set() for order_id in self._order_ids}
@@ -188,8 +185,8 @@ class _Attachments:
         """List the seats that operators decided on, each with a customer and the verdict."""
         decided = [
             (seat, key, decision.same)
-            for decision in self._uow.decisions.of_orders({key.order_id for key in self._skipped})
-            if decision.action in ON_SKIPPED and not decision.lapsed
+            for decision in self._uow.decisions.concerning(self._order_ids).standing()
+            if decision.action in ON_SKIPPED
             for seat, key in (decision.pair, decision.pair[::-1])
             # What an erasure kept of the rules' work counts only while the rules attach.
             if seat in self._skipped and (seat in self._people or not decision.kept_for)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.comparison.comparer import Comparison
-from dedup.domain.lifecycle.kept_decisions import orders_awaited
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.matching.blocking import (
     MOST_CANDIDATES,
     counts_for_nothing,
@@ -16,12 +16,12 @@ from dedup.domain.matching.blocking import (
     worth_comparing,
 )
 from dedup.domain.matching.evidence import are_connected
-from dedup.domain.matching.grouping import Group, group_links
+from dedup.domain.matching.grouping import Grouping, group_links
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.near_misses import Prospect, prospect_of
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, Docket
 from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
@@ -41,7 +41,7 @@ class Neighbourhood:
         self._uow, self._matcher, self._changes = uow, matcher, changes
         self.links = {link.key: link for link in changes.arrived}
         self.customers: dict[int, Customer] = {}
-        self.decisions: set[Decision] = set()
+        self.docket = Docket()
         self.overused_keys: set[str] = set()
         self._outdated = [*changes.replaced, *(departure.link for departure in changes.departed)]
         self._outdated_of = by_identity(self._outdated)
@@ -52,6 +52,8 @@ class Neighbourhood:
         # The links of every identity that was read, if only to see whether it belongs here.
         self._stored: dict[Identity, list[OrderLink]] = {}
         self._orders: set[str] = set()
+        # The links that may be a decided person's, on an order that the decision does not know.
+        self._unsought = changes.arrived
         # The keys that an identity has now or had before, once they have been worked out.
         self._keys_ever: dict[Identity, set[str]] = {}
         # Empty for a key that finds no candidates.
@@ -85,10 +87,12 @@ class Neighbourhood:
         """Return the loaded links, and the versions that the changes removed or replaced."""
         return [*self.links.values(), *self._outdated]
 
-    def groups(self) -> list[Group]:
-        """Group the loaded links."""
-        links = self.links.values()
-        return group_links(links, self.decisions, self._matcher, self.overused_keys).groups
+    def group(self, added: Collection[Decision] = ()) -> Grouping:
+        """Group the loaded links, with some more decisions than are stored."""
+        decisions, members = [*self.docket.decisions, *added], self.docket.members()
+        return group_links(
+            self.links.values(), decisions, self._matcher, self.overused_keys, members
+        )
 
     def _load_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
         self._loaded.update(identities)
@@ -137,10 +141,15 @@ class Neighbourhood:
         self.customers |= customers
         orders = {link.key.order_id for link in links} - self._orders
         self._orders |= orders
-        self.decisions.update(decisions := self._uow.decisions.of_orders(orders))
+        arrivals, self._unsought = self._unsought, []
+        found = self._uow.decisions.concerning(
+            orders, {sought_by(a.snapshot.identity) for a in arrivals}
+        )
+        self.docket |= found
         keys = {key for customer in customers.values() for key in customer.links}
-        keys.update(link.key for link in self._uow.links.of_orders(orders_awaited(decisions)))
-        return keys.union(*(made.pair for made in self.decisions if not made.lapsed))
+        active = {made.number for made in found.decisions if not made.has_ended}
+        keys.update(t.key for t in found.traces if t.present and t.number in active)
+        return keys.union(*(made.pair for made in found.standing()))
 
     def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], Pairs]:
         """Return who must be loaded, and the pairs for which that depends on the other's links."""

@@ -190,7 +190,7 @@ class Stage1:
         for link in links.values():
             changes.depart(link, LEFT_ORDER)
         for old in was_skipped.values():
-            changes.unskip(old)
+            changes.skipped_on.add(order_id)
             self.found.no_longer_skipped.append(old.key)
         summary.removed += len(changes.departed) - departed
         if self._count_changes() > before:

@@ -9,16 +9,18 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages import attaching
 from dedup.application.stages.neighbourhood import Neighbourhood
 from dedup.application.stages.suggestions import replace_suggestions, suggestions_on
+from dedup.application.stages.tracing import trace_decisions
 from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.following import follow_links
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.kept_decisions import keep_grouping
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.lifecycle.settlement import Before, Settlement, decisions_after, settle
-from dedup.domain.matching.grouping import Grouping, group_links
+from dedup.domain.lifecycle.settlement import Before, Settlement, settle
+from dedup.domain.matching.grouping import Grouping
 from dedup.domain.matching.rules import RULES
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, Docket
 
 _FLAGGING = frozenset(name for name, rule in RULES.items() if rule.doubt)
 
@@ -35,16 +37,25 @@ class Regrouped:
 def regroup(tx: WriteTransaction, changes: LinkChanges) -> Regrouped:
     """Bring the customers up to date with some changes."""
     result = Regrouped()
-    attaching.end_attachments_by_hand(tx.uow, changes.skipped_left)
+    last_decision = tx.uow.state.get().last_decision if changes.keep_groups else 0
     to_attach = attaching.orders_to_consider(tx, changes.skipped_on)
     if changes:
         near = Neighbourhood(tx.uow, tx.matcher, changes)
         near.load(storing=True)
         settled = _regroup_near(tx, near, changes)
         result = Regrouped(settled.orders, settled.events)
-        to_attach |= attaching.orders_affected_by(tx, near.touched_links(), near.decisions)
+        to_attach |= attaching.orders_affected_by(tx, near.touched_links(), near.docket.decisions)
     result.orders.update(attaching.reattach(tx, to_attach, keep=changes.keep_groups))
+    if changes.keep_groups and (
+        kept := range(last_decision + 1, tx.uow.state.get().last_decision + 1)
+    ):
+        result.orders.update(regroup_decided(tx, kept).orders)
     return result
+
+
+def regroup_decided(tx: WriteTransaction, numbers: Collection[int]) -> Regrouped:
+    """Let some decisions hold for their people as they are grouped now, with all their records."""
+    return regroup(tx, LinkChanges(revisit=trace_decisions(tx.uow, tx.matcher, numbers)))
 
 
 def count_events(summary: Summary, events: Iterable[Event]) -> None:
@@ -68,21 +79,19 @@ def record_ids_given(tx: WriteTransaction, last_id: int, capped_blocks: int) -> 
 
 
 def _regroup_near(tx: WriteTransaction, near: Neighbourhood, changes: LinkChanges) -> Settlement:
-    uow, links = tx.uow, near.links.values()
-    decisions = decisions_after(near.decisions, changes, links)
-    uow.decisions.save_many(set(decisions).difference(near.decisions))
-
-    def group(added: Collection[Decision] = ()) -> Grouping:
-        return group_links(links, [*decisions, *added], tx.matcher, near.overused_keys)
-
-    grouping = _as_before(tx, group, near.customers) if changes.keep_groups else group()
+    uow, stored = tx.uow, near.docket
+    near.docket = follow_links(
+        stored, changes.arrived, changes.outdated(), near.links.values(), tx.matcher
+    )
+    uow.decisions.save(near.docket, stored)
+    grouping = _as_before(tx, near.group, near.customers) if changes.keep_groups else near.group()
     left = {departure.link.key for departure in changes.departed}
     retired = uow.retired_ids.of_orders({key.order_id for key in left})
     unused_ids = count(uow.state.get().last_customer_id + 1)
     settled = settle(
         grouping,
         changes,
-        Before(near.customers, decisions, retired),
+        Before(near.customers, near.docket, retired),
         unused_ids=unused_ids,
         policy=tx.merge_ids,
         matcher=tx.matcher,
@@ -105,7 +114,7 @@ def _as_before(
     """Group the links as they were, and store the decisions that this takes."""
     state = tx.uow.state.get()
     grouping, kept = keep_grouping(group, before, state.last_decision + 1, tx.now)
-    tx.uow.decisions.save_many(kept)
+    tx.uow.decisions.save(Docket(kept))
     tx.uow.state.save(attrs.evolve(state, last_decision=state.last_decision + len(kept)))
     return grouping
 

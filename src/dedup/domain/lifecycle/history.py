@@ -1,7 +1,7 @@
 """What happened to customers, by keys and rules, without personal data."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -9,7 +9,7 @@ from dedup.domain.lifecycle.customer_ids import Assignment
 from dedup.domain.matching import rules
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.spellings import Spelling
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Docket, partings
 from dedup.domain.model.links import Departure, OrderLink
 from dedup.domain.model.orders import LinkKey
 
@@ -60,7 +60,7 @@ def merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
 def splits(
     assignments: Sequence[Assignment],
     surviving_links: Mapping[int, OrderLink],
-    decisions: Collection[Decision],
+    docket: Docket,
     matcher: Matcher,
     now: datetime,
 ) -> Iterator[Event]:
@@ -72,7 +72,7 @@ def splits(
                 parted[link.customer_id].append(link)
         for former, links in sorted(parted.items()):
             keys = tuple(sorted(link.key for link in links))
-            if _decided_apart(group.links, surviving_links[former], assignments, decisions):
+            if _decided_apart(group.links, surviving_links[former], assignments, docket):
                 rule = rules.OPERATOR_DIFFERENT
             else:
                 a, b = (
@@ -90,12 +90,17 @@ def _decided_apart(
     links: Iterable[OrderLink],
     heir: OrderLink,
     assignments: Iterable[Assignment],
-    decisions: Collection[Decision],
+    docket: Docket,
 ) -> bool:
     """Whether a decision stands between these links and the group that the heir is in."""
     keys = {link.key for link in links}
-    apart = [made.pair for made in decisions if not (made.same or made.lapsed)]
-    others = {key for pair in apart if not keys.isdisjoint(pair) for key in pair} - keys
+    others = {
+        key
+        for _, left, right in partings(docket.standing(), docket.members())
+        for own, other in ((left, right), (right, left))
+        if not keys.isdisjoint(own)
+        for key in other
+    }
     groups = ({link.key for link in assigned.group.links} for assigned in assignments)
     return bool(others) and any(
         heir.key in group and not others.isdisjoint(group) for group in groups

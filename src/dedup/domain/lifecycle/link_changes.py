@@ -53,9 +53,8 @@ class LinkChanges:
     revisit: set[LinkKey] = attrs.field(factory=set)
     # Record as decisions whatever is needed to leave the remaining links grouped as they are.
     keep_groups: bool = False
-    # The orders whose skipped people changed, and the seats that such a person has left.
+    # The orders whose skipped people changed.
     skipped_on: set[str] = attrs.field(factory=set)
-    skipped_left: set[LinkKey] = attrs.field(factory=set)
 
     def __bool__(self) -> bool:
         return bool(self.arrived or self.departed or self.revisit)
@@ -92,16 +91,9 @@ class LinkChanges:
         """Record who is skipped in a seat. They stay attached while their key fields stay."""
         if old and old.reason == new.reason and _key_fields(old.person) == _key_fields(new.person):
             new = attrs.evolve(new, customer_id=old.customer_id)
-        elif old:
-            self.unskip(old)
         if new != old:
             self.skipped_on.add(new.key.order_id)
         return new
-
-    def unskip(self, old: SkippedPerson) -> None:
-        """Record that a skipped person has left their seat, or has been identified."""
-        self.skipped_on.add(old.key.order_id)
-        self.skipped_left.add(old.key)
 
     def depart(self, link: OrderLink, cause: str) -> None:
         """Record that a link has left its order."""

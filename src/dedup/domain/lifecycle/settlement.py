@@ -14,15 +14,13 @@ from dedup.domain.lifecycle.customer_ids import (
     assign_ids,
     surviving_links_of,
 )
-from dedup.domain.lifecycle.decisions import after_departures, without_stale_attachments
 from dedup.domain.lifecycle.feed import Notice, notices_of
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.lifecycle.kept_decisions import reseated
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.grouping import Grouping
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey
 
@@ -31,7 +29,7 @@ class Before(NamedTuple):
     """What the store holds about the links that were regrouped."""
 
     customers: Mapping[int, Customer]
-    decisions: Collection[Decision]
+    docket: Docket
     # At least those that point at a link which has left.
     retired: Collection[RetiredId]
 
@@ -54,16 +52,6 @@ class Settlement:
     notices: list[Notice]
     # The orders on which a stored link's customer id, or a retired id, changed.
     orders: set[str]
-
-
-def decisions_after(
-    stored: Collection[Decision], changes: LinkChanges, links: Collection[OrderLink]
-) -> Collection[Decision]:
-    """Return the decisions as they stand after some changes, which have left these links."""
-    if not stored:
-        return stored
-    decisions = after_departures(stored, changes.departed, links) if changes.departed else stored
-    return reseated(without_stale_attachments(decisions, links), links, changes.replaced)
 
 
 def settle(
@@ -94,7 +82,7 @@ def settle(
     orders.update(old.link.order_id for old in (*retired, *stranded))
     events = [
         *history.departures(changes.departed, surviving, now),
-        *history.splits(assignments, surviving, before.decisions, matcher, now),
+        *history.splits(assignments, surviving, before.docket, matcher, now),
         *(history.merges if surviving else history.first_merges)(assignments, now),
     ]
     written = [customer.id for customer in profiles]

@@ -10,7 +10,7 @@ from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching import rules
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.namesakes import Tie
-from dedup.domain.matching.pair_search import Match, Matches
+from dedup.domain.matching.pair_search import HELD_TOGETHER, Match, Matches
 from dedup.domain.matching.rules import Rule
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.identifiers import EXCLUSIVE, name_in
@@ -97,10 +97,12 @@ class Clusters:
         self._taken: dict[tuple[Spelling, tuple[int, ...]], list[Match]] = defaultdict(list)
         self._parted: dict[Spelling, set[Spelling]] = defaultdict(set)
         spelling_of = matches.namesakes.spelling_of
-        for decision in matches.namesakes.decisions:
-            if not decision.same:
-                self._parted[spelling_of[decision.a]].add(spelling_of[decision.b])
-                self._parted[spelling_of[decision.b]].add(spelling_of[decision.a])
+        for sides in matches.namesakes.parted:
+            left, right = ({spelling_of[key] for key in side} for side in sides)
+            for own, others in ((left, right), (right, left)):
+                for spelling in own:
+                    self._parted[spelling] |= others
+        self._held = {one for _, spellings in matches.namesakes.held_together for one in spellings}
         # For each spelling whose birth date may be a mistake, the people whom it could be.
         self._suitors: dict[Spelling, list[Spelling]] = defaultdict(list)
         for _, a, b, _, misdated in matches.strongest_first:
@@ -146,10 +148,12 @@ class Clusters:
         # Nothing overrides two PESELs: not an LDE id, and not an operator.
         if self._are_parted(left, right) or left.has_other_identifier(right):
             return True
-        if match.rule in _OVERRIDING:
+        if match.rule in _OVERRIDING and match.strength != HELD_TOGETHER:
             return False
         # Links with one identity are in two spellings only because they are two people.
         namesakes = not left.identities.isdisjoint(right.identities)
+        if match.strength == HELD_TOGETHER and self._held.issuperset(right.spellings):
+            return namesakes
         return namesakes or self._is_ambiguous(match) or self._in_conflict(match, left, right)
 
     def _are_parted(self, left: Cluster, right: Cluster) -> bool:

@@ -1,7 +1,7 @@
 """Says why two links are, or are not, one customer."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from itertools import product
 
 import attrs
@@ -19,7 +19,7 @@ from dedup.domain.matching.pair_search import misplaced_in
 from dedup.domain.matching.rules import MatchContext, Verdict
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.matching.trust import NEW_YEARS_DAY
-from dedup.domain.model.decisions import Decision, ordered
+from dedup.domain.model.decisions import Docket, ordered, partings
 from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, HIDDEN, LDE, SHARED, name_in
 from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Join, OrderLink
 from dedup.domain.model.orders import LinkKey
@@ -52,7 +52,7 @@ class Explanation:
 def explain(
     keys: tuple[LinkKey, LinkKey],
     groups: Sequence[Group],
-    decisions: Collection[Decision],
+    docket: Docket,
     matcher: Matcher,
     overused_keys: Set[str],
 ) -> Explanation:
@@ -66,8 +66,7 @@ def explain(
     if left.identity == right.identity:
         # Pooled, each would seem to share everything with the other.
         left, right = _spelling(a, [a], misplaced), _spelling(b, [b], misplaced)
-    standing = [decision for decision in decisions if not decision.lapsed]
-    decided = [made for made in standing if made.pair == ordered(*keys)]
+    decided = [made for made in docket.standing() if made.pair == ordered(*keys)]
     if decided:
         rule = rules.rule_of(min(decided, key=lambda made: bool(made.kept_for)))
     else:
@@ -92,7 +91,7 @@ def explain(
         path=_path(keys, group_a) if together and not match else (),
         kept_apart_by=(
             _two_identifiers(group_a, group_b, misplaced, overused_keys)
-            or _conflict(group_a, group_b, standing, matcher, overused_keys)
+            or _conflict(group_a, group_b, docket, matcher, overused_keys)
             or _namesakes(group_a, group_b)
             or Join(*keys, rules.FITS_TWO_PEOPLE.name)
             if match and not together
@@ -242,11 +241,11 @@ def _namesakes(a: Group, b: Group) -> Join | None:
 
 
 def _conflict(
-    a: Group, b: Group, decisions: Collection[Decision], matcher: Matcher, overused_keys: Set[str]
+    a: Group, b: Group, docket: Docket, matcher: Matcher, overused_keys: Set[str]
 ) -> Join | None:
     keys_a, keys_b = ({link.key for link in group.links} for group in (a, b))
-    for made in decisions:
-        if not made.same and {*made.pair} & keys_a and {*made.pair} & keys_b:
+    for made, one, other in partings(docket.standing(), docket.members()):
+        if (one & keys_a and other & keys_b) or (one & keys_b and other & keys_a):
             return Join(*made.pair, rules.OPERATOR_DIFFERENT.name)
     spellings = (
         [Spelling(*own) for own in sorted(by_identity(group.links).items())] for group in (a, b)

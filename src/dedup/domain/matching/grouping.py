@@ -16,7 +16,7 @@ from dedup.domain.matching.namesakes import Tie
 from dedup.domain.matching.pair_search import Match, Matches
 from dedup.domain.matching.rules import likelihood_rank
 from dedup.domain.matching.spellings import Spelling
-from dedup.domain.model.decisions import Decision, ordered
+from dedup.domain.model.decisions import ON_SKIPPED, Decision, Members, ordered
 from dedup.domain.model.links import Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
@@ -43,14 +43,16 @@ def group_links(
     decisions: Collection[Decision],
     matcher: Matcher,
     overused_keys: Set[str] | None = None,
+    members: Members | None = None,
 ) -> Grouping:
     """Take matches strongest first, refusing any that would put a conflict into one customer.
 
     Pass either all links, or a part from which no match leads further, with its overused keys.
+    A decision holds for all the `members` of its people, or else for the two links that it names.
     """
     blocks = links if isinstance(links, Blocks) else Blocks(links, matcher.keys)
-    standing = [decision for decision in decisions if not decision.lapsed]
-    matches = Matches(blocks, standing, matcher, overused_keys)
+    standing = [made for made in decisions if not made.lapsed and made.action not in ON_SKIPPED]
+    matches = Matches(blocks, standing, members or {}, matcher, overused_keys)
     clusters = Clusters(matches, matcher)
     groups = list(_Groups(matches, clusters, matcher))
     return Grouping(groups, matches.capped_blocks, _suggestions(matches, clusters))

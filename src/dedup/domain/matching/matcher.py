@@ -18,7 +18,7 @@ from dedup.domain.normalisation.normaliser import Normaliser
 from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 
 # Raise it with any change to the domain that could move a link or a key: stores then regroup.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 class Matcher:

@@ -21,7 +21,7 @@ from dedup.domain.matching.partition import Partition
 from dedup.domain.matching.rules import Rule
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.matching.trust import NEW_YEARS_DAY
-from dedup.domain.model.decisions import Decision, ordered
+from dedup.domain.model.decisions import Decision, Members, ordered, partings
 from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, NAMING, PERSONAL, name_in
 from dedup.domain.model.links import Identity, Join, OrderLink
 from dedup.domain.model.orders import PASSENGER, LinkKey
@@ -74,6 +74,7 @@ class Namesakes:
         self,
         links_of: Mapping[Identity, list[OrderLink]],
         decisions: Collection[Decision],
+        members: Members,
         matcher: Matcher,
         overused_keys: Set[str],
         misplaced: Misplaced,
@@ -86,19 +87,23 @@ class Namesakes:
         # One spelling for each person, in key order.
         self.spellings: dict[Identity, tuple[Spelling, ...]] = {}
 
-        named = {key for decision in decisions for key in decision.pair}
+        named = set[LinkKey]().union(*{side for made in decisions for side in made.sides(members)})
         decided = {
             link.key: link
             for links in (links_of.values() if named else ())
             for link in links
             if link.key in named
         }
-        # A decision sleeps while one of its links is away.
         self.decisions = sorted(
             (made for made in decisions if made.a in decided and made.b in decided),
             key=lambda made: (made.pair, made.number),
         )
-        touched = {decided[key].snapshot.identity for made in self.decisions for key in made.pair}
+        # The links of each two people who are to stay apart.
+        self.parted = [
+            ([key for key in left if key in decided], [key for key in right if key in decided])
+            for _, left, right in partings(self.decisions, members)
+        ]
+        touched = {link.snapshot.identity for link in decided.values()}
         unsure = []
         for identity, links in links_of.items():
             whole = Spelling(identity, links, misplaced.get(identity, _NONE))
@@ -115,6 +120,21 @@ class Namesakes:
             for spelling in self.spellings[whole.identity]
             for link in spelling.links
         }
+        joined = {made.sides(members)[0]: made for made in self.decisions if made.same}
+        # The spellings of each person whom a decision has made, a named one first.
+        self.held_together = [
+            (
+                made,
+                list(
+                    {
+                        self.spelling_of[key]: None
+                        for key in (made.a, *sorted(keys))
+                        if key in decided
+                    }
+                ),
+            )
+            for keys, made in joined.items()
+        ]
 
     def _may_be_several(self, whole: Spelling) -> bool:
         """Rule out, cheaply, the identities in which nothing can conflict."""
@@ -145,10 +165,10 @@ class Namesakes:
             yield link.key, claims
 
     def _apply_decisions(self, decided: Mapping[LinkKey, OrderLink]) -> None:
-        for made in self.decisions:
-            if not made.same:
-                for key in made.pair:
-                    self._claims[key][_DECISION, made.pair] = key
+        for number, sides in enumerate(self.parted):
+            for side, keys in enumerate(sides):
+                for key in keys:
+                    self._claims[key][_DECISION, number] = side
         for made in sorted(self.decisions, key=lambda made: made.kept_in_doubt):
             a, b = self._people.root(made.a), self._people.root(made.b)
             if made.same and a != b and not self._beyond_an_operator(a, b):

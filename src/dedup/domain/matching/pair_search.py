@@ -1,8 +1,9 @@
 """Finds every match among some links, strongest first, and the pairs that just fall short."""
 
+import sys
 from collections.abc import Collection, Iterator, Set
 from itertools import product
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import (
@@ -19,9 +20,12 @@ from dedup.domain.matching.namesakes import MOST_NAMESAKES, Namesakes
 from dedup.domain.matching.near_misses import Prospect, near_miss, prospect_of
 from dedup.domain.matching.rules import RANK, Rule, Verdict, judge
 from dedup.domain.matching.spellings import Spelling
-from dedup.domain.model.decisions import Decision
+from dedup.domain.model.decisions import Decision, Members
 from dedup.domain.model.identifiers import EXCLUSIVE, NAMING
 from dedup.domain.model.links import Identity
+
+# A decision holds its people's other records together last, so that a rule's flag on them stays.
+HELD_TOGETHER: Final = (sys.maxsize,)
 
 
 class Match(NamedTuple):
@@ -41,6 +45,7 @@ class Matches:
         self,
         candidates: Blocks,
         decisions: Collection[Decision],
+        members: Members,
         matcher: Matcher,
         overused_keys: Set[str] | None,
     ) -> None:
@@ -57,7 +62,9 @@ class Matches:
         self._by_chance: set[tuple[Identity, Identity]] = set()
         while blocks:
             self._add_pairs(*blocks.popitem())
-        self.namesakes = Namesakes(self._links_of, decisions, matcher, overused_keys, misplaced)
+        self.namesakes = Namesakes(
+            self._links_of, decisions, members, matcher, overused_keys, misplaced
+        )
         # The pairs that are not to be merged, but may be one person.
         self.near_misses: list[tuple[Spelling, Spelling, Rule]] = []
         self.strongest_first = sorted(
@@ -83,6 +90,9 @@ class Matches:
             if decision.same:
                 a, b = spelling_of[decision.a], spelling_of[decision.b]
                 yield Match((0, decision.kept_in_doubt), a, b, rules.rule_of(decision))
+        for decision, (first, *others) in self.namesakes.held_together:
+            for other in others:
+                yield Match(HELD_TOGETHER, first, other, rules.rule_of(decision))
 
     def _judged(self) -> Iterator[Match]:
         compare, context_of = self._matcher.comparer.compare, self._matcher.context_of

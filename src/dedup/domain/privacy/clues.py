@@ -36,6 +36,15 @@ _EMAIL = re.compile(r"(?<![\w.+'-])([\w.+'-]{1,64})@(?:[\w-]{1,63}\.){1,8}[a-z]{
 _AMOUNT = re.compile(r"-?\d{1,7}[.,]\d\d?")
 _DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){8,29}")
 _DATE = re.compile(r"(?<!\d)(\d{4}|\d\d?)[-./](\d\d?)[-./](\d{4}|\d\d?)(?!\d)")
+_MONTHS = (
+    "sty lut mar kwi maj cze lip sie wrz paź lis gru "
+    "jan feb mar apr may jun jul aug sep oct nov dec"
+)
+_MONTH_OF = {name: at % 12 + 1 for at, name in enumerate(_MONTHS.split())} | {"paz": 10}
+_NAMED_MONTH = re.compile(
+    rf"(?<=\d)[ -]({'|'.join(_MONTH_OF)})\w{{0,9}}[ -](?=\d{{4}})", re.IGNORECASE
+)
+_BARE_DATE = re.compile(r"(?<![\d.,])(?:19|20)?(\d\d)([01]\d)([0-3]\d)(?![\d.,])")
 _PESEL = re.compile(r"(?<!\d)(\d\d)([0-3]\d)(\d\d)\d{5}(?!\d)")
 _CODE = re.compile(r"[a-z0-9][a-z0-9_-]{4,40}")
 _LABELLED = re.compile(
@@ -113,6 +122,11 @@ def knowing(people: Iterable[Person]) -> Knows:
         return clue in known
 
     return knows
+
+
+def with_month_numbers(text: str) -> str:
+    """Write '1 lipca 2026' and '1 July 2026' as '1.7.2026'."""
+    return _NAMED_MONTH.sub(lambda found: f".{_MONTH_OF[found[1].lower()]}.", text)
 
 
 def first_names_in(text: str) -> set[str]:
@@ -199,13 +213,15 @@ def _clues_in_digits(text: str, words: list[str]) -> Iterator[str]:
         digits = re.sub(r"\D", "", run)
         for start in range(len(digits) - _PHONE_DIGITS + 1):
             yield f"p:{digits[start : start + _PHONE_DIGITS]}"
-    for first, middle, last in _DATE.findall(text):
+    for first, middle, last in _DATE.findall(with_month_numbers(text)):
         if len(first) == 4:
             yield f"b:{first}-{middle:0>2}-{last:0>2}"
         else:
             for year in (f"19{last}", f"20{last}") if len(last) == 2 else (last,):
                 yield f"b:{year}-{middle:0>2}-{first:0>2}"
                 yield f"b:{year}-{first:0>2}-{middle:0>2}"
+    for year, month, day in _BARE_DATE.findall(text):
+        yield from (f"b:19{year}-{month}-{day}", f"b:20{year}-{month}-{day}")
     for year, month, day in _PESEL.findall(text):
         yield f"b:{19 + int(month) // 20}{year}-{int(month) % 20:02}-{day}"
     yield from _house_clues(words)

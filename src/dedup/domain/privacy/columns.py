@@ -31,13 +31,13 @@ _CATALOGUE = re.compile(
     r"|carrier|airport|lotnisk|route|tras|departure|wylot|arrival|channel|kanal|source|zrodl"
     r"|medium|campaign|kampani|promotion|promocj|market|rynek|shop|store|sklep|branch|oddzial"
     r"|salon|office|biur|agenc(?:y|ies)|agencj|supplier|vendor|dostawc|organizator|touroperator"
-    r"|insurance|ubezpieczeni|payment|platnosc|shipping|dostaw|currency|walut|language|status"
+    r"|insurance|ubezpieczeni|payment|platnosc|ean|docel|currency|walut|language|status"
     rf"|type|typ|rodzaj){_ENDING}"
 )
 # These say nothing alone, and leave a catalogue word as it is: `nazwa_hotelu`.
 _QUALIFIER = re.compile(
     r"(?:name|nazw|title|tytul|code|kod|id|label|group|grup|line|lini|plan|method|metod|form"
-    r"|sposob|sale|sprzedaz|order|zamowieni|booking|rezerwacj|main|glown|docel|city|town|miast"
+    r"|sposob|sale|sprzedaz|order|zamowieni|booking|rezerwacj|main|glown|nr|no|num[b]?er|en|pl|de|city|town|miast"
     rf"|miejsc|miejscowosc|place|location|utm|of|to|from|do|z){_ENDING}"
 )
 # Found anywhere in the name, so `NRPASZPORTU` counts.
@@ -46,13 +46,13 @@ _PERSONAL_PART = re.compile(
     r"|pocztow|surname|nazwisk|imie|imion|(first|last|full|middle|given|maiden|nick|user)name"
     r"|birth|urodz|gender|nationality|citizenship|obywatel|narodow|comment|komentarz|remark"
     r"|uwag|notatk|adnotac|allerg|alerg|medical|medycz|health|zdrow|disabilit|niepelnospr"
-    r"|password|card|kart[ay]|account|kont[oa]$|rachun|dowod|nationalid|taxid|do[ck]ument"
-    r"|request|zyczeni|fakturana|billto|invoiceto|loyalty|frequentflyer"
+    r"|password|card|kart[ay]|account|kont[oa]$|rachun|dowod|nationalid|taxid|(nr|numer)dokument|document(no|num|id)"
+    r"|request|zyczeni|fakturana|billto|invoiceto|loyalty|frequentflyer|chorob|disease|wyznani|religi"
 )
 # Too short to look for inside other words: `hotel` holds `tel`, and `trip` holds `ip`.
 _PERSONAL_WORD = re.compile(
     r"mails?|tel|mobile|gsm|fax|zip|dob|ur|born|sex|plec|nip|ssn|iban|ip|pin|notes?|memo|diet"
-    r"|dieta|dietary|login|haslo|ulica|addr|contact|kontakt|zamieszkania|kont[oa]"
+    r"|dieta|dietary|login|haslo|ulica|addr|contact|kontakt|zamieszkania|kont[oa]|info|informacje|leki|ciaza"
 )
 _SOMEONE = re.compile(
     r"(customer|client|passenger|travell?er|guest|payer|orderer|buyer|person|participant|holder"
@@ -61,6 +61,9 @@ _SOMEONE = re.compile(
 )
 # Personal alone or beside a person (`city`, `payer_age`), but not beside a thing (`hotel_name`).
 _ATTRIBUTE = re.compile(r"names?|nazwa|city|town|miasto|miejscowosc|age|wiek|dane|list|lista")
+# These make an amount of whatever else the name says: `kwota_karta`.
+_AMOUNT = frozenset({"kwota", "cena", "wartosc", "suma", "amount", "price", "total"})
+_COUNT = re.compile(r"\w+s|pax|people|children|osoby?|\w+cy|liczba|ilosc|count")
 _NUMBER = frozenset({"id", "no", "nr", "number", "numer"})
 _BUSINESS = re.compile(r"hotel|agen[tc]|biur|office|supplier|dostawc|kontrahent|airline|przewoznik")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -70,9 +73,11 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 def subject_of(column_name: str, *, on_item: bool = False) -> Subject:
     """Read a column's name. It is a catalogue's only if every word in it is known."""
     words = _words_of(column_name)
+    if not _AMOUNT.isdisjoint(words):
+        return Subject.UNKNOWN
     if _PERSONAL_PART.search("".join(words)) or any(map(_PERSONAL_WORD.fullmatch, words)):
         return Subject.PERSONAL
-    if names_someone(column_name):
+    if _names_someone(column_name):
         # On an item, `passenger_no` is a seat. On an order, `customer_id` is an account.
         numbered = not _NUMBER.isdisjoint(words)
         if any(map(_ATTRIBUTE.fullmatch, words)) or (numbered and not on_item):
@@ -90,7 +95,13 @@ def is_about_a_business(column_name: str) -> bool:
     return any(map(_BUSINESS.match, _words_of(column_name)))
 
 
-def names_someone(column_name: str) -> bool:
+def names_a_seat(column_name: str) -> bool:
+    """Say whether a number in an item's column is a person's, unlike that in `liczba_osob`."""
+    words = _words_of(column_name)
+    return _names_someone(column_name) and not any(map(_COUNT.fullmatch, words))
+
+
+def _names_someone(column_name: str) -> bool:
     """Say whether a column's name has a word for a person, as `passenger_no` has."""
     return any(map(_SOMEONE.fullmatch, _words_of(column_name)))
 

@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 import attrs
 
 from dedup.domain.model.orders import Item, Order
-from dedup.domain.privacy.columns import names_someone
+from dedup.domain.privacy.columns import names_a_seat
 from dedup.domain.privacy.order_data import is_amount_or_date, is_seat_label, names_a_field
 
 WITHHELD: Final = "[personal]"
@@ -24,6 +24,11 @@ class Place(NamedTuple):
 
 # Says whether a text that stands in a place may stay.
 Stays: TypeAlias = Callable[[Place, str], bool]
+
+
+def is_withheld(text: str) -> bool:
+    """Say whether a text stands in place of a withheld value, or of a withheld key."""
+    return text.rstrip("0123456789 ") == WITHHELD and len(text) < len(WITHHELD) + 6
 
 
 def texts_in(details: Mapping[str, Any], items: Collection[Item]) -> Iterator[tuple[Place, str]]:
@@ -53,7 +58,7 @@ def seats_on(item: Item, seats: Collection[str]) -> set[str]:
         for column, value in item.details.items()
         for text in map(str, value if isinstance(value, list | tuple) else [value])
         # A bare number is more often a quantity, unless its column is about people.
-        if text in seats and (not text.isdecimal() or names_someone(column))
+        if text in seats and (not text.isdecimal() or names_a_seat(column))
     }
 
 
@@ -74,7 +79,7 @@ class Leftovers:
 
             def stays(place: Place, text: str) -> bool:
                 is_label = text in seats or (labels_stay and is_seat_label(text))
-                return text.startswith(WITHHELD) or is_label or self._stays(place, text)
+                return is_withheld(text) or is_label or self._stays(place, text)
 
             return {
                 column: self._left_of(value, Place(item.id if item else None, column), stays)

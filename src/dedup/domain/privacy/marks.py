@@ -143,13 +143,18 @@ class Marks:
                 return Fit.NEARLY
         return Fit.NONE
 
-    def differs_in_one_field(self, row: Reading, has: Knows) -> bool:
-        """Say whether a row has three of a person's key fields, and is no twin, parent or child."""
+    def differs_in_one_field(self, row: Reading, has: Knows, *, any_date: bool = False) -> bool:
+        """Say whether a row has three of a person's key fields, and is no twin, parent or child.
+
+        With `any_date`, one of the two birth dates is known to say nothing of the generation.
+        """
         agreeing = {mark[:2] for mark in row.pairs() if has(mark)}
         if "lb" in agreeing:
             return not row.known and has(f"g:{row.gender}")
         if "fl" not in agreeing or not row.born:
             return False
+        if any_date:
+            return has(f"g:{row.gender}")
         return any(has(f"w:{row.word}|{row.gender}|{born}") for born in _same_generation(row.born))
 
     def _has_mistyped_date(self, row: Reading, has: Knows) -> bool:

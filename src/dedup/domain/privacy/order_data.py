@@ -12,16 +12,17 @@ from functools import lru_cache
 from typing import Any, Final
 
 import attrs
+from stdnum import ean
 
-from dedup.domain.privacy.clues import first_names_in
+from dedup.domain.privacy.clues import first_names_in, with_month_numbers
 from dedup.domain.privacy.columns import Subject, subject_of
 
 # Text that this many orders have is a catalogue's, and says nothing about anyone on them.
 SEVERAL_ORDERS: Final = 3
 
-_CURRENCY = r"(?:[A-Z]{3}|z[łl]\.?|[€$£%])"
+_CURRENCY = r"(?:[A-Z]{3}|pln|eur|usd|z[łl]\.?|[€$£%])"
 # A longer number is a phone, an account or a document.
-_FIGURE = r"(?:\d{1,7}|\d{1,3}[ \xa0.,]\d{3}|\d(?:[ \xa0.,]\d{3}){2})(?:[.,]\d{1,6})?"
+_FIGURE = r"(?:\d{1,8}|\d{1,3}[ \xa0.,]\d{3}|\d\d?(?:[ \xa0.,]\d{3}){2})(?:[.,]\d{1,6})?"
 _DAY = r"(?:\d{4}([-./])\d\d?\1\d\d?|\d\d?([-./])\d\d?\2(?:\d\d){1,2})"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?"
 _UNIT = rf"(?:{_CURRENCY}|(?:day|night|week|hour)s?|dni|dzień|noc[ey]?|kg|km)"
@@ -30,12 +31,18 @@ _MOMENT = re.compile(rf"{_DAY}(?:[T ]{_TIME})?|{_TIME}|\d{{4}}-(?:0\d|1[0-2])")
 _PERIOD = re.compile(r" (?:-|\u2013|/|do|to) |\u2013")
 _FLAGS = frozenset({"true", "false", "yes", "no", "tak", "nie", "prawda", "fałsz"})
 _SEAT_LABEL = re.compile(r"[A-Z]{0,2}\d{1,3}[A-Z]?")
-# A link, an e-mail, a computer's address, or a number of eight digits or more.
+# A link, an e-mail, a computer's or a postal address, or a number of nine digits or more.
 _LEADS_TO_SOMEONE = re.compile(
     r"://|www\.|@|\w\.[a-z]{2,}/|^/\w|\?\w+=|\d+\.\d+\.\d+\.\d|::|(?:[0-9a-f]+:){3}|[0-9a-f]{16}"
-    r"|\d(?:[ -]?\d){7}",
+    r"|\d(?:[ -]?\d){8}|\b\d\d-\d{3} [^\W\d]|\b(?:ul|al|os)\. ",
     re.IGNORECASE,
 )
+# A text with one of these words is about a traveller, whatever its column.
+_OF_SOMEONE = re.compile(
+    r"\b(?:m[ąę]ż|żon|syn|c[óo]rk|mam|tat|babci|dziad?k|klientk?|wife|husband|daughter)"
+    r"(?:[aąęiuy]|em|owi)?\b"
+)
+_CLAUSES = re.compile(r"[,;:!?] | - |\b(?:bo|jest|ma|nie|prosi|woli|po)\b")
 _ANY_DAY = re.compile(rf"(?<![\d.-]){_DAY}(?![\d.-]\d|\d)")
 _LONGEST_NAME, _MOST_WORDS_IN_NAME, _MOST_WORDS_IN_CATEGORY = 150, 16, 6
 _MOST_SAMPLED = 10_000
@@ -46,7 +53,7 @@ def is_amount_or_date(value: object) -> bool:
     if isinstance(value, str):
         return len(value) <= _LONGEST_NAME and _reads_as_amount_or_date(value.strip())
     if isinstance(value, int | float | Decimal):
-        return not abs(float(value)) >= 10**7
+        return not abs(float(value)) >= 10**8
     return value is None or isinstance(value, date)
 
 
@@ -66,7 +73,7 @@ class ColumnFilter:
     """Lets through the values of one column that are recognised."""
 
     subject: Subject
-    # In a column of unknown name whose values mostly repeat: those that do.
+    # Its texts that repeat. A column of unknown name has them only if most of its texts do.
     categories: frozenset[str] = frozenset()
 
     def __call__(self, value: Any) -> Any:
@@ -90,14 +97,14 @@ class ColumnFilter:
             return is_seat_label(value)
         if is_amount_or_date(value) or is_seat_label(value):
             return True
-        if not isinstance(value, str):
-            return False
+        text = str(value)
+        if text in self.categories:
+            return True
         if self.subject is Subject.CATALOGUE:
-            return _may_be_a_name(value)
+            return _may_be_a_name(text) and not _reads_as_a_remark(text)
         # A new destination has yet to repeat, but is written as a name is, unlike a remark.
-        return bool(self.categories) and (
-            value in self.categories or (_may_be_a_category(value) and _is_capitalised(value))
-        )
+        of_names = any(map(str.istitle, self.categories))
+        return of_names and text.istitle() and _may_be_a_category(text)
 
 
 class ColumnSample:
@@ -121,12 +128,14 @@ class ColumnSample:
 
     def filter(self) -> ColumnFilter:
         """Judge the column. One of unknown name holds categories if most of its texts repeat."""
+        is_sold = self.subject is Subject.CATALOGUE
         common = frozenset(
             text
             for text, orders in self._orders_with.items()
-            if len(orders) >= SEVERAL_ORDERS and _may_be_a_category(text)
+            if len(orders) >= SEVERAL_ORDERS
+            and (_may_be_a_name if is_sold else _may_be_a_category)(text)
         )
-        repeats = self.subject is Subject.UNKNOWN and 2 * len(common) > len(self._orders_with)
+        repeats = is_sold or 2 * len(common) > len(self._orders_with)
         return ColumnFilter(self.subject, common if repeats else frozenset())
 
     def loses_anything(self) -> bool:
@@ -138,7 +147,9 @@ class ColumnSample:
 def _reads_as_amount_or_date(text: str) -> bool:
     if len(text) <= 1 or text.lower() in _FLAGS or _AMOUNT.fullmatch(text):
         return True
-    return all(map(_MOMENT.fullmatch, _PERIOD.split(text, 1)))
+    return all(
+        map(_MOMENT.fullmatch, _PERIOD.split(with_month_numbers(text).removesuffix(" r."), 1))
+    )
 
 
 def _may_be_a_name(text: str) -> bool:
@@ -148,7 +159,8 @@ def _may_be_a_name(text: str) -> bool:
 @lru_cache(50_000)
 def _is_short_and_leads_nowhere(text: str) -> bool:
     is_short = len(text.split()) <= _MOST_WORDS_IN_NAME
-    return is_short and not _LEADS_TO_SOMEONE.search(_ANY_DAY.sub("day", text))
+    is_barcode = len(text) == 13 and ean.is_valid(text)
+    return is_barcode or (is_short and not _LEADS_TO_SOMEONE.search(_ANY_DAY.sub("day", text)))
 
 
 def _may_be_a_category(text: str) -> bool:
@@ -159,5 +171,7 @@ def _may_be_a_category(text: str) -> bool:
     )
 
 
-def _is_capitalised(text: str) -> bool:
-    return not any(word[0].islower() for word in text.split())
+def _reads_as_a_remark(text: str) -> bool:
+    """Tell 'parter, bo po udarze' from 'all inclusive' and 'Kos, 7 nocy'."""
+    is_sentence = text[0].islower() and len(text.split()) > 2 and bool(_CLAUSES.search(text))
+    return is_sentence or bool(_OF_SOMEONE.search(text[0].lower() + text[1:]))

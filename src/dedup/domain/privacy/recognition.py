@@ -98,7 +98,9 @@ class ErasedPeople:
                 rows_found[number] < seats_had[erasure.subject]
                 and any(map(has, contact_clues(row.person)))
                 and not lineup.fits_a_spared(row)
-                and self._marks.differs_in_one_field(row.reading, has)
+                and self._marks.differs_in_one_field(
+                    row.reading, has, any_date=row.reading.born > str(erasure.at.year + 2)
+                )
             ):
                 seats.add(row.person.id)
             else:

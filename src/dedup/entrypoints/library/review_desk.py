@@ -155,7 +155,8 @@ class ReviewDesk:
     def decision(self, number: int) -> list[Decision]:
         """Return a row for each pair of a decision; an unknown number has none."""
         with self._reader.reading() as uow:
-            return list(uow.decisions.numbered(number)) if 0 < number < 2**63 else []
+            found = uow.decisions.numbered([number] if 0 < number < 2**63 else [])
+        return sorted(found.decisions, key=lambda decision: decision.key)
 
     def decisions(self, offset: int = 0, limit: int = NO_LIMIT) -> list[Decision]:
         """List a row for each pair, newest first, lapsed and undone ones too."""

@@ -105,7 +105,10 @@ class Logins:
 
     def _is_from_proxy(self, request: Request) -> bool:
         peer = request.client
-        return bool(peer and any(ip_address(peer.host) in proxy for proxy in self._proxies))
+        # A Unix socket's peer has no address.
+        with suppress(ValueError):
+            return bool(peer and any(ip_address(peer.host) in proxy for proxy in self._proxies))
+        return False
 
     def _role_of(self, token: str) -> Role | None:
         given = token.encode(errors="replace")

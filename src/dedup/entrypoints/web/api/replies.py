@@ -120,6 +120,7 @@ class Decision(BaseModel):
     undone_by: str | None
     undone_at: datetime | None
     kept_for: str = Field(description="Empty, unless an erasure made the decision.")
+    named: list[LinkKey] | None = Field(description="The links that it was made on, if others.")
 
 
 class Event(BaseModel):
@@ -225,6 +226,7 @@ class Status(BaseModel):
     cleaned_orders: int
     capped_blocks: int
     lapsed_decisions: int
+    waiting_decisions: int
     rebuild_due: bool
     retrying_orders: int
     discarded_orders: int

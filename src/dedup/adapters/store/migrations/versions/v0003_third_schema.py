@@ -1,8 +1,30 @@
 """The third schema. Each step is a function, and none imports the product's own tables."""
 
+import sqlalchemy as sa
+from alembic import op
+
 revision = "0003"
 down_revision = "0002"
 
+KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
 
 def upgrade() -> None:
-    pass
+    _let_decisions_follow_their_people()
+
+
+def _let_decisions_follow_their_people() -> None:
+    """The rebuild traces the stored decisions, since that takes the rules."""
+    op.add_column("dedup_decisions", sa.Column("now", sa.Text))
+    op.create_table(
+        "dedup_traces",
+        sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("serial", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("order_id", KEY, nullable=False),
+        sa.Column("sought", KEY, nullable=False),
+        sa.Column("data", sa.Text, nullable=False),
+    )
+    op.create_index("dedup_traces_by_order", "dedup_traces", ["order_id"])
+    op.create_index("dedup_traces_by_sought", "dedup_traces", ["sought"])
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE dedup_traces ALTER data SET STATISTICS 0")
