@@ -33,7 +33,8 @@ def send_form(console, page, **typed):
 
 def test_an_operator_attaches_a_person_on_their_page(dedup, console):
     lukasz = customer_of(dedup, ("L1", "P1"))
-    page = console.get("/person?link=A1/P2")
+    assert console.get("/skipped/attach?link=A1/P2&customer=99").status_code == 404
+    page = console.get(f"/skipped/attach?link=A1/P2&customer={lukasz}")
     assert send_form(console, page, customer_id="99").status_code == 404
     assert "attached to this customer" in text_of(send_form(console, page, customer_id=lukasz))
     assert customer_of(dedup) == lukasz
@@ -49,7 +50,7 @@ def test_the_same_page_takes_a_wrong_attachment_away(attaching, new_client):
     done = send_form(console, console.get("/person?link=X/P1"))
     assert "no longer attached" in text_of(done)
     assert customer_of(attaching, ("X", "P1")) is None
-    assert attribute(console.get("/person?link=X/P1"), r'action="/skipped/(\w+)"') == "attach"
+    assert attribute(console.get("/person?link=X/P1"), r'href="/skipped/(\w+)') == "attach"
 
 
 def test_the_api_attaches_and_unattaches(attaching, new_client):

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import attrs
 
+from dedup.domain.normalisation.folding import visible
 from dedup.domain.sections import WrongSetting, checked
 
 
@@ -102,7 +103,7 @@ class Genders:
 
 def folded(value: object) -> str:
     """Codes are compared as text, whatever their case and padding: ' Sold ' is 'sold', 2 is '2'."""
-    return str(value).strip().casefold()
+    return visible(str(value)).strip().casefold()
 
 
 def meanings(codes: Statuses | Roles | Genders) -> dict[str, str]:

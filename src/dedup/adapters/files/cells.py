@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from anyascii import anyascii
 
+from dedup.domain.normalisation.folding import visible
 from dedup.domain.normalisation.misreadings import Unreadable
 
 
@@ -37,7 +38,9 @@ def written(cell: str) -> str | None:
         value = cell.strip()
     else:
         # macOS stores an accent apart from its letter.
-        value = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b").strip()
+        value = unicodedata.normalize("NFC", cell)
+        # Inside a word, such characters may be part of a name's script or of a wrong encoding.
+        value = value.strip("".join(char for char in set(value) if not visible(char).strip()))
     if value and value[-1] == '"' and value.startswith('="'):
         value = value[2:-1].replace('""', '"').strip()
     return value or None

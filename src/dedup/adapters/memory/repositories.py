@@ -107,7 +107,9 @@ class Skipped(Table[LinkKey, SkippedPerson]):
             customer=lambda person: [person.customer_id],
         )
 
-    def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]:
+    def attached_to(self, customer_ids: Collection[int] | None) -> list[SkippedPerson]:
+        if customer_ids is None:
+            return [person for person in self.rows.values() if person.customer_id]
         return self.where("customer", customer_ids)
 
     def count_attached(self) -> int:

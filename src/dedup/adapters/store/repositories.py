@@ -129,7 +129,10 @@ class Skipped(FindableTable[LinkKey, SkippedPerson]):
         key = attrgetter("key")
         super().__init__(connection, tables.skipped, key, rows.skipped_row, rows.skipped_of, index)
 
-    def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]:
+    def attached_to(self, customer_ids: Collection[int] | None) -> list[SkippedPerson]:
+        if customer_ids is None:
+            attached = self._table.select().where(self._table.c.customer_id.is_not(None))
+            return list(map(rows.skipped_of, self._connection.execute(attached)))
         return self._where_any(self._table.c.customer_id, customer_ids)
 
     def count_attached(self) -> int:

@@ -94,7 +94,8 @@ class Customers(Repository[int, Customer], Protocol):
 
 
 class Skipped(OnOrders[LinkKey, SkippedPerson], Protocol):
-    def attached_to(self, customer_ids: Collection[int]) -> list[SkippedPerson]: ...
+    def attached_to(self, customer_ids: Collection[int] | None) -> list[SkippedPerson]:
+        """None stands for any customer."""
 
     def count_attached(self) -> int: ...
 

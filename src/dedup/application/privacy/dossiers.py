@@ -46,11 +46,12 @@ class Dossier:
 def dossier_of(uow: UnitOfWork, customer: Customer) -> Dossier:
     """Gather what an operator sees of a customer."""
     keys, orders = set(customer.links), {key.order_id for key in customer.links}
+    attached = {row.key for row in uow.skipped.attached_to([customer.id])}
     retired = sorted(old.id for old in uow.retired_ids.of_orders(orders) if old.link in keys)
     decisions = uow.decisions.concerning(orders).about(keys)
     return Dossier(
         customer,
-        bookings_of(uow, keys),
+        bookings_of(uow, keys | attached),
         tuple(retired),
         tuple(uow.history.of_customers([customer.id, *retired])),
         tuple(decisions),

@@ -96,7 +96,7 @@ class Privacy:
             if isinstance(subject, LinkKey) and not customer_at(uow, subject):
                 subject = _require_skipped(uow, subject).customer_id or subject
             dossier, near = _dossier_for(uow, subject), Surroundings(uow)
-            keys = [booking.key for booking in dossier.bookings]
+            keys = dossier.customer.links if dossier.customer else [dossier.bookings[0].key]
             held = gather(near, self._writer, keys, dossier.customer)
             export = export_of(dossier, near, held, self._writer, include)
         self.record(operator, action, named(dossier.customer.id if dossier.customer else subject))

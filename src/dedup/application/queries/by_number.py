@@ -19,7 +19,13 @@ def _orders_named(uow: UnitOfWork, text: str) -> list[str]:
     if not text:
         return []
     prefixes = {"", *map(id_prefix, uow.state.get().sources)}
-    numbers = {text, text.removeprefix("#"), text.upper()}
+    # A number that is read out loses its hyphen.
+    numbers = {
+        text,
+        text.removeprefix("#"),
+        text.upper(),
+        *(text.replace(" ", by) for by in ("", "-", "/", "_")),
+    }
     return uow.orders.ids_in_any_case({start + number for start in prefixes for number in numbers})
 
 

@@ -17,10 +17,10 @@ from dedup.domain.model.contacts import Contacts
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.identifiers import HIDDEN
 from dedup.domain.model.links import ERASED, SkippedPerson
-from dedup.domain.normalisation.folding import words_of
+from dedup.domain.normalisation.folding import visible, words_of
 from dedup.domain.search import terms
 from dedup.domain.search.clues import Clue, Fit, Span, is_first_name, keys_near, name_clues
-from dedup.domain.search.query import Word, readings_of
+from dedup.domain.search.query import Word, readings_of, with_either_surname, without_label
 from dedup.domain.search.ranking import Ranking, best_of, holders_in, in_both, leaders
 from dedup.domain.search.terms import Findable, holder_of, is_customer, terms_of
 
@@ -64,6 +64,8 @@ class SearchHit:
     matches: tuple[WordMatch, ...]
     # Whose the customer's e-mails and phones are.
     contacts: Contacts | None = None
+    # How many orders the person is on, with those on which they are skipped and attached.
+    orders: int = 1
 
 
 @attrs.frozen
@@ -93,21 +95,23 @@ class Search:
             if not skipped:
                 ranking = {rank: set(filter(is_customer, some)) for rank, some in ranking.items()}
             results = _page(uow, ranking, readings, offset, limit)
-            customers = [hit.customer for hit in results.hits if hit.customer]
-            contacts = iter(judge_contacts(uow, self._reader, customers))
-            hits = [
-                attrs.evolve(h, contacts=next(contacts)) if h.customer else h for h in results.hits
-            ]
+            hits = self._completed(uow, results.hits)
             return attrs.evolve(
-                results, hits=tuple(hits), order_ids=known_orders(uow, text.strip())
+                results,
+                hits=tuple(hits),
+                order_ids=known_orders(uow, without_label(visible(text).strip())),
             )
 
-    def find_skipped(self, text: str, reason: str | None, offset: int, limit: int) -> SearchResults:
+    def find_skipped(
+        self, text: str, reason: str | None, offset: int, limit: int, *, attached: bool
+    ) -> SearchResults:
         """Return the skipped people who match every word, if any, and who have this reason."""
         with self._reader.reading() as uow:
             reasons = [r for r in uow.skipped.count_by_reason() if reason in (r, None)]
             spans = [Span.only(terms.SKIP_REASON + reason) for reason in reasons]
             wanted = set[str]().union(*uow.search_index.holders(spans))
+            if not attached:
+                wanted.difference_update(map(holder_of, uow.skipped.attached_to(None)))
             if not text.strip():
                 return _page(uow, {0: wanted}, [], offset, limit)
             readings = self._readings(uow, text)
@@ -121,11 +125,29 @@ class Search:
         counts.pop(ERASED, None)
         return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
 
+    def _completed(self, uow: UnitOfWork, hits: Sequence[SearchHit]) -> Iterator[SearchHit]:
+        customers = [hit.customer for hit in hits if hit.customer]
+        contacts = iter(judge_contacts(uow, self._reader, customers))
+        attached = uow.skipped.attached_to([customer.id for customer in customers])
+        for hit in hits:
+            if found := hit.customer:
+                keys = [*found.links, *(row.key for row in attached if row.customer_id == found.id)]
+                hit = attrs.evolve(
+                    hit, contacts=next(contacts), orders=len({k.order_id for k in keys})
+                )
+            yield hit
+
     def _readings(self, uow: UnitOfWork, text: str) -> list["_Reading"]:
-        if not is_id(text := text.strip()):
+        if not is_id(text.strip()):
             return []
+        text = visible(text).strip()
         readings = readings_of(text, self._reader.matcher.normaliser)
-        return [self._reading(uow, words) for words in readings]
+        found = [self._reading(uow, words) for words in readings]
+        if any(reading.ranking for reading in found):
+            return found
+        return [
+            reading for other in with_either_surname(text) for reading in self._readings(uow, other)
+        ]
 
     def _reading(self, uow: UnitOfWork, words: Sequence[Word]) -> "_Reading":
         """Narrow the people down word by word, beginning with the word that the fewest may fit."""
@@ -172,7 +194,9 @@ class Search:
         clues.sort(key=lambda clue: (clue.penalty, clue.span))
         found = holders_of([clue.span for clue in clues])
         groups = zip((clue.penalty for clue in clues), found, strict=True)
-        return _Answer(word, clues, named, best_of([(0, named), *groups]))
+        # '#2' is how the pages write customer 2.
+        ranked = [(int(word.text[0] == "#" and m.field == "order"), [h]) for h, m in named.items()]
+        return _Answer(word, clues, named, best_of([*ranked, *groups]))
 
 
 @attrs.frozen

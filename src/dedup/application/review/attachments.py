@@ -35,13 +35,10 @@ def attaching(tx: WriteTransaction, key: LinkKey, customer_id: int) -> Verdicts:
 
 
 def unattaching(tx: WriteTransaction, key: LinkKey) -> Verdicts:
-    """Say that a skipped person is not the customer whom the rules attached them to."""
+    """Say that a skipped person is not the customer whom they are attached to."""
     skipped = _require_incomplete(tx.uow, key)
     if skipped.customer_id is None:
         raise Refused(phrase("not_attached", "{link} is attached to no customer.", link=str(key)))
-    for decision in standing_on(tx.uow, [key]):
-        if decision.action == "attach":
-            raise refusals.contradicts(decision)
     links = _links_of(tx.uow, require_current(tx.uow, skipped.customer_id))
     return {ordered(key, min(links, key=age_of).key): "unattach"}
 

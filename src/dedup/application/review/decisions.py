@@ -10,7 +10,7 @@ from dedup.application.queries.by_id import require_current, require_links
 from dedup.application.review import attachments, refusals
 from dedup.application.review.cases import CaseCustomer
 from dedup.application.review.operators import require_note, require_operator
-from dedup.application.review.seen import require_unchanged, standing_on
+from dedup.application.review.seen import require_unchanged, seen_of, standing_on
 from dedup.application.review.sorting import Groups, links_in, try_sorting
 from dedup.application.stages.stage2 import regroup, regroup_decided
 from dedup.application.transaction import Writer, WriteTransaction
@@ -69,13 +69,21 @@ class Review:
 
     def attach(self, key: LinkKey, customer_id: int, signed: Signature) -> int:
         with self._writer.transaction() as tx:
-            require_unchanged(tx.uow, [key], signed.seen)
+            # What was shown may be the person alone, or the customer too.
+            if signed.seen not in (None, seen_of(tx.uow, [key])):
+                links = require_current(tx.uow, customer_id).links
+                require_unchanged(tx.uow, [key, links[0]], signed.seen)
             return _commit(tx, attachments.attaching(tx, key, customer_id), signed)
 
     def unattach(self, key: LinkKey, signed: Signature) -> int:
         with self._writer.transaction() as tx:
             require_unchanged(tx.uow, [key], signed.seen)
-            return _commit(tx, attachments.unattaching(tx, key), signed)
+            verdicts = attachments.unattaching(tx, key)
+            by_hand = {
+                made.number for made in standing_on(tx.uow, [key]) if made.action == "attach"
+            }
+            _withdraw(tx, tx.uow.decisions.numbered(by_hand), signed.operator)
+            return _commit(tx, verdicts, signed)
 
     def sort(self, groups: Groups, signed: Signature) -> int:
         """Decide that each group is one person, and that no two groups are."""
@@ -108,17 +116,21 @@ class Review:
             for decision in standing:
                 if only_own and decision.operator != operator:
                     raise refusals.not_own(decision)
-            undone = [
-                attrs.evolve(decision, lapsed=UNDONE, undone_by=operator, undone_at=tx.now)
-                for decision in standing
-            ]
-            docket = Docket({*found, *undone}.difference(standing), stored.traces)
-            tx.uow.decisions.save(with_traces(docket, stored.traces), stored)
-            present = [trace.key for trace in stored.traces if trace.present]
-            _regroup(tx, present)
+            _withdraw(tx, stored, operator)
             named = f"number {which}" if isinstance(which, int) else "on {} and {}".format(*which)
             tx.uow.access_log.add(Access(tx.now, operator, "undo", f"decision {named}"))
             tx.commit()
+
+
+def _withdraw(tx: WriteTransaction, stored: Docket, operator: str) -> None:
+    undone = (
+        made
+        if made.has_ended
+        else attrs.evolve(made, lapsed=UNDONE, undone_by=operator, undone_at=tx.now)
+        for made in stored.decisions
+    )
+    tx.uow.decisions.save(with_traces(Docket(undone, stored.traces), stored.traces), stored)
+    _regroup(tx, [trace.key for trace in stored.traces if trace.present])
 
 
 def _numbers(uow: UnitOfWork, which: int | Pair) -> set[int]:
@@ -181,7 +193,8 @@ def _not_joined(uow: UnitOfWork, decisions: Collection[Decision]) -> set[Decisio
 
 
 def _regroup(tx: WriteTransaction, keys: Collection[LinkKey]) -> None:
-    tx.enqueue_for_analytics(regroup(tx, LinkChanges(revisit=set(keys))).orders)
+    changes = LinkChanges(revisit=set(keys), skipped_on={key.order_id for key in keys})
+    tx.enqueue_for_analytics(regroup(tx, changes).orders)
 
 
 def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> Docket:

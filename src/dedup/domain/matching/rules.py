@@ -321,7 +321,8 @@ def _judge_by_identifiers(fields: Comparison, known: MatchContext) -> Rule | Non
         return IDENTIFIER_ALONE if relatives or first is Level.DIFFERENT else SAME_IDENTIFIER
     if known.same_lde_id:
         # Relatives lend each other their accounts.
-        return LDE_ID_ALONE if strangers or (relatives and last is Level.SAME) else SAME_LDE_ID
+        differing = [first, last, born].count(Level.DIFFERENT)
+        return LDE_ID_ALONE if relatives or differing > 1 else SAME_LDE_ID
     if two_people or not known.same_personal:
         return None
     if not fields.maybe_other_person:

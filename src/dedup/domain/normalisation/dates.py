@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from dedup.domain.normalisation.folding import squeeze
+from dedup.domain.normalisation.folding import squeeze, visible
 from dedup.domain.normalisation.misreadings import Ambiguous, ShortYear, UnknownZone, Unreadable
 from dedup.domain.phrases import phrase
 
@@ -92,7 +92,9 @@ class Dates:
 
     def learn(self, texts: Iterable[str]) -> None:
         """Note the order of day and month. Give it all of a file's dates before reading any."""
-        for parts in filter(None, map(_NUMERIC.fullmatch, map(str.strip, texts))):
+        for parts in filter(
+            None, map(_NUMERIC.fullmatch, (visible(text).strip() for text in texts))
+        ):
             low, high = sorted((int(parts["a"]), int(parts["b"])))
             if 1 <= low <= 12 < high <= 31:
                 self._seen[parts["mark"]].add(int(parts["a"]) == high)
@@ -118,6 +120,7 @@ class Dates:
             ) from None
 
     def _read(self, text: str) -> datetime:
+        text = visible(text)
         if self._format and len(text) < 100:
             with suppress(ValueError):
                 return datetime.strptime(text, self._format)  # noqa: DTZ007

@@ -20,7 +20,7 @@ from dedup.domain.model.identifiers import (
     check_named,
 )
 from dedup.domain.model.orders import Person
-from dedup.domain.normalisation.folding import squeeze
+from dedup.domain.normalisation.folding import squeeze, visible
 from dedup.domain.normalisation.memo import Memo
 
 _LONGEST = 64
@@ -171,7 +171,7 @@ def _is_whole(text: str) -> bool:
 
 def plain_number(text: str) -> str | None:
     """'fe 481920' gives 'FE481920'. Fillers such as 'brak' and 'AA1234567' give None."""
-    if not _is_whole(text):
+    if not _is_whole(text := visible(text)):
         return None
     number = squeeze(found[1] if (found := _AS_A_FLOAT.fullmatch(text)) else text).upper()
     digits = _NOT_A_DIGIT.sub("", number)

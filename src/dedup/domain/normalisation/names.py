@@ -2,10 +2,11 @@
 
 import re
 from functools import cached_property
+from string import digits
 from typing import Final
 
 from dedup.domain.normalisation.encodings import LOST, repaired
-from dedup.domain.normalisation.folding import fold, squeeze, squeezed, words_of
+from dedup.domain.normalisation.folding import fold, squeeze, squeezed, visible, words_of
 from dedup.domain.vocabulary import Vocabulary
 
 LONGEST_NAME: Final = 200
@@ -13,6 +14,12 @@ LONGEST_NAME: Final = 200
 _SHORTEST_REMAINS = 3
 
 _IN_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
+# In brackets, a template's variable, a failed formula, a type's name, or a hash.
+_BY_A_PROGRAM = re.compile(
+    r"\[[^\[\]]*\]|<[^<>]*>|\$?\{.*\}|%\w*%?|\$\w+|__\w+__|#(?:N/[AD]|\w+(?:/0)?[!?])|\\N|NaN"
+    r"|(?:System|java)\.[\w.]+|(?=(?:\D*\d){3})[0-9a-fA-F-]{8,}"
+)
+_FILLER = re.compile(r"(.)\1{2,}")
 _WORD_WITH_GAPS = re.compile(rf"(?:[^\W\d_]|{re.escape(LOST)})+")
 _GAPS = re.compile(rf"(?:[^\x00-\x7f]|{re.escape(LOST)})+")
 
@@ -30,6 +37,16 @@ class Names:
             (fold if "/" in name else squeeze)(name) for name in words.placeholder_names
         }
         self._first_placeholders = self._placeholders | squeezed(words.placeholder_first_names)
+        self._beside_placeholders = squeezed(words.placeholder_qualifiers)
+        self._erased = squeezed(words.placeholder_erasures)
+        # Real surnames that programs also write for nothing.
+        self.rare_surnames = squeezed(words.placeholder_surnames)
+
+    def stands_in(self, text: str) -> bool:
+        """Say whether a text is an eraser's or a failed formula's, as `[deleted]` or `#N/A` is."""
+        return squeeze(text) in self._erased or bool(
+            text[:1] == "#" and _BY_A_PROGRAM.fullmatch(text)
+        )
 
     def first_name(self, text: str | None) -> str:
         """'Pani Anna (wege)' gives 'anna'."""
@@ -56,13 +73,24 @@ class Names:
 
     def _without_notes(self, words: list[str], placeholders: set[str]) -> str:
         name = " ".join(words)
+        if self._say_nothing(words, placeholders):
+            return ""
         if len(words) > 1 and name not in placeholders and "".join(words) not in placeholders:
             words = self._notes.sub("", name).split() or words
             name = " ".join(words)
         return "" if name in placeholders or "".join(words) in placeholders else name
 
+    def _say_nothing(self, words: list[str], placeholders: set[str]) -> bool:
+        """Recognise 'Bliźniak B', 'Deleted User' and 'user123': placeholders, and no name."""
+        bare = [word.strip(digits) for word in words]
+        rest = [
+            w for w in bare if not (w in placeholders or w in self._erased or _FILLER.fullmatch(w))
+        ]
+        fillers = self._beside_placeholders | self._first_placeholders
+        return len(rest) < len(bare) and all(len(word) < 2 or word in fillers for word in rest)
+
     def _legible(self, text: str) -> str:
-        text = repaired(text)
+        text = "" if _BY_A_PROGRAM.fullmatch(visible(text).strip()) else repaired(text)
         if LOST not in text:
             return text
         return _WORD_WITH_GAPS.sub(lambda found: self._restored(found[0]), text)

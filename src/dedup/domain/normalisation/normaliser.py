@@ -8,7 +8,7 @@ from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.addresses import Addresses
 from dedup.domain.normalisation.dates import birth_date_or_text
 from dedup.domain.normalisation.emails import Emails
-from dedup.domain.normalisation.folding import squeeze, squeezed
+from dedup.domain.normalisation.folding import squeeze, squeezed, visible
 from dedup.domain.normalisation.memo import Memo
 from dedup.domain.normalisation.names import LONGEST_NAME as LONGEST_NAME
 from dedup.domain.normalisation.names import Names
@@ -47,6 +47,8 @@ class Normaliser:
             self._first_names[person.first_name],
             self._last_names[person.last_name],
         )
+        if last_name in self._names.rare_surnames and _is_in_another_case(person):
+            last_name = ""
         if " " in first_name or " " in last_name:
             first_name, last_name = self._names.untangled(first_name, last_name)
         return (
@@ -79,9 +81,9 @@ class Normaliser:
 
     def account(self, text: str) -> str | None:
         """Return an account's id, such as an LDE id, or None for a placeholder."""
-        plain = squeeze(text)
-        absent = not plain.strip("0") or plain in self._no_values or text.strip() == "-1"
-        return None if absent else text.strip().upper()
+        plain, text = squeeze(text), visible(text).strip()
+        absent = not plain.strip("0") or plain in self._no_values or text == "-1"
+        return None if absent or self._names.stands_in(text) else text.upper()
 
     def _read_birth_date(self, value: date | str | None) -> str:
         born = birth_date_or_text(value)
@@ -89,7 +91,7 @@ class Normaliser:
         return "" if text < EARLIEST_BIRTH or text in self._no_dates else text
 
     def _read_contacts(self, written: tuple[str | None, ...]) -> tuple[str, ...]:
-        email, phone, street, postal_code, city = written
+        email, phone, street, postal_code, city = (text and visible(text) for text in written)
         found: dict[str, None] = {}
         for address in self._emails.read(email) if email else ():
             found[EMAIL + address] = None
@@ -98,6 +100,15 @@ class Normaliser:
         for home in self._addresses.read(street, postal_code, city) if street else ():
             found[ADDRESS + home] = None
         return tuple(found)
+
+
+def _is_in_another_case(person: Person) -> bool:
+    """Tell 'Ewa NULL' and 'Ewa null' from 'Ewa Null' and 'EWA NULL'."""
+    first, last = person.first_name or "", person.last_name or ""
+    return not last.istitle() and (first.isupper(), first.islower()) != (
+        last.isupper(),
+        last.islower(),
+    )
 
 
 def read_gender(text: str | None) -> str:

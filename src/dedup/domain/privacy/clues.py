@@ -13,7 +13,7 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 
 from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.emails import mailbox_of
-from dedup.domain.normalisation.folding import squeeze, words_of
+from dedup.domain.normalisation.folding import squeeze, visible, words_of
 from dedup.domain.vocabulary import ExtraWords, vocabulary_with
 
 Mention: TypeAlias = Literal["name", "email", "phone", "birth_date", "address", "number"]
@@ -150,7 +150,7 @@ def stem(word: str) -> str:
 
 
 def _read(text: str) -> Text:
-    lowered, words = text.lower(), words_of(text)
+    lowered, words = visible(text).lower(), words_of(text)
     emails = list(_EMAIL.finditer(lowered)) if "@" in text else []
     clues = _email_clues(lowered) if emails else []
     names = list(_names_among(words))
@@ -264,7 +264,7 @@ def _phone_clues(person: Person) -> Iterator[str]:
 _READERS: Final[Mapping[str, Callable[[Person], Iterable[str]]]] = {
     "s": lambda person: _surname_clues((person.last_name or "")[:200]),
     "n": _name_clues,
-    "e": lambda person: _email_clues((person.email or "").lower()),
+    "e": lambda person: _email_clues(visible(person.email or "").lower()),
     "p": _phone_clues,
     "b": lambda person: [f"b:{str(person.birth_date)[:10]}"] if person.birth_date else (),
     "a": lambda person: _house_clues(words_of(person.street or "")),

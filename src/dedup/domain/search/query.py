@@ -25,11 +25,16 @@ _DATES = tuple(
     re.compile(rf"{_GAP.join(parts)}(?: ?r\.?| roku)?", re.IGNORECASE)
     for parts in ((_DAY, _MONTH, _YEAR), (_YEAR, _MONTH, _DAY), (_MONTH, _DAY, _YEAR))
 )
+_SHORT_DATE = re.compile(r"([0-9]{1,2}[-./][0-9]{1,2}[-./])([0-9]{2})(?:r\.?)?")
 _YEAR_OR_MONTH = re.compile(r"(?:19|20)[0-9]{2}(?:-[0-9]{1,2}-?)?")
 _PHONE_LIKE = re.compile(r"[+(]*[0-9][0-9 ().-]{5,}")
 _NOT_A_NAME = re.compile(r"[0-9@]")
 # What a note or an e-mail puts before a number or a date: 'tel. 601 240 118', 'ur. 15.03.1985'.
-_LABELS = frozenset({"tel", "kom", "phone", "ur", "dob", "nr", "pesel", "order"})
+_LABELS = {"tel", "kom", "phone", "ur", "dob", "nr", "numer", "no", "pesel", "order", "booking"}
+_LABELS |= {"zam", "zamowienie", "zamowienia", "rezerwacja", "rezerwacji"}
+_MAIDEN = re.compile(
+    r"(\S+?),? \(?(?:z domu|z ?d\.?|n[eé]e|primo voto) ([^\s)]+)\)?", re.IGNORECASE
+)
 # '+48 601 24 01 18' has five, and a French number six.
 _MOST_PARTS = 7
 
@@ -45,7 +50,8 @@ class Word(NamedTuple):
 
 def readings_of(text: str, normaliser: Normaliser) -> list[list[Word]]:
     """Return the ways to read a search: as one id, which may hold anything, and word by word."""
-    whole, words = [_code(text)], list(dict(_words(text, normaliser)).values())
+    whole = [_code(without_label(text))]
+    words = list(dict(_words(_MAIDEN.sub(r"\1 \2", text), normaliser)).values())
     labels = [word for word, after in pairwise(words) if word.name in _LABELS and not after.name]
     words = [word for word in words if word not in labels]
     # Only before other words, since Pan is a surname too.
@@ -53,6 +59,19 @@ def readings_of(text: str, normaliser: Normaliser) -> list[list[Word]]:
         del words[0]
     is_one_code = len(words) == 1 and words[0].name is None and words[0].text == text
     return [words] if is_one_code else [whole, words] if words else [whole]
+
+
+def without_label(text: str) -> str:
+    """'zamówienie nr RB 1002' gives 'RB 1002'."""
+    label, _, rest = text.partition(" ")
+    return (
+        without_label(rest.strip()) if fold(label) in _LABELS and _NOT_A_NAME.search(rest) else text
+    )
+
+
+def with_either_surname(text: str) -> list[str]:
+    """'Anna Lis z domu Bem' gives 'Anna Lis' and 'Anna Bem'. Her orders may have only one."""
+    return [_MAIDEN.sub(kept, text) for kept in (r"\1", r"\2")] if _MAIDEN.search(text) else []
 
 
 def _words(text: str, normaliser: Normaliser) -> Iterator[tuple[str, Word]]:
@@ -102,6 +121,10 @@ def _code(typed: str) -> Word:
 
 def _date_clues(typed: str) -> list[Clue]:
     """Read '15 marca 1985' or '15.03.1985'. Day and month may have been swapped on either side."""
+    if short := _SHORT_DATE.fullmatch(typed):
+        return [
+            clue for century in ("19", "20") for clue in _date_clues(century.join(short.groups()))
+        ]
     for parts in filter(None, (form.fullmatch(typed) for form in _DATES)):
         day, month = int(parts["day"]), _month_number(parts["month"])
         if 1 <= day <= 31 and 1 <= month <= 12:

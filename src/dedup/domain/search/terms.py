@@ -17,7 +17,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.identifiers import HashedNumber
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey
-from dedup.domain.normalisation.folding import words_of
+from dedup.domain.normalisation.folding import visible, words_of
 
 Findable: TypeAlias = Customer | SkippedPerson
 Entry: TypeAlias = tuple[str, str]
@@ -131,7 +131,7 @@ def _skipped_terms(skipped: SkippedPerson) -> list[str]:
         *(NAME + word for word in words_of(name)),
         *(BORN + born for born in _ISO_DATE_OR_YEAR.findall(str(person.birth_date))),
         *(TOWN + word for word in _town_words(person.city or "")),
-        *(EMAIL + email for email in _ADDRESS.findall((person.email or "").lower())),
+        *(EMAIL + email for email in _ADDRESS.findall(visible(person.email or "").lower())),
         *(PHONE + digits_of(phone) for phone in _NUMBER.findall(person.phone or "")),
         *([LDE_ID + person.lde_id.strip().lower()] if person.lde_id else []),
         *(NUMBER + number.hash for number in numbers),

@@ -236,10 +236,19 @@ class Deduplicator:
         return self._parts.search().find(text, offset, limit, skipped=skipped)
 
     def find_skipped(
-        self, text: str = "", offset: int = 0, limit: int = 50, *, reason: str | None = None
+        self,
+        text: str = "",
+        offset: int = 0,
+        limit: int = 50,
+        *,
+        reason: str | None = None,
+        attached: bool = True,
     ) -> SearchResults:
-        """Find among the skipped people only. Without words, list them all but the erased."""
-        return self._parts.search().find_skipped(text, reason, offset, limit)
+        """Find among the skipped people only. Without words, list them all but the erased.
+
+        With `attached=False`, those who are attached to a customer are left out too.
+        """
+        return self._parts.search().find_skipped(text, reason, offset, limit, attached=attached)
 
     def skip_reasons(self) -> dict[str, int]:
         """Count the skipped people by reason, the commonest first. The erased are left out."""

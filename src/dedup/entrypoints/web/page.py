@@ -23,9 +23,9 @@ def url(path: str, /, **query: Any) -> str:
 
 
 def address_of(request: Request) -> str:
-    """Where to come back to. A form's target is no such place."""
+    """Where to come back to. A form's target is no such place, but may name one."""
     if request.method != "GET":
-        return "/"
+        return request.query_params.get("back", "/")
     return url(f"{request.scope['path']}?{request.url.query}", notice=None)
 
 
@@ -66,6 +66,7 @@ class Page:
             template=template,
             who=caller if caller and caller.is_operator else None,
             here=here or address_of(request),
+            kept_address=getattr(request.state, "address", ""),
             notice=self.t.get(f"notice.{request.query_params.get('notice')}"),
             **values,
         )

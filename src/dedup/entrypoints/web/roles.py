@@ -24,6 +24,7 @@ _ROUTES: Final[dict[tuple[Role, ...], str]] = {
     """,
     _REVIEWERS: """
         GET /review /review/queue /review/duplicates /review/duplicates/queue /review/sort
+        GET /skipped/attach
         GET /compare /decisions /dead-letters /dead-letters/retrying /dead-letters/discarded
         GET /api/review /api/review/suggestions /api/decisions /api/decisions/log /api/dead-letters
         POST /review /review/undo /review/sort /compare /detach /customers/{id}/confirm

@@ -15,6 +15,8 @@ from dedup.entrypoints.web.page import redirect, url
 Queue = Literal["merges", "duplicates"]
 _PATHS: dict[Queue, str] = {"merges": "/review", "duplicates": "/review/duplicates"}
 _MOST_UNDOS = 10
+# That an address names.
+MOST_LINKS = 26
 
 
 @attrs.frozen

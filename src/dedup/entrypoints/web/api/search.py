@@ -32,6 +32,7 @@ class SearchHit(BaseModel):
     skipped: replies.Skipped | None
     matches: list[WordMatch]
     contacts: Contacts | None
+    orders: int
 
 
 class SearchResults(BaseModel):

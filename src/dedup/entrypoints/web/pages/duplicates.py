@@ -1,6 +1,7 @@
 """The queue of possible duplicates: pairs of customers that the rules left apart."""
 
 from functools import partial
+from itertools import combinations
 from typing import Annotated
 
 import attrs
@@ -13,7 +14,7 @@ from dedup.entrypoints.web.link_text import link_from, link_text
 from dedup.entrypoints.web.page import View, redirect
 from dedup.entrypoints.web.paging import Paged, PageNumber
 from dedup.entrypoints.web.pair_view import view_pair
-from dedup.entrypoints.web.sitting import CurrentSitting
+from dedup.entrypoints.web.sitting import MOST_LINKS, CurrentSitting
 
 router = APIRouter()
 
@@ -25,13 +26,15 @@ def case(
     dedup: Dedup,
     who: Who,
     sitting: CurrentSitting,
-    link: Annotated[list[str], Query(default_factory=list, max_length=26)],
+    link: Annotated[list[str], Query(default_factory=list, max_length=MOST_LINKS)],
 ) -> Response:
-    """Show the pair of two links. Without them, go to the next that no colleague has open."""
+    """Show the first pair among some links. Without any, go to the next that nobody has open."""
     sitting, notice = attrs.evolve(sitting, queue="duplicates"), request.query_params.get("notice")
     keys = list(map(link_from, link))
     if keys:
-        turn = dedup.review.open_suggestion(keys[0], keys[-1], operator=who.name)
+        pairs = combinations(keys, 2)
+        turns = (dedup.review.open_suggestion(a, b, operator=who.name) for a, b in pairs)
+        turn = next(filter(None, turns), None)
     else:
         after = None
         if len(sitting.after) == 3:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from dedup.domain.errors import BadInput, NotFound, Refused
 from dedup.domain.matching.rules import RULES
@@ -18,19 +18,22 @@ from dedup.entrypoints.web.link_text import link_from, link_text
 from dedup.entrypoints.web.page import View, redirect
 from dedup.entrypoints.web.paging import Paged, PageNumber
 from dedup.entrypoints.web.pair_view import Verdict, decide, view_pair
-from dedup.entrypoints.web.sitting import CurrentSitting
+from dedup.entrypoints.web.sitting import MOST_LINKS, CurrentSitting
 
 router = APIRouter()
 
+Links = Annotated[list[str], Query(alias="link", default_factory=list, max_length=MOST_LINKS)]
 Text = Annotated[str, Form()]
 
 
 @router.get("/review")
 def case(
-    request: Request, view: View, dedup: Dedup, who: Who, sitting: CurrentSitting, link: str = ""
+    request: Request, view: View, dedup: Dedup, who: Who, sitting: CurrentSitting, links: Links
 ) -> Response:
-    """Show the case of a link. Without one, go to the next case that no colleague has open."""
+    """Show the first case among some links. Without any, go to the next that nobody has open."""
     notice = request.query_params.get("notice")
+    found = ((link, dedup.customer_for(*link_from(link))) for link in links if link)
+    link = next((link for link, own in found if own and own.doubts), links[0] if links else "")
     if link:
         turn = dedup.review.open(link_from(link), operator=who.name)
     elif turn := dedup.review.open_next(_place(sitting.after), operator=who.name):
@@ -85,13 +88,10 @@ def undo_case(dedup: Dedup, who: Who, sitting: CurrentSitting) -> Response:
         raise BadInput(phrase("nothing_to_undo", "Name the decision to undo."))
     *earlier, number = sitting.made
     dedup.review.undo(number, operator=who.name, only_own=True)
-    rows = dedup.review.decision(number)
-    if sitting.queue == "duplicates":
-        links = list(map(link_text, rows[0].pair))
-    else:
-        keys = dict.fromkeys(key for row in rows for key in row.pair)
-        flagged = (key for key in keys if (found := dedup.customer_for(*key)) and found.doubts)
-        links = [link_text(next(flagged, rows[0].a))]
+    keys = dict.fromkeys(key for row in dedup.review.decision(number) for key in row.pair)
+    # One link for each of the customers that it was about. Their case is found from those.
+    link_of = {found.id: key for key in reversed(keys) if (found := dedup.customer_for(*key))}
+    links = [link_text(key) for key in sorted(link_of.values()) or keys][:MOST_LINKS]
     return redirect(sitting.url(made=earlier, link=links, notice="undone"))
 
 

@@ -46,6 +46,11 @@ class Sheet:
 
     @classmethod
     def of(cls, case: Case, query: Mapping[str, str], *, singly: bool) -> Self:
+        # Namesakes in two households are written alike, and only single records can be parted.
+        alike = [len(own.record_groups) for own in case.customers] == [1] and bool(
+            case.customers[0].doubts
+        )
+        singly = singly or (alike and len(people_of(case.customers)) <= _MOST_SINGLE_RECORDS)
         placed = [
             (records, letter)
             for letter, customer in zip(ascii_uppercase, case.customers, strict=False)
@@ -140,7 +145,7 @@ def _show(
     return view.render(
         "sorting",
         409 if problem else 200,
-        here=url(f"/review/sort?{request.url.query}"),
+        here=url(f"/review/sort?{request.url.query}", back=None),
         sheet=sheet,
         outcome=outcome,
         problem=problem,

@@ -36,3 +36,21 @@ if (chosen) {
   addEventListener("change", update);
   addEventListener("pageshow", update);
 }
+
+// A page that answers a form would make Back ask to send it again.
+if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);
+
+// A note outlasts the way to Sort, or through the sign-in, until a decision is saved.
+if (["saved", "decided"].includes(new URLSearchParams(location.search).get("notice"))) {
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") sessionStorage.clear();
+}
+for (const form of document.querySelectorAll("form[data-about]")) {
+  const about = JSON.parse(form.dataset.about);
+  const draft = JSON.parse(sessionStorage.getItem("note"));
+  const field = form.elements.note;
+  if (!field.value && draft?.about.some((link) => about.includes(link))) field.value = draft.text;
+  field.addEventListener("input", () => {
+    sessionStorage.setItem("note", JSON.stringify({ about, text: field.value }));
+  });
+}
+document.querySelector("form[action='/sign-out']")?.addEventListener("submit", () => sessionStorage.clear());

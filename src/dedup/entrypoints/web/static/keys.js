@@ -41,9 +41,20 @@ function pressOnCase(event, control) {
   } else if (armed || event.key !== " ") {
     // The browser then types this key into the note, after the one that was held back.
     note.value += disarm()?.letter ?? "";
+    note.dispatchEvent(new Event("input"));
     note.focus();
     note.setSelectionRange(note.value.length, note.value.length);
   }
+}
+
+// With no note to take them, the letters of a word must do nothing.
+let typedAt = -Infinity;
+
+function pressElsewhere(event, control) {
+  if (event.key.length !== 1 || armed?.control === control) return;
+  disarm();
+  if (control && event.timeStamp - typedAt > READING_MS) arm(event.key, control);
+  typedAt = event.timeStamp;
 }
 
 addEventListener("keydown", (event) => {
@@ -64,7 +75,7 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     control.select();
   } else if (note) pressOnCase(event, control);
-  else control?.click();
+  else pressElsewhere(event, control);
 });
 
 addEventListener("pointerdown", disarm);
