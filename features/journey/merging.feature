@@ -27,14 +27,14 @@ Feature: Stage2 merges, flags or leaves apart
       | customer | links      | flagged |
       | 1        | A/P1, B/P1 | no      |
 
-  Scenario: One LDE id is one person, whatever the surname and birth date
+  Scenario: One LDE id with another surname and birth date is merged and flagged
     When these orders arrive one by one:
       | order | person | first_name | last_name | gender | birth_date | lde_id |
       | A     | P1     | Jan        | Kowalski  | M      | 1990-05-15 | L-1    |
       | B     | P1     | Jan        | Nowak     | M      | 1971-11-02 | L-1    |
     Then the customers are:
       | customer | links      | flagged |
-      | 2        | A/P1, B/P1 | no      |
+      | 2        | A/P1, B/P1 | yes     |
 
   Scenario: One LDE id with another first name and birth date is merged and flagged
     When these orders arrive one by one:

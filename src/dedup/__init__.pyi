@@ -12,6 +12,7 @@ from .application.intake.dead_letters import DeadLetter as DeadLetter
 from .application.intake.receipts import Receipt as Receipt
 from .application.maintenance.check import Problem as Problem
 from .application.maintenance.rebuild import Rebuild as Rebuild
+from .application.maintenance.sources import SourceInfo as SourceInfo
 from .application.policy import RetentionPolicy as RetentionPolicy
 from .application.policy import RetryPolicy as RetryPolicy
 from .application.policy import ScanPolicy as ScanPolicy

@@ -10,7 +10,7 @@ import attrs
 import psycopg
 import pytest
 
-from dedup import Deduplicator, Order
+from dedup import Deduplicator, Order, Unavailable
 from tests.mirror import Mirror
 from tests.upgrade.contents import contents_of
 from tests.upgrade.make_store import ANNA, ERASED, EWA, SETTINGS, the_day_after
@@ -136,3 +136,20 @@ def test_its_customers_have_their_own_contacts_before_and_after_the_rebuild(dedu
     assert (before.best_email, before.best_phone) == ("jan@example.com", "+48601240118")
     dedup.rebuild()
     assert dedup.contacts(dedup.customer_for("A", "P1").id) == before
+
+
+def test_only_the_settings_that_grouped_it_may_write_until_it_has_a_record(dedup):
+    def with_settings(**settings):
+        own = attrs.evolve(dedup.settings, **settings)
+        return Deduplicator.connect(dedup._store.database.engine, settings=own, clock=the_day_after)
+
+    for _ in ("before this release has regrouped it", "and after"):
+        with with_settings(phone_region="DE") as other:
+            other.migrate()
+            with pytest.raises(Unavailable, match="no record"):
+                other.take([Order("N", [EWA])])
+        dedup.take([Order("N", [EWA])])
+    with with_settings(merge_ids="keep-oldest") as production:
+        production.migrate()
+    with with_settings(merge_ids="new") as other, pytest.raises(Unavailable, match="keep-oldest"):
+        other.take([Order("N", [EWA])])

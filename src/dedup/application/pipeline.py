@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import Literal
 
 from dedup.application.analytics.pairing import require_pairing
-from dedup.application.analytics.reconciliation import adopt, repair
+from dedup.application.analytics.reconciliation import adopt, refuse_anothers, repair
 from dedup.application.analytics.sync import AnalyticsSync
 from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.intake import Intake
@@ -41,21 +40,21 @@ class Pipeline:
         intake: Intake,
         job_log: JobLog,
         sources: Mapping[str, OrderSource],
+        mappings: Mapping[str, str],
         sink: AnalyticsSink | None,
         scan: ScanPolicy,
         retries: RetryPolicy,
-        upgrades: Literal["auto", "manual"],
         open_bench: OpenWorkbench,
     ) -> None:
         self.scan, self.job_log = scan, job_log
         self._writer, self._intake, self._sink = writer, intake, sink
         self._open_bench = open_bench
         self.scanners = {
-            name: Scanner(name, source, writer, intake, job_log, scan, open_bench)
+            name: Scanner(name, source, mappings[name], writer, intake, job_log, scan, open_bench)
             for name, source in sources.items()
         }
         self.sync = None if sink is None else AnalyticsSync(sink, writer, outbox, retries)
-        self._may_rebuild, self._prepared = upgrades == "auto", False
+        self._prepared = False
 
     def prepare(self) -> None:
         """Rebuild if that is due and allowed. Only once, or two releases would take turns."""
@@ -64,10 +63,13 @@ class Pipeline:
         with self._writer.reading() as uow:
             self._writer.require_the_key(uow)
             due = self._writer.rebuild_due(uow)
-            if not self._may_rebuild:
+            if (
+                self._writer.rulebook.objection(uow)
+                or not self._writer.rulebook.current.upgrades_itself
+            ):
                 self._writer.require_rules(uow)
         if due:
-            rebuild(self._writer, self._open_bench, dry_run=False)
+            rebuild(self._writer, self._open_bench, dry_run=False, unasked=True)
         # Before any order, so that no bare id takes a name. Its own job reports a refusal.
         for name in self.scanners:
             with suppress(Refused):
@@ -174,7 +176,7 @@ class Pipeline:
             with _ignore_outage(WrongAddress, WrongLayout, OutOfDate):
                 check()
 
-    def reconcile(self, sources: Iterable[str], *, allow_loss: bool) -> Summary:
+    def reconcile(self, sources: Iterable[str], *, allow_loss: bool, adopting: bool) -> Summary:
         """Compare the store with its sources and with analytics, and repair what differs.
 
         Analytics is adopted first, so that new customers get no id that it already knows.
@@ -183,7 +185,10 @@ class Pipeline:
         with Setbacks(sources) as setbacks:
             self._require_a_source(setbacks)
             self._require_store()
+            self.prepare()
             if self._sink is not None:
+                if not adopting:
+                    refuse_anothers(self._writer, self._sink)
                 summary.repaired = adopt(self._writer, self._sink)
             summary += total_of(self.take_submitted())
             for source in setbacks.working:

@@ -1,13 +1,14 @@
 """Read-only access to the store, for the use cases that only answer questions."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import attrs
 
 from dedup.application.ports.store import Store, UnitOfWork
+from dedup.application.rulebook import Rulebook
 from dedup.domain.errors import OutOfDate
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.phrases import phrase
@@ -20,30 +21,33 @@ class Reader:
     """The store as it may be read, with the rules and the clock to read it by."""
 
     _store: Store
-    matcher: Matcher
+    rulebook: Rulebook
     clock: Clock
-    incomplete: Literal["skip", "attach"] = "skip"
+
+    @property
+    def matcher(self) -> Matcher:
+        return self.rulebook.current.matcher
 
     @property
     def attaches_incomplete(self) -> bool:
-        return self.incomplete == "attach"
+        return self.rulebook.current.attaches_incomplete
 
-    @property
-    def rules(self) -> str:
-        """The fingerprint of all that decides who gets which customer."""
-        return self.matcher.fingerprint + ("-attach" if self.attaches_incomplete else "")
-
-    def reading(self, *, long_running: bool = False) -> AbstractContextManager[UnitOfWork]:
-        """Open a view of one instant."""
-        return self._store.reading(long_running=long_running)
+    @contextmanager
+    def reading(self, *, long_running: bool = False) -> Iterator[UnitOfWork]:
+        """Open a view of one instant, and take up the rules that the store has then."""
+        with self._store.reading(long_running=long_running) as uow:
+            self.rulebook.under(uow.state.get())
+            yield uow
 
     def rebuild_due(self, uow: UnitOfWork) -> bool:
         """Say whether the stored links were grouped under other rules than this program's."""
-        return uow.state.get().rules != self.rules and not uow.orders.is_empty()
+        state = uow.state.get()
+        outdated = state.rules != self.rulebook.under(state).fingerprint
+        return (outdated and not uow.orders.is_empty()) or bool(self.rulebook.objection(uow))
 
     def has_the_key(self, uow: UnitOfWork) -> bool:
         """Say whether this program hashes identifiers as the stored ones were, if there are any."""
-        return uow.state.get().key_check in (None, self.matcher.identifiers.key_check)
+        return uow.state.get().key_check in (None, self.rulebook.current.identifiers.key_check)
 
     def require_the_key(self, uow: UnitOfWork) -> None:
         """Raise `OutOfDate` if the store holds hashes that this program's key did not make."""
@@ -57,18 +61,20 @@ class Reader:
             phrase(
                 "identifier_key_needed",
                 "The store holds hashed identifiers, and {cause}. Set it to the key that hashed "
-                "them. If that is lost, run `dedup rebuild --forget-identifiers`.",
+                "them. If that is lost, run `dedup reload --new-key`.",
                 cause=cause,
             )
         )
 
     def require_rules(self, uow: UnitOfWork) -> None:
         """Raise `OutOfDate` if a rebuild is due."""
+        if objection := self.rulebook.objection(uow):
+            raise objection
         if self.rebuild_due(uow):
             raise OutOfDate(
                 phrase(
                     "other_rules",
-                    "The store was grouped under other rules or word lists than these. "
-                    "Use the same release and settings everywhere, and run `dedup rebuild`.",
+                    "The store was grouped under other rules than this release's. "
+                    "Use the same release everywhere, and run `dedup rebuild`.",
                 )
             )

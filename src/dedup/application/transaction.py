@@ -9,8 +9,8 @@ import attrs
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
+from dedup.application.rulebook import Rules
 from dedup.application.summary import Progress, Summary, silently
-from dedup.domain.lifecycle.customer_ids import MergeIds
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.matching.matcher import Matcher
 
@@ -20,19 +20,21 @@ class WriteTransaction:
     """One transaction as the only writer. Unless `commit` is called, it is rolled back."""
 
     uow: UnitOfWork
-    matcher: Matcher
-    merge_ids: MergeIds
-    attaches_incomplete: bool
+    rules: Rules
     now: datetime
     # The store's version, should this transaction change anything.
     version: int
     progress: Progress
     # The fingerprint of the rules to record with a change.
-    rules: str
+    fingerprint: str
     _end: Callable[[], None]
     summary: Summary = attrs.field(factory=Summary)
     # Whether orders, links or customers were written, so that the store's version must rise.
     changed: bool = False
+
+    @property
+    def matcher(self) -> Matcher:
+        return self.rules.matcher
 
     def enqueue_for_analytics(self, order_ids: Collection[str]) -> None:
         """Put orders into the outbox. Analytics hears of them only if this commits."""
@@ -48,7 +50,7 @@ class WriteTransaction:
         if self.changed:
             state = self.uow.state.get()
             version = max(self.version, state.version)
-            self.uow.state.save(attrs.evolve(state, version=version, rules=self.rules))
+            self.uow.state.save(attrs.evolve(state, version=version, rules=self.fingerprint))
         self._end()
 
 
@@ -60,7 +62,6 @@ class _RollBack(Exception):
 class Writer(Reader):
     """A reader that may also change the store."""
 
-    merge_ids: MergeIds = "new"
     # Brings the store up to today's rules, for callers that have no pipeline to do it.
     _prepare: Callable[[], None] | None = None
 
@@ -83,19 +84,21 @@ class Writer(Reader):
         with suppress(_RollBack), ExitStack() as opened:
             uow = opened.enter_context(self._store.writing(long_running=long_running))
             state, now = uow.state.get(), self.clock()
+            rules = self.rulebook.under(state)
             if not skip_key_check:
                 self.require_the_key(uow)
             if not skip_rules_check:
                 self.require_rules(uow)
+                record = self.rulebook.to_record(uow, grouping=True)
+                if record != state.settings:
+                    uow.state.save(attrs.evolve(state, settings=record))
             yield WriteTransaction(
                 uow,
-                self.matcher,
-                self.merge_ids,
-                self.attaches_incomplete,
+                rules,
                 now,
                 version=state.version + 1,
                 progress=progress,
-                rules=state.rules if skip_rules_check else self.rules,
+                fingerprint=state.rules if skip_rules_check else rules.fingerprint,
                 end=opened.close,
             )
             raise _RollBack

@@ -45,6 +45,33 @@ _EXPECTED: dict[object, str] = {
 _A_SECTION = "a [section] with keys of its own"
 
 
+class Unset:
+    """Marks a default that nobody gave. It equals the plain value, but the store's own wins."""
+
+    __slots__ = ()
+
+
+class _UnsetText(Unset, str):
+    __slots__ = ()
+
+
+class _UnsetList(Unset, tuple[Any, ...]):
+    __slots__ = ()
+
+
+class _UnsetTable(Unset, dict[str, Any]):
+    __slots__ = ()
+
+
+UNSET_LIST: Any = _UnsetList()
+UNSET_TABLE: Any = _UnsetTable()
+
+
+def unset(default: str) -> Any:
+    """Return a text setting's default, marked as not given."""
+    return _UnsetText(default)
+
+
 class WrongSetting(BadInput, ValueError):
     """A complaint about one key. A validator names the key within its own section."""
 
@@ -104,8 +131,8 @@ def _checked(field: Any) -> Any:
 def _convert(field: Any, value: object) -> object:
     """Return the value as the field's type. The field's own converter goes first."""
     kind = without_none(field.type)
-    if value is None and kind is not field.type:
-        return None
+    if isinstance(value, Unset) or (value is None and kind is not field.type):
+        return value
     with _under(field.name):
         try:
             value = _as_kind(field.converter(value) if field.converter else value, kind)

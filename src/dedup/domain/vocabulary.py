@@ -8,38 +8,38 @@ from typing import Any
 
 import attrs
 
-from dedup.domain.sections import checked
+from dedup.domain.sections import UNSET_LIST, UNSET_TABLE, checked
 
 
 @attrs.frozen(field_transformer=checked)
 class ExtraWords:
     """Additions to the built-in lists. Each field is named for the list that it extends."""
 
-    female_names: tuple[str, ...] = ()
-    male_names: tuple[str, ...] = ()
-    common_first_names: tuple[str, ...] = ()
-    female_diminutives: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
-    male_diminutives: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
-    name_spellings: tuple[tuple[str, ...], ...] = ()
-    kindred_names: tuple[tuple[str, ...], ...] = ()
-    very_common_surnames: tuple[str, ...] = ()
-    common_surnames: tuple[str, ...] = ()
-    titles: tuple[str, ...] = ()
-    placeholder_names: tuple[str, ...] = ()
-    placeholder_first_names: tuple[str, ...] = ()
-    placeholder_surnames: tuple[str, ...] = ()
-    placeholder_erasures: tuple[str, ...] = ()
-    placeholder_qualifiers: tuple[str, ...] = ()
-    placeholder_full_names: tuple[str, ...] = ()
-    placeholder_mailboxes: tuple[str, ...] = ()
-    placeholder_email_domains: tuple[str, ...] = ()
-    placeholder_phones: tuple[str, ...] = ()
-    placeholder_values: tuple[str, ...] = ()
-    placeholder_birth_dates: tuple[str, ...] = ()
-    street_prefixes: tuple[str, ...] = ()
-    street_honorifics: tuple[str, ...] = ()
-    flat_words: tuple[str, ...] = ()
-    name_notes: tuple[str, ...] = ()
+    female_names: tuple[str, ...] = UNSET_LIST
+    male_names: tuple[str, ...] = UNSET_LIST
+    common_first_names: tuple[str, ...] = UNSET_LIST
+    female_diminutives: Mapping[str, tuple[str, ...]] = UNSET_TABLE
+    male_diminutives: Mapping[str, tuple[str, ...]] = UNSET_TABLE
+    name_spellings: tuple[tuple[str, ...], ...] = UNSET_LIST
+    kindred_names: tuple[tuple[str, ...], ...] = UNSET_LIST
+    very_common_surnames: tuple[str, ...] = UNSET_LIST
+    common_surnames: tuple[str, ...] = UNSET_LIST
+    titles: tuple[str, ...] = UNSET_LIST
+    placeholder_names: tuple[str, ...] = UNSET_LIST
+    placeholder_first_names: tuple[str, ...] = UNSET_LIST
+    placeholder_surnames: tuple[str, ...] = UNSET_LIST
+    placeholder_erasures: tuple[str, ...] = UNSET_LIST
+    placeholder_qualifiers: tuple[str, ...] = UNSET_LIST
+    placeholder_full_names: tuple[str, ...] = UNSET_LIST
+    placeholder_mailboxes: tuple[str, ...] = UNSET_LIST
+    placeholder_email_domains: tuple[str, ...] = UNSET_LIST
+    placeholder_phones: tuple[str, ...] = UNSET_LIST
+    placeholder_values: tuple[str, ...] = UNSET_LIST
+    placeholder_birth_dates: tuple[str, ...] = UNSET_LIST
+    street_prefixes: tuple[str, ...] = UNSET_LIST
+    street_honorifics: tuple[str, ...] = UNSET_LIST
+    flat_words: tuple[str, ...] = UNSET_LIST
+    name_notes: tuple[str, ...] = UNSET_LIST
 
 
 class Vocabulary(ExtraWords):
@@ -54,21 +54,26 @@ class Vocabulary(ExtraWords):
 
 
 def vocabulary_with(extra: ExtraWords) -> Vocabulary:
+    return Vocabulary(**joined_lists(built_in_lists(), attrs.asdict(extra, recurse=False)))
+
+
+def joined_lists(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+    """Append each list, or table of lists, to the one of the same name."""
     lists: dict[str, Any] = {}
-    for name, own in _built_in().items():
-        added = getattr(extra, name)
-        if isinstance(own, dict):
-            lists[name] = {
-                key: (*own.get(key, ()), *added.get(key, ())) for key in {**own, **added}
-            }
+    for name in {**first, **second}:
+        own, added = first.get(name), second.get(name)
+        if isinstance(own, Mapping) or isinstance(added, Mapping):
+            lists[name] = joined_lists(own or {}, added or {})
         else:
-            lists[name] = (*own, *added)
-    return Vocabulary(**lists)
+            lists[name] = (*(own or ()), *(added or ()))
+    return lists
 
 
 @cache
-def _built_in() -> Mapping[str, Any]:
+def built_in_lists(names: tuple[str, ...] | None = None) -> Mapping[str, Any]:
+    """Read the product's own lists, from all its files or from some."""
+    folder = files(__package__).joinpath("words")
     lists: dict[str, Any] = {}
-    for file in sorted(files(__package__).joinpath("words").iterdir(), key=lambda file: file.name):
-        lists.update(tomllib.loads(file.read_text("utf-8")))
+    for name in names or sorted(file.name for file in folder.iterdir()):
+        lists = joined_lists(lists, tomllib.loads(folder.joinpath(name).read_text("utf-8")))
     return lists

@@ -113,7 +113,10 @@ def test_two_households_can_be_sorted(page, serve):
     jan = Person("P1", "Jan", "Nowak", "M", date(1980, 5, 15))
     homes = [("601240118", "Polna 3", "Radom"), ("703550271", "Leśna 8", "Ełk")] * 2
     people = [evolve(jan, phone=phone, street=street, city=city) for phone, street, city in homes]
-    serve([order(f"H{n}", who, year=2020 + n) for n, who in enumerate(people)], "/review/sort?link=H0/P1")
+    serve(
+        [order(f"H{n}", who, year=2020 + n) for n, who in enumerate(people)],
+        "/review/sort?link=H0/P1",
+    )
     expect(page.locator(".line")).to_have_count(4)
 
 

@@ -6,6 +6,7 @@ be missing while its name is the default one; an empty name says that the source
 """
 
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -149,3 +150,13 @@ def _require_one_meaning_each(key: str, codes: Statuses | Roles | Genders) -> No
                     key,
                     f"lists {value!r} under both {meaning} and {other}. Keep it in one of them.",
                 )
+
+
+def mapping_of(layout: SourceLayout) -> str:
+    """Digest what decides how rows are read. Defaults are left out, since releases add some."""
+    own = attrs.asdict(layout, filter=lambda field, value: value != field.default)
+    usual = attrs.asdict(SourceLayout(), filter=lambda field, value: value != field.default)
+    given = {name: own[name] for name in sorted(own) if own[name] != usual.get(name)}
+    for name in ("url", "timeout_seconds"):
+        given.pop(name, None)
+    return sha256(repr(given).encode()).hexdigest()[:16]

@@ -76,11 +76,16 @@ class Exchange:
     database: Database
     layout: SourceLayout
     setting: str
-    identifiers: Identifiers
+    # They are the store's, so they are asked for at each reading.
+    _identifiers: Callable[[], Identifiers]
     # Further columns that are kept whole in any table that has them.
     also_copied: Collection[str] = ()
     # The filters that a full sample has settled, by the table's setting and the column's name.
     filters: dict[tuple[str, str], ColumnFilter] = attrs.field(factory=dict)
+
+    @property
+    def identifiers(self) -> Identifiers:
+        return self._identifiers()
 
     def at_one_instant(self, read: Callable[["Snapshot"], _Result]) -> _Result:
         """Read in one transaction, and again if a table was locked or replaced meanwhile."""

@@ -1,6 +1,6 @@
 """The exchange database as a source of orders."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -33,13 +33,11 @@ class SqlSource:
         *,
         page_size: int = 10_000,
         setting: str = "source",
-        identifiers: Identifiers | None = None,
+        identifiers: Callable[[], Identifiers] = Identifiers,
         also_copied: Collection[str] = (),
     ) -> None:
         database = Database(location, "source", read_only=True, timeout=layout.timeout_seconds)
-        self._exchange = Exchange(
-            database, layout, setting, identifiers or Identifiers(), also_copied
-        )
+        self._exchange = Exchange(database, layout, setting, identifiers, also_copied)
         self._page_size = page_size
         self._layout_checked = False
 

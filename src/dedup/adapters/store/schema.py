@@ -14,6 +14,10 @@ from dedup.domain.phrases import phrase
 
 # Every file in migrations/versions, oldest first. Listed here, opening a store needs no Alembic.
 REVISIONS: Final = ("0001", "0002", "0003")
+_ADDED = {
+    "0002": ("feed", "watched_keys", "search_terms", "open_cases", "suggestions"),
+    "0003": ("traces",),
+}
 WRITER_LOCK: Final = "dedup store"
 # Apart from the migration history of a host that shares the database.
 VERSION: Final = sa.table("dedup_schema_version", sa.column("version_num", sa.Text))
@@ -62,6 +66,10 @@ def migrate(database: Database) -> tuple[str | None, str]:
             require_utf8(database, connection)
         elif before not in REVISIONS:
             require_current(before)
+        # Restoring an older backup over this schema leaves its tables, with outdated rows.
+        for revision in REVISIONS[REVISIONS.index(before) + 1 :] if before else ():
+            for table in _ADDED[revision]:
+                connection.exec_driver_sql(f"DROP TABLE IF EXISTS dedup_{table}")
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

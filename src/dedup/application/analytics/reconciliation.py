@@ -14,10 +14,34 @@ from dedup.application.analytics.projection import analytics_orders
 from dedup.application.ports.sink import AnalyticsSink, Pairing
 from dedup.application.reader import Reader
 from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.errors import Refused
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
+from dedup.domain.phrases import phrase
 
 _PAGE = 5_000
+
+
+def refuse_anothers(reader: Reader, sink: AnalyticsSink) -> None:
+    """Raise `Refused` for a sink that another store has filled, and say what would go."""
+    pairing, state = read_pairing(reader, sink)
+    if pairing is None or pairing.store_id == state.store_id:
+        return
+    held, unknown, after = 0, 0, None
+    while order_ids := sink.ids_after(after, _PAGE):
+        with reader.reading() as uow:
+            live = sum(bool(record.sale) for record in uow.orders.get_many(order_ids).values())
+        held, unknown, after = held + len(order_ids), unknown + len(order_ids) - live, order_ids[-1]
+    raise Refused(
+        phrase(
+            "analytics_needs_adopting",
+            "The analytics database is fed by another store, so nothing was changed. Of its "
+            "{held:,} orders, {unknown:,} are not in this store and would go, and every customer "
+            "id would change. Check --db and --analytics. To take it over, give --adopt.",
+            held=held,
+            unknown=unknown,
+        )
+    )
 
 
 def adopt(writer: Writer, sink: AnalyticsSink) -> int:

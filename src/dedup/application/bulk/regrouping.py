@@ -36,7 +36,7 @@ class Regrouping:
         tx.progress("Matching", 0)
         # Those so far remember every name and street that they have normalised.
         self._bench.dismiss_workers()
-        work = partial(settle_part, policy=tx.merge_ids, now=tx.now, all_keys=self._mending)
+        work = partial(settle_part, policy=tx.rules.merge_ids, now=tx.now, all_keys=self._mending)
         customer_of = np.zeros(parts.arrivals, np.int64)
         for settled in self._bench.run(partial(work, part) for part in parts):
             customer_of[settled.positions] = settled.customer_ids

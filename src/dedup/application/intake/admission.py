@@ -18,12 +18,14 @@ from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.losses import emptied_orders, tolerable_loss
 from dedup.application.intake.screening import Screened, is_id, screen
 from dedup.application.intake.source_names import in_own_name
+from dedup.application.ports.health import job_of
 from dedup.application.ports.records import Message, OrderRecord
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.stage1 import OrderVersion
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
+from dedup.domain.model.sources import source_of
 
 log = logging.getLogger(__name__)
 
@@ -71,8 +73,11 @@ class Admission:
                 # What is stored under another source's id is no version of this order.
                 old = stored.get(order.id) if own is arrival.order else None
                 self._reject(arrival, screened, order.cause, old)
-            elif not self._failed.must_wait(screened, arrival.source):
-                versions.append(OrderVersion(order, digest, forced_skips, stored.get(order.id)))
+            elif self._origin.afresh or not self._failed.must_wait(screened, arrival.source):
+                old = stored.get(order.id)
+                versions.append(
+                    OrderVersion(order, digest, forced_skips, old, self._is_afresh(old))
+                )
                 self._taken.append(arrival)
                 if cleaned:
                     self._cleaned.append(order.id)
@@ -104,7 +109,7 @@ class Admission:
             self.stale_reads.add(stored.id)
             return
         order, from_source, now = screened.order, self._origin.from_source, self._tx.now
-        if stored and not from_source and stored.stamp.outranks(order.modified_at, now):
+        if stored and self._is_outranked(order, stored):
             self._ignore_as_outdated(order)
             self._outdated_messages += filter(None, [arrival.message])
         else:
@@ -118,12 +123,14 @@ class Admission:
 
     def _hold_back_mass_loss(self, versions: Sequence[OrderVersion]) -> None:
         """Ignore emptied orders when there are many: a restore brings orders before people."""
-        if not self._origin.from_source or self._origin.allow_loss:
+        if not (self._origin.from_source or self._origin.afresh) or self._origin.allow_loss:
             return
         emptied = emptied_orders(versions)
         if len(emptied) > max(1, tolerable_loss(len(versions))):
             self._tx.summary.orders_held_back += len(emptied)
             self._ignored |= emptied
+            if self._origin.afresh:
+                return
             state, source = self._tx.uow.state.get(), self._origin.source
             since = state.source(source).emptied_since or self._tx.now
             alerted = state.with_source(source, emptied_since=since, emptied_in_round=True)
@@ -138,12 +145,13 @@ class Admission:
             return True
         if order.id in self._ignored:
             return False
-        # The source's own times can run backwards, as when its clock is put back.
-        trusted = origin.from_source and old.from_source
-        if not trusted and old.stamp.outranks(order.modified_at, self._tx.now):
+        is_repeat = not (origin.thorough or version.afresh) and self._is_repeat(
+            order, version.digest, old
+        )
+        if not is_repeat and self._is_outranked(order, old):
             self._ignore_as_outdated(order)
             return False
-        if not origin.thorough and self._is_repeat(order, version.digest, old):
+        if is_repeat:
             # Polls read the same orders over and over, which is not worth counting.
             if origin.from_source:
                 summary.orders -= 1
@@ -155,6 +163,20 @@ class Admission:
             self.stale_reads.add(order.id)
             return False
         return True
+
+    def _is_afresh(self, old: OrderRecord | None) -> bool:
+        """Of several versions in one reload, only the first replaces what was stored."""
+        return self._origin.afresh and old is not None and old.revision != self._tx.version
+
+    def _is_outranked(self, order: IncomingOrder, old: OrderRecord) -> bool:
+        # A polled source is the authority on its orders, whichever way its clock has gone.
+        if self._origin.from_source or self._is_afresh(old):
+            return False
+        state = self._tx.uow.state.get()
+        polled = job_of(source_of(old.id, state.sources)) in state.jobs
+        if polled and old.from_source and not old.vanished:
+            return True
+        return old.stamp.outranks(order.modified_at, self._tx.now)
 
     def _is_repeat(self, order: Order, digest: int, old: OrderRecord) -> bool:
         return (

@@ -29,6 +29,8 @@ class Origin(NamedTuple):
     allow_loss: bool = False
     # The batch is a fair sample of the source, so a few losses in it are no accident.
     sample: bool = False
+    # Believe it over what is stored, and leave of each order what a first load would have.
+    afresh: bool = False
     # The system whose orders these are. Inbox messages each name their own.
     source: str = UNNAMED
 

@@ -1,7 +1,7 @@
 """The journey of very many orders at once, in one transaction."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from dedup.application.bulk.lots import Lot, Packing
 from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
 from dedup.application.intake.arrivals import Arrival, Origin
 from dedup.application.intake.bundles import Bundle, Bundles
+from dedup.application.intake.erased_orders import erasures_on
 from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.journey import Outcome, move_cursor, take_arrivals
 from dedup.application.intake.screening import is_id, screen
@@ -38,23 +39,31 @@ def process_in_bulk(
 ) -> Outcome:
     """Do what `process_batch` does, but in bounded memory, and by regrouping the whole store."""
     with writer.transaction(long_running=True, progress=progress) as tx:
-        load = _BulkLoad(tx, bench, origin)
-        with tx.uow.first_load() if tx.uow.orders.is_empty() else nullcontext():
-            load.identify(bundles)
-            if load.regrouping.parts.size:
-                load.regrouping.parts.add_stored()
-                load.regrouping.finish()
-            # Building the indexes takes memory of its own.
-            bench.dismiss_workers()
-        if tx.changed:
-            reattach_everyone(tx)
-        for bundle in load.later_versions:
-            take_arrivals(tx, _arrivals(bundle.unpack(), origin), origin, load.outcome)
+        with bulk_load(tx, bench) as load:
+            load.identify(bundles, origin)
         if cursor and not load.outcome.stale_reads:
             move_cursor(tx.uow, origin.source, cursor)
         if not dry_run:
             tx.commit()
     return load.outcome
+
+
+@contextmanager
+def bulk_load(tx: WriteTransaction, bench: Workbench) -> Iterator["BulkLoad"]:
+    """Give a load that is handed any number of orders, and regroups once, as the block ends."""
+    load = BulkLoad(tx, bench)
+    with tx.uow.first_load() if tx.uow.orders.is_empty() else nullcontext():
+        yield load
+        if load.regrouping.parts.size:
+            load.regrouping.parts.add_stored()
+            load.regrouping.finish()
+        # Building the indexes takes memory of its own.
+        bench.dismiss_workers()
+    if tx.changed:
+        reattach_everyone(tx)
+    for bundles, origin in load.later_versions:
+        for bundle in bundles:
+            take_arrivals(tx, _arrivals(bundle.unpack(), origin), origin, load.outcome)
 
 
 class _NewOrders(NamedTuple):
@@ -71,18 +80,20 @@ class _NewOrders(NamedTuple):
     left_over: list[IncomingOrder]
 
 
-class _BulkLoad:
+class BulkLoad:
     """Gives new orders to the workers, and takes those with a past through the usual steps."""
 
-    def __init__(self, tx: WriteTransaction, bench: Workbench, origin: Origin) -> None:
-        self._tx, self._bench, self._origin = tx, bench, origin
+    def __init__(self, tx: WriteTransaction, bench: Workbench) -> None:
+        self._tx, self._bench, self._origin = tx, bench, Origin()
         self.outcome, self.regrouping = Outcome(tx.summary), Regrouping(tx, bench)
         # Further versions of orders that this load has changed. They wait for the regrouping.
-        self.later_versions = Bundles(bench.pile())
+        self.later_versions: list[tuple[Bundles, Origin]] = []
         self._with_workers, self._put_off = set[str](), set[str]()
 
-    def identify(self, bundles: Bundles) -> None:
+    def identify(self, bundles: Bundles, origin: Origin) -> None:
         """Screen every order, and take it through Stage1."""
+        self._origin = origin
+        self.later_versions.append((Bundles(self._bench.pile()), origin))
         for new in self._bench.run(self._tasks(bundles)):
             tx, state = self._tx, self._tx.uow.state.get()
             if new.holds_hashes and not state.key_check:
@@ -111,7 +122,7 @@ class _BulkLoad:
             if known or later:
                 orders = bundle.unpack()
                 self._take_here([orders[at] for at in known])
-                self.later_versions.add_orders(orders[at] for at in later)
+                self.later_versions[-1][0].add_orders(orders[at] for at in later)
             if new:
                 yield partial(screening.take, bundle, new)
 
@@ -122,7 +133,7 @@ class _BulkLoad:
         busy = {record.id for record in records.values() if record.revision == self._tx.version}
         busy |= usable & self._with_workers | usable & self._put_off
         usable -= records.keys()
-        usable -= {erasure.key.order_id for erasure in uow.erasures.of_orders(usable)}
+        usable -= erasures_on(uow, usable).keys()
         usable -= {message.order_id for message in uow.queues.of_orders("inbox", usable)}
         new, known, later = list[int](), list[int](), list[int]()
         for at, order_id in enumerate(ids):
@@ -134,9 +145,9 @@ class _BulkLoad:
 
     def _take_here(self, orders: Sequence[IncomingOrder]) -> None:
         arrivals = _arrivals(orders, self._origin)
-        take_arrivals(self._tx, arrivals, self._origin, self.outcome, self._regroup_later)
+        take_arrivals(self._tx, arrivals, self._origin, self.outcome, self.regroup_later)
 
-    def _regroup_later(self, tx: WriteTransaction, changes: LinkChanges) -> Regrouped:
+    def regroup_later(self, tx: WriteTransaction, changes: LinkChanges) -> Regrouped:
         parts = self.regrouping.parts
         tx.uow.links.remove_many([link.key for link in changes.outdated()])
         if changes:

@@ -12,6 +12,8 @@ from dedup.application.ports.records import Sale
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Order
+from dedup.domain.model.sources import UNNAMED, id_prefix, source_of
+from dedup.domain.privacy.erasures import Erasure
 from dedup.domain.privacy.leftovers import Leftovers, Place, Stays, is_withheld, texts_in
 from dedup.domain.privacy.recognition import ErasedPeople
 
@@ -38,10 +40,7 @@ def erased_orders(
 
     What is stored of their data has been judged, and that holds. To judge it again, give `afresh`.
     """
-    on_order = defaultdict(list)
-    for erasure in uow.erasures.of_orders(order_ids):
-        if not erasure.lifted:
-            on_order[erasure.key.order_id].append(erasure)
+    on_order = erasures_on(uow, order_ids)
     judged = uow.orders.get_many(on_order) if on_order and not afresh else {}
     catalogue = afresh or Catalogue(uow)
     return {
@@ -51,6 +50,25 @@ def erased_orders(
         )
         for order_id, erasures in on_order.items()
     }
+
+
+def erasures_on(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, list[Erasure]]:
+    """Return each order's erasures, with those of its number in any source that was removed."""
+    state, heirs = uow.state.get(), defaultdict(list)
+    for order_id in order_ids:
+        heirs[order_id].append((order_id, True))
+        source = source_of(order_id, state.sources) if state.removed_sources else UNNAMED
+        for removed, beside in state.removed_sources.items():
+            if removed != source:
+                earlier = id_prefix(removed) + order_id.removeprefix(id_prefix(source))
+                # A bare seat must not keep out the people of a system that was there all along.
+                heirs[earlier].append((order_id, source not in beside))
+    on_order = defaultdict(list)
+    for erasure in uow.erasures.of_orders(heirs):
+        for order_id, blocking in heirs[erasure.key.order_id]:
+            if erasure.salt or (blocking and erasure.blocks_seat):
+                on_order[order_id].append(erasure)
+    return on_order
 
 
 def staying_on(order_id: str, catalogue: Catalogue, judged: Sale | None = None) -> Stays:

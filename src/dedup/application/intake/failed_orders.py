@@ -19,8 +19,9 @@ from dedup.domain.phrases import phrase
 
 OUTDATED: Final = phrase(
     "outdated_version",
-    "This version was ignored, because a later one is stored. "
-    "If it is the current one, send it with the present time as modified_at.",
+    "This version was ignored, because a later one is stored, or the polled source's own. "
+    "If it is the current one, correct the source, or else send it with the present time as "
+    "modified_at.",
 )
 
 

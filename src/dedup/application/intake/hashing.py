@@ -50,6 +50,16 @@ def holds_hashes(order: Order) -> bool:
     )
 
 
+def without_hashes(person: Person) -> Person:
+    """Return a row with only the numbers that are stored in clear."""
+    clear = {
+        name: text
+        for name, text in (person.identifiers or {}).items()
+        if not HashedNumber.parse(text)
+    }
+    return attrs.evolve(person, identifiers=clear or None)
+
+
 def require_known(person: Person, identifiers: Identifiers) -> None:
     """Refuse a program's misspelt name, or a number that isn't text. Neither is repeated."""
     given: object = {} if person.identifiers is None else person.identifiers

@@ -16,6 +16,7 @@ from dedup.application.intake.journey import Outcome, move_cursor, process_batch
 from dedup.application.intake.receipts import Receipt, receipts_of_taken
 from dedup.application.intake.replacements import refuse_replacing
 from dedup.application.intake.screening import require_types
+from dedup.application.intake.second_copies import refuse_second_copy
 from dedup.application.intake.source_names import in_own_name, is_known, qualified
 from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
@@ -64,6 +65,15 @@ class Intake:
         with self._writer.reading(long_running=True) as uow:
             if is_known(uow, source) and not uow.orders.is_empty():
                 refuse_replacing(uow, bundles, source, self._writer.matcher, self._writer.clock())
+
+    def refuse_second_copy(self, bundles: Bundles, source: str) -> None:
+        """Raise `Refused` if the store holds these orders under another source's name."""
+
+        def read(order_ids: Sequence[str]) -> Iterator[IncomingOrder]:
+            wanted = set(order_ids)
+            return (order for order in bundles.orders() if order.id in wanted)
+
+        refuse_second_copy(self._writer, source, lambda: (i for b in bundles for i in b.ids), read)
 
     def submit(self, submitted: Sequence[Order], source: str = UNNAMED) -> None:
         """Put orders into the inbox, to be processed later."""

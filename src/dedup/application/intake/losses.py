@@ -15,7 +15,7 @@ def emptied_orders(versions: Iterable[OrderVersion]) -> set[str]:
     """Find the sold orders that have lost all their people with no newer `modified_at`."""
     return {
         order.id
-        for order, _, _, old in versions
+        for order, _, _, old, _ in versions
         if not order.people
         and order.status == SOLD
         and old

@@ -1,7 +1,7 @@
 """Refuses an import that would put strangers on many stored orders, as another system's would."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from itertools import product
 
@@ -73,20 +73,25 @@ def _replaced(
     ]
     orders = _unless_first_is_unchanged(uow, orders)
     records = uow.orders.get_many([order.id for order in orders])
-    stored: dict[str, list[Person]] = defaultdict(list)
-    for link in uow.links.of_orders(records):
-        stored[link.key.order_id].append(link.snapshot.person)
-    for skipped in uow.skipped.of_orders(records):
-        # An erased person has no name left to compare.
-        if skipped.person.first_name or skipped.person.last_name:
-            stored[skipped.key.order_id].append(skipped.person)
+    stored = people_of_orders(uow, records)
     for order in orders:
         if people := stored.get(order.id):
             record = records[order.id]
-            if not record.stamp.outranks(order.modified_at, now) and not _someone_stays(
+            if not record.stamp.outranks(order.modified_at, now) and not someone_stays(
                 people, order.people, matcher
             ):
                 yield order.id, is_older(believed(record.modified_at, now), order.modified_at)
+
+
+def people_of_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, list[Person]]:
+    """Return the stored people who have a name to compare, which the erased have not."""
+    stored = defaultdict(list)
+    for link in uow.links.of_orders(order_ids):
+        stored[link.key.order_id].append(link.snapshot.person)
+    for skipped in uow.skipped.of_orders(order_ids):
+        if skipped.person.first_name or skipped.person.last_name:
+            stored[skipped.key.order_id].append(skipped.person)
+    return dict(stored)
 
 
 def _unless_first_is_unchanged(uow: UnitOfWork, orders: Sequence[Order]) -> list[Order]:
@@ -105,7 +110,8 @@ def _unless_first_is_unchanged(uow: UnitOfWork, orders: Sequence[Order]) -> list
     return [order for order in orders if order.id not in settled]
 
 
-def _someone_stays(before: Sequence[Person], after: Sequence[Person], matcher: Matcher) -> bool:
+def someone_stays(before: Sequence[Person], after: Sequence[Person], matcher: Matcher) -> bool:
+    """Say whether two versions of an order share a person, allowing for corrections."""
     if not set(before).isdisjoint(after):
         return True
     old, new = (

@@ -64,3 +64,10 @@ def is_known(uow: UnitOfWork, source: str) -> bool:
             )
         )
     return False
+
+
+def count_live(uow: UnitOfWork, source: str) -> int:
+    """Count one source's sold orders."""
+    others = () if source else filter(None, uow.state.get().sources)
+    own = uow.orders.count_live(id_prefix(source))
+    return own - sum(uow.orders.count_live(id_prefix(other)) for other in others)

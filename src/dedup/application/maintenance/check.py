@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from datetime import datetime
 
 import attrs
 
@@ -98,21 +97,14 @@ def _disagreeing(reader: Reader, uow: UnitOfWork, incoming: Collection[IncomingO
         people[link.key.order_id].add(link.snapshot.person)
     for skipped in uow.skipped.of_orders(ids):
         people[skipped.key.order_id].add(skipped.person)
-    now = reader.clock()
     return [
-        order.id
-        for order in orders
-        if not _agrees(order, records.get(order.id), people[order.id], now)
+        order.id for order in orders if not _agrees(order, records.get(order.id), people[order.id])
     ]
 
 
-def _agrees(
-    order: IncomingOrder, record: OrderRecord | None, people: set[Person], now: datetime
-) -> bool:
+def _agrees(order: IncomingOrder, record: OrderRecord | None, people: set[Person]) -> bool:
     if not isinstance(order, Order):
         return False
-    if record and not record.from_source and record.stamp.outranks(order.modified_at, now):
-        return True
     sale = record.sale if record else None
     if order.status in (IN_PROGRESS, CANCELLED):
         return order.status == IN_PROGRESS or (sale is None and not people)

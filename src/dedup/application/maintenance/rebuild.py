@@ -11,7 +11,7 @@ import attrs
 from dedup.application.bulk import parts
 from dedup.application.bulk.lots import Lot, Packing
 from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
-from dedup.application.intake.hashing import holds_hashes
+from dedup.application.intake.hashing import holds_hashes, without_hashes
 from dedup.application.maintenance.damage import (
     broken_redirects,
     customers_without_links,
@@ -29,8 +29,7 @@ from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.model.links import SkippedPerson
-from dedup.domain.model.orders import LinkKey, Person
-from dedup.domain.normalisation.identifiers import Identifiers
+from dedup.domain.model.orders import LinkKey
 
 
 @attrs.frozen
@@ -42,9 +41,17 @@ class Rebuild:
 
 
 def rebuild(
-    writer: Writer, open_bench: OpenWorkbench, *, dry_run: bool, forget_identifiers: bool = False
+    writer: Writer,
+    open_bench: OpenWorkbench,
+    *,
+    dry_run: bool,
+    forget_identifiers: bool = False,
+    unasked: bool = False,
 ) -> Rebuild:
-    """Regroup the whole store in one transaction, keeping the ids of unchanged groups."""
+    """Regroup the whole store in one transaction, keeping the ids of unchanged groups.
+
+    The settings that were given become the store's, unless it is done `unasked`, after an upgrade.
+    """
     events: list[Event] = []
     with (
         open_bench() as bench,
@@ -52,6 +59,12 @@ def rebuild(
             long_running=True, skip_rules_check=True, skip_key_check=forget_identifiers
         ) as tx,
     ):
+        state = tx.uow.state.get()
+        if not unasked:
+            tx.rules = writer.rulebook.after_a_rebuild(state)
+            tx.uow.state.save(attrs.evolve(state, settings=tx.rules.settings))
+        elif objection := writer.rulebook.objection(tx.uow):
+            raise objection
         if forget_identifiers:
             _forget_hashes(tx)
         last_id = _mend_ids(tx)
@@ -70,12 +83,23 @@ def rebuild(
         reattach_everyone(tx)
         if not (dry_run or tx.uow.search_index.is_current()):
             tx.uow.search_index.refill()
-        tx.rules = writer.rules
-        tx.uow.state.save(attrs.evolve(tx.uow.state.get(), rules=tx.rules))
+        tx.fingerprint = tx.rules.fingerprint
+        tx.uow.state.save(attrs.evolve(tx.uow.state.get(), rules=tx.fingerprint))
         if not dry_run:
             tx.commit()
     # Each split is recorded on both its sides.
     return Rebuild(tuple(event for event in events if event.kind != "split_off"), tx.summary)
+
+
+def record_rules(writer: Writer) -> None:
+    """Give a store that has no record of its settings these, if they are what grouped it."""
+    with writer.transaction(skip_rules_check=True, skip_key_check=True) as tx:
+        rulebook, uow = writer.rulebook, tx.uow
+        if not rulebook.objection(uow):
+            is_released = rulebook.is_unrecorded(uow)
+            record = tx.rules.settings if is_released else rulebook.to_record(uow, grouping=False)
+            uow.state.save(attrs.evolve(uow.state.get(), settings=record))
+            tx.commit()
 
 
 class _IdentifiedPage(NamedTuple):
@@ -138,10 +162,7 @@ def _mend_ids(tx: WriteTransaction) -> int:
 
 def _forget_hashes(tx: WriteTransaction) -> None:
     """Remove the hashed identifiers of linked, skipped and queued people, and unbind the key."""
-    uow, unread = tx.uow, Identifiers(tx.matcher.identifiers.by_name)
-
-    def without_hashes(person: Person) -> Person:
-        return attrs.evolve(person, identifiers=unread.as_stored(person.identifiers or {}) or None)
+    uow = tx.uow
 
     def read_in_full_next_time(keys: Iterable[LinkKey]) -> None:
         records = uow.orders.get_many({key.order_id for key in keys}).values()

@@ -38,6 +38,9 @@ class SourceState:
     # Since when too many of its orders have vanished, and how many an operator said were meant to.
     missing_since: datetime | None = None
     accepted_missing: int = 0
+    # Digests of its mapping: that under which its history was read, and that which reads it now.
+    loaded_as: str = ""
+    read_as: str = ""
 
     @property
     def held_back_since(self) -> datetime | None:

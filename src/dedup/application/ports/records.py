@@ -119,6 +119,10 @@ class StoreState:
     store_id: str = ""
     # The fingerprint of the rules that grouped the links.
     rules: str = ""
+    # The settings that decide groups and ids, by name. Empty in a store from an earlier release.
+    settings: Mapping[str, Any] = attrs.field(factory=dict)
+    # For each source that was removed, the sources that had orders at the time.
+    removed_sources: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)
     # Rises with every change, and is the version that analytics receives.
     version: int = 0
     last_customer_id: int = 0

@@ -16,6 +16,7 @@ from dedup.application.transaction import Writer
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.model.decisions import Decision, Docket, Trace
+from dedup.domain.model.sources import is_source_name
 from dedup.domain.privacy.erasures import Erasure
 
 _HEX = re.compile("[0-9a-f]{0,64}")
@@ -29,6 +30,8 @@ class Journal:
     decisions: tuple[Decision, ...] = ()
     # By these a decision finds its people in the restored store, whatever seats they have there.
     traces: tuple[Trace, ...] = ()
+    # The sources that were removed, whose erasures hold under any name.
+    removed_sources: tuple[str, ...] = ()
 
 
 def export_journal(reader: Reader) -> Journal:
@@ -40,6 +43,7 @@ def export_journal(reader: Reader) -> Journal:
             tuple(uow.erasures.all()),
             tuple(attrs.evolve(d, note="") for d in decisions),
             tuple(sorted(docket.traces)),
+            tuple(sorted(uow.state.get().removed_sources)),
         )
 
 
@@ -47,6 +51,9 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
     """Return how many entries were news. Replaying twice changes nothing."""
     _require_sound(journal)
     with writer.transaction(long_running=True) as tx:
+        state = tx.uow.state.get()
+        removed = dict.fromkeys(journal.removed_sources, tuple(state.sources))
+        tx.uow.state.save(attrs.evolve(state, removed_sources={**removed, **state.removed_sources}))
         entries = {erasure.entry: erasure for erasure in journal.erasures}
         stored = tx.uow.erasures.of_orders({key.order_id for key, _ in entries})
         known = {erasure.entry for erasure in stored}
@@ -74,6 +81,7 @@ def _require_sound(journal: Journal) -> None:
     if not (
         all(at.tzinfo and all(map(is_id, texts)) for at, *texts in entries)
         and all(made.a < made.b and _TAGS.fullmatch(made.kept_for) for made in journal.decisions)
+        and all(map(is_source_name, filter(None, journal.removed_sources)))
         and all(map(_is_sound, journal.traces))
         and all(map(_has_sound_hashes, journal.erasures))
     ):

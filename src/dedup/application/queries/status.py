@@ -1,6 +1,6 @@
 """What the store holds, what work is waiting, and which part is down."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 import attrs
@@ -60,6 +60,8 @@ class Status:
     alerts: tuple[Alert, ...] = ()
     # Those on a person who has no record now.
     waiting_decisions: int = 0
+    # The sources whose mapping has changed since their history was read. "" is the unnamed one.
+    reload_due: tuple[str, ...] = ()
     # Incomplete people who have a customer.
     attached: int = 0
 
@@ -78,6 +80,8 @@ class StatusQueries:
     _reader: Reader
     # The jobs that this process has a database for.
     _configured: Collection[str] = ()
+    # The mappings that it has of sources.
+    _mappings: Mapping[str, str] = attrs.field(factory=dict)
 
     def health(self) -> Health:
         with self._reader.reading() as uow:
@@ -104,6 +108,11 @@ class StatusQueries:
                 capped_blocks=state.capped_blocks,
                 lapsed_decisions=uow.decisions.count_lapsed(CONTRADICTED),
                 waiting_decisions=uow.decisions.count_lapsed(WAITING),
+                reload_due=tuple(
+                    name
+                    for name, own in sorted(state.sources.items())
+                    if own.loaded_as not in ("", self._mappings.get(name, own.read_as))
+                ),
                 rebuild_due=self._reader.rebuild_due(uow),
                 attached=attached,
             )

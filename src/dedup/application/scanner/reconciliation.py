@@ -8,8 +8,8 @@ import attrs
 from dedup.application.intake.arrivals import Arrival, Origin
 from dedup.application.intake.journey import process_batch
 from dedup.application.intake.losses import tolerable_loss
+from dedup.application.intake.source_names import count_live
 from dedup.application.ports.health import SourceState
-from dedup.application.ports.store import UnitOfWork
 from dedup.application.scanner.scanner import Scanner
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer
@@ -77,12 +77,7 @@ class SourceReconciliation:
 
     def _sweep(self, summary: Summary) -> None:
         """Flag every vanished order. Ids alone are quick to read, however many there are."""
-        present: set[str] = set()
-        after = None
-        while ids := self._source.ids_after(after, _SWEEP_PAGE):
-            present.update(ids)
-            after = ids[-1]
-        after = None
+        present, after = set(self._scanner.order_ids()), None
         while (after := self._flag_vanished(after, _SWEEP_PAGE, present, summary)) is not None:
             pass
 
@@ -138,7 +133,7 @@ class SourceReconciliation:
             # Cancelled orders no longer count as vanished, so nothing need be remembered of them.
             accepted = 0 if self._cancelling else vanished if allow_loss else min(before, vanished)
             new = 0 if allow_loss else vanished - accepted
-            too_many = new > 0 and new > tolerable_loss(self._count_live(uow))
+            too_many = new > 0 and new > tolerable_loss(count_live(uow, self._name))
         now = self._writer.clock()
 
         def judged(state: SourceState) -> SourceState:
@@ -147,12 +142,6 @@ class SourceReconciliation:
 
         self._update(judged)
         return too_many
-
-    def _count_live(self, uow: UnitOfWork) -> int:
-        """Count this source's orders. Among all sources', losing a small one would pass."""
-        others = () if self._name else filter(None, uow.state.get().sources)
-        own = uow.orders.count_live(id_prefix(self._name))
-        return own - sum(uow.orders.count_live(id_prefix(other)) for other in others)
 
     def _vanished_ids(self) -> list[str]:
         with self._writer.reading() as uow:

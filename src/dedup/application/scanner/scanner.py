@@ -10,6 +10,7 @@ from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
+from dedup.application.intake.second_copies import refuse_second_copy
 from dedup.application.job_log import JobLog
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.health import job_of
@@ -36,6 +37,7 @@ class Scanner:
         self,
         name: str,
         source: OrderSource,
+        mapping: str,
         writer: Writer,
         intake: Intake,
         job_log: JobLog,
@@ -43,6 +45,8 @@ class Scanner:
         open_bench: OpenWorkbench,
     ) -> None:
         self.name, self.source, self.policy = name, under_name(name, source), policy
+        # A digest of the settings by which its rows are read.
+        self.mapping = mapping
         # It remembers what it has read, so threads take turns.
         self.in_use = Lock()
         self._origin, self._job_log = Origin(from_source=True, source=name), job_log
@@ -63,8 +67,34 @@ class Scanner:
         self.source.read(self.source.ids_after(None, 1))
 
     def register(self) -> None:
-        """Make the source's name known to the store, which a restore may have undone."""
+        """Make the source and its mapping known to the store, which a restore may have undone."""
+        with self._writer.reading() as uow:
+            known = uow.state.get().source(self.name)
+        if known.read_as == self.mapping:
+            return
+        self.refuse_second_copy()
         self._intake.register(self.name)
+        with self._writer.transaction(skip_rules_check=True) as tx:
+            state = tx.uow.state.get()
+            loaded_as = state.source(self.name).loaded_as or self.mapping
+            tx.uow.state.save(
+                state.with_source(self.name, loaded_as=loaded_as, read_as=self.mapping)
+            )
+            tx.commit()
+
+    def refuse_second_copy(self) -> None:
+        """Raise `Refused` for a new source whose orders the store holds under another name."""
+        with self._writer.reading() as uow:
+            known = uow.state.get().source(self.name)
+        if not (known.loaded_as or known.cursor):
+            refuse_second_copy(self._writer, self.name, self.order_ids, self.source.read)
+
+    def order_ids(self) -> Iterator[str]:
+        """Yield the id of each of the source's orders."""
+        after = None
+        while ids := self.source.ids_after(after, _FIRST_LOAD_READ):
+            yield from ids
+            after = ids[-1]
 
     def poll(self, progress: Progress = silently) -> Iterator[Summary]:
         """Yield after each batch. The caller may stop there, and loses nothing."""

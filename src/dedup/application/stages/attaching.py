@@ -32,7 +32,7 @@ _ORDER = "o:"
 
 def orders_to_consider(tx: WriteTransaction, order_ids: Collection[str]) -> set[str]:
     """Pick, among orders whose skipped people changed, those on which anyone may be attached."""
-    if tx.attaches_incomplete or not order_ids:
+    if tx.rules.attaches_incomplete or not order_ids:
         return set(order_ids)
     return _orders_decided_on(tx.uow.decisions.concerning(order_ids).decisions)
 
@@ -42,7 +42,7 @@ def orders_affected_by(
 ) -> set[str]:
     """Find the orders whose attachments may have changed, now that these links are regrouped."""
     order_ids = _orders_decided_on(decisions)
-    if tx.attaches_incomplete:
+    if tx.rules.attaches_incomplete:
         identities = {link.snapshot.identity for link in links}
         keys = {key for identity in identities for key in tx.matcher.keys.of(identity, ())}
         keys.update(_ORDER + link.key.order_id for link in links)
@@ -63,7 +63,7 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = Fal
     for batch in _batches(order_ids):
         found = _Attachments(tx.uow, tx.matcher, tx.now.date(), batch)
         found.follow_decided()
-        if tx.attaches_incomplete:
+        if tx.rules.attaches_incomplete:
             found.consider_incomplete()
             tx.uow.watched_keys.replace(found.watched_keys())
         changed = found.changed()

@@ -1,7 +1,7 @@
 """Stage1: normalises the people on orders and decides what is new or changed. It never merges."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple, Self
 
@@ -12,7 +12,7 @@ from dedup.application.stages.misreadings import count_skipped
 from dedup.application.stages.sales import sale_of
 from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
-from dedup.domain.lifecycle.link_changes import Edit, LinkChanges
+from dedup.domain.lifecycle.link_changes import Edit, LinkChanges, is_misreading
 from dedup.domain.lifecycle.versions import Stamp, written_at
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.snapshots import SnapshotFactory
@@ -36,6 +36,8 @@ class OrderVersion(NamedTuple):
     # People who are skipped whatever their data says, with the reason.
     forced_skips: Mapping[str, str]
     stored: OrderRecord | None
+    # What is stored was misread, so nothing of it is to be kept but who the people are.
+    afresh: bool = False
 
 
 @attrs.frozen
@@ -69,7 +71,7 @@ def identify(
     stage1, records = Stage1.on_stored(tx, stored), []
     for version in versions:
         record, old = stage1.apply_order(version, tx.version, from_source), version.stored
-        if old is None or record != old._replace(revision=record.revision):
+        if old is None or version.afresh or record != old._replace(revision=record.revision):
             records.append(record)
     tx.uow.orders.remove_many([record.id for record in records if record.id in stored])
     tx.uow.orders.add_many(records)
@@ -118,12 +120,14 @@ class Stage1:
         """Do what the order's status calls for, and return the record to keep of it."""
         order, old, summary = version.order, version.stored, self._summary
         was, digest = (old.sale, old.digest) if old else (None, 0)
-        sale = was
+        sale, afresh = was, version.afresh
         if order.status == SOLD:
             sale, digest = sale_of(order), version.digest
-            at = written_at(order, self._now, first_seen=old is None)
-            self.replace_people(order.id, order.people, version.forced_skips, at, order.ordered_at)
-        elif order.status == CANCELLED:
+            at = written_at(order, self._now, first_seen=old is None or afresh)
+            self.replace_people(
+                order.id, order.people, version.forced_skips, at, order.ordered_at, afresh=afresh
+            )
+        elif order.status == CANCELLED or afresh:
             sale, digest = None, 0
             self.replace_people(order.id, (), {}, None)
         if sale != was or order.id in self.found.orders:
@@ -135,7 +139,9 @@ class Stage1:
             summary.orders_unchanged += 1
         else:
             summary.orders_not_sold += 1
-        stamp = (old.stamp if old else Stamp()).followed_by(order.modified_at, self._now)
+        stamp = (old.stamp if old and not afresh else Stamp()).followed_by(
+            order.modified_at, self._now
+        )
         return OrderRecord(
             order.id,
             order.status,
@@ -156,6 +162,8 @@ class Stage1:
         forced_skips: Mapping[str, str],
         stamp: datetime | None,
         ordered_at: datetime | None = None,
+        *,
+        afresh: bool = False,
     ) -> None:
         """Make these the people of an order. `stamp` says when their data was written."""
         links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
@@ -169,9 +177,15 @@ class Stage1:
         at, comparer = stamp or self._now, self._comparer
         for snapshot in snapshots:
             seat = snapshot.person.id
-            edit = changes.seat(
-                LinkKey(order_id, seat), snapshot, links.pop(seat, None), at, comparer
-            )
+            if (
+                afresh
+                and (misread := links.get(seat))
+                and is_misreading(misread.snapshot, snapshot, comparer)
+            ):
+                edit = changes.read_anew(links.pop(seat), snapshot, stamp)
+            else:
+                key = LinkKey(order_id, seat)
+                edit = changes.seat(key, snapshot, links.pop(seat, None), at, comparer)
             if edit is Edit.UNCHANGED:
                 summary.already_processed += 1
             elif edit is Edit.CHANGED:
@@ -196,8 +210,13 @@ class Stage1:
         if self._count_changes() > before:
             self.found.orders.add(order_id)
 
-    def identify_again(self, order_id: str, ordered_at: datetime | None) -> None:
-        """Identify an order's stored people anew, under today's rules."""
+    def identify_again(
+        self,
+        order_id: str,
+        ordered_at: datetime | None,
+        edited: Callable[[Person], Person] | None = None,
+    ) -> None:
+        """Identify an order's stored people anew, under today's rules, each perhaps `edited`."""
         skipped = self._skipped.get(order_id, {}).values()
         people = [link.snapshot.person for link in self._links.get(order_id, {}).values()]
         people += [record.person for record in skipped]
@@ -206,6 +225,7 @@ class Stage1:
             for record in skipped
             if record.reason.startswith((ERASED, TOO_LONG))
         }
+        people = list(map(edited, people)) if edited else people
         self.replace_people(order_id, people, forced_skips, None, ordered_at)
 
     def _count_changes(self) -> int:

@@ -93,7 +93,7 @@ def _regroup_near(tx: WriteTransaction, near: Neighbourhood, changes: LinkChange
         changes,
         Before(near.customers, near.docket, retired),
         unused_ids=unused_ids,
-        policy=tx.merge_ids,
+        policy=tx.rules.merge_ids,
         matcher=tx.matcher,
         now=tx.now,
     )

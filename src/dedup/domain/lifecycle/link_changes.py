@@ -38,6 +38,12 @@ def edit_between(old: Snapshot, new: Snapshot, comparer: Comparer) -> Edit:
     return Edit.ANOTHER_PERSON if fields.maybe_other_person else Edit.CHANGED
 
 
+def is_misreading(old: Snapshot, new: Snapshot, comparer: Comparer) -> bool:
+    """Say whether a seat holds one person in both readings. A wrong format may spoil any date."""
+    same_names = sorted(old.identity[:2]) == sorted(new.identity[:2])
+    return same_names or edit_between(old, new, comparer) is not Edit.ANOTHER_PERSON
+
+
 @attrs.define
 class LinkChanges:
     """What Stage1 hands to Stage2, within one transaction."""
@@ -86,6 +92,17 @@ class LinkChanges:
             # The same data can read differently when others on the order change.
             self._replace(old, old._replace(snapshot=snapshot))
         return edit
+
+    def read_anew(self, old: OrderLink, snapshot: Snapshot, at: datetime | None) -> Edit:
+        """Record the link as a first reading would have made it, with the customer that it has."""
+        times = (at, at) if at else (old.since, old.stamped_at)
+        new = OrderLink(old.key, snapshot, *times, customer_id=old.customer_id)
+        if new != old:
+            self._replace(old, new)
+        if snapshot.identity != old.snapshot.identity:
+            self.edited.add(old.key)
+        same = snapshot.person == old.snapshot.person and not old.past_contacts
+        return Edit.UNCHANGED if same else Edit.CHANGED
 
     def skip(self, new: SkippedPerson, old: SkippedPerson | None) -> SkippedPerson:
         """Record who is skipped in a seat. They stay attached while their key fields stay."""

@@ -52,6 +52,8 @@ class Tracer:
     """Works with one matcher's knowledge of names."""
 
     def __init__(self, matcher: Matcher) -> None:
+        # Numbers that two keys have hashed cannot be compared.
+        self._key = matcher.identifiers.key_check or ""
         self._marks, self._rows = Marks(matcher), dict[int, tuple[Record, Row]]()
 
     def trace(self, record: Record, number: int, serial: int, person: int, named: LinkKey) -> Trace:
@@ -60,7 +62,7 @@ class Tracer:
         marks = self._marks.of([reading]) | _support(record) | {_role(record)}
         if link and _has_doubtful_date(link):
             marks.add(_DOUBTFUL_DATE)
-        marks.update(map(name_in, _exclusives(record)))
+        marks.update(name_in(key) + self._key for key in _exclusives(record))
         hashes = self.exact(record), *sorted(map(_hash, marks))
         sought = sought_by(link.snapshot.identity) if link else ""
         return Trace(number, serial, person, named, record.key, True, sought, hashes, not link)
@@ -88,7 +90,9 @@ class Tracer:
                 any_date = has(_DOUBTFUL_DATE)
                 corrected = self._marks.differs_in_one_field(row.reading, has, any_date=any_date)
                 fit = Fit.NEARLY if corrected else None
-        another_number = any(has(name_in(key)) and not has(key) for key in _exclusives(record))
+        another_number = any(
+            has(name_in(key) + self._key) and not has(key) for key in _exclusives(record)
+        )
         if not fit or fit < Fit.NEARLY or (another_number and not same_seat):
             return None
         return Claim(fit, sum(map(has, _support(record))), has(_role(record)), same_seat)

@@ -15,7 +15,7 @@ from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.links import Identity
 from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.normalisation.normaliser import Normaliser
-from dedup.domain.vocabulary import ExtraWords, vocabulary_with
+from dedup.domain.vocabulary import ExtraWords, built_in_lists, vocabulary_with
 
 # Raise it with any change to the domain that could move a link or a key: stores then regroup.
 RULES_VERSION = 3
@@ -34,8 +34,9 @@ class Matcher:
         self.normaliser = Normaliser(words, phone_region)
         self.comparer = Comparer(words)
         self.keys = MatchKeys(self.comparer)
-        inputs = words, phone_region, self.identifiers.rules, library_behaviour(phone_region)
+        inputs = built_in_lists(), library_behaviour(phone_region)
         digest = sha256(repr(inputs).encode()).hexdigest()
+        # Of the product itself: its code, its own word lists and its libraries.
         self.fingerprint = f"{RULES_VERSION}-{digest[:12]}"
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -64,6 +64,12 @@ class Reading(NamedTuple):
         dates = _dates_near(self.born) if self.born else ()
         return {f"fb:{name}|{born}" for born in dates for name in self.names}
 
+    def a_day_off(self) -> list[str]:
+        """Return the marks of those with its first name, born a day before or after."""
+        born = date.fromisoformat(self.born) if "1900" < self.born < "9999" else None
+        days = [born + timedelta(step) for step in (-1, 1)] if born else []
+        return [f"w:{self.word}|{self.gender}|{day}" for day in days]
+
     def likenesses(self) -> set[str]:
         """Return what it shares with anyone whom a row could fit as well, after one edit."""
         return {*self.names, *filter(None, [self.born, self.exact])}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Person
-from dedup.domain.privacy.clues import Knows, contact_clues
+from dedup.domain.privacy.clues import contact_clues
 from dedup.domain.privacy.contacts import key_of, without_contacts
 from dedup.domain.privacy.erasures import Erasure, Hasher
 from dedup.domain.privacy.lineup import Found, Lineup, Row, seat_mark
@@ -21,18 +21,18 @@ class ErasedPeople:
     """The erasures of one order."""
 
     def __init__(self, order_id: str, erasures: Collection[Erasure], matcher: Matcher) -> None:
-        self._matcher, self._marks = matcher, Marks(matcher)
+        self._order_id, self._matcher, self._marks = order_id, matcher, Marks(matcher)
         # Whether any of them is known to have been on it.
-        self.had_seats = any(erasure.had_seat for erasure in erasures)
+        self.had_seats = any(done.had_seat and done.key.order_id == order_id for done in erasures)
         self._blocked_seats = {done.key.order_person_id for done in erasures if done.blocks_seat}
         of_salt = defaultdict(list)
         for erasure in erasures:
             if erasure.salt:
-                of_salt[erasure.salt].append(erasure)
-        # An order has one salt, unless a journal has brought another.
+                of_salt[erasure.key.order_id, erasure.salt].append(erasure)
+        # An order has one salt, unless a journal or a removed source has brought another.
         self._salted = [
-            (Hasher(order_id, salt), own, {hashed for erasure in own for hashed in erasure.hashes})
-            for salt, own in of_salt.items()
+            (Hasher(*salted), own, {hashed for erasure in own for hashed in erasure.hashes})
+            for salted, own in of_salt.items()
         ]
 
     def knows(self, clue: str) -> bool:
@@ -83,8 +83,10 @@ class ErasedPeople:
         wanted = [erasure.hashes for erasure in erasures]
         lineup = Lineup(wanted, spared, self._marks, hasher.__getitem__)
         found = lineup.identify(rows[seat] for seat in near)
-        if not erasures[0].had_seat:
-            return _seats_in(found if _is_beyond_doubt(found, lineup.knowing(0)) else []), 0
+        # Otherwise it may be another order, of which only the number is the same.
+        is_theirs = erasures[0].had_seat and erasures[0].key.order_id == self._order_id
+        if not (is_theirs or _is_beyond_doubt(found, lineup)):
+            found = []
         seats, missing, rows_found = _seats_in(found), 0, Counter[int]()
         for some in found:
             rows_found.update(dict.fromkeys(some.people, len(some.rows)))
@@ -94,9 +96,10 @@ class ErasedPeople:
             if row is None or row.person.id in seats or not has(seat_mark(row.person.id)):
                 missing += not rows_found[number]
             # The source may have blanked their row, or changed one key field beyond recognition.
-            elif not row.reading.exact or (
+            elif (is_theirs and not row.reading.exact) or (
                 rows_found[number] < seats_had[erasure.subject]
-                and any(map(has, contact_clues(row.person)))
+                # A wrong time zone moves a birth date by a day.
+                and any(map(has, [*contact_clues(row.person), *row.reading.a_day_off()]))
                 and not lineup.fits_a_spared(row)
                 and self._marks.differs_in_one_field(
                     row.reading, has, any_date=row.reading.born > str(erasure.at.year + 2)
@@ -105,7 +108,7 @@ class ErasedPeople:
                 seats.add(row.person.id)
             else:
                 missing += not rows_found[number]
-        return seats, missing
+        return seats, missing if is_theirs else 0
 
 
 def blanked(person: Person) -> Person:
@@ -117,10 +120,11 @@ def _seats_in(found: Iterable[Found]) -> set[str]:
     return {row.person.id for some in found for row in some.rows}
 
 
-def _is_beyond_doubt(found: Iterable[Found], has: Knows) -> bool:
+def _is_beyond_doubt(found: Iterable[Found], lineup: Lineup) -> bool:
     """Say whether someone is on an order that they were not known to be on."""
     return any(
-        some.fit >= Fit.ALIKE or any(map(has, contact_clues(row.person)))
+        some.fit >= Fit.ALIKE
+        or any(map(lineup.knowing(min(some.people)), contact_clues(row.person)))
         for some in found
         for row in some.rows
     )

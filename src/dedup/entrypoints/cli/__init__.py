@@ -11,6 +11,7 @@ import click
 from dedup.domain.errors import BadInput, DedupError
 from dedup.entrypoints.cli import (
     changes,
+    correcting,
     customers,
     demo,
     export,
@@ -72,6 +73,7 @@ for _module in (
     review,
     privacy,
     operations,
+    correcting,
     serve,
 ):
     for _command in _module.COMMANDS:

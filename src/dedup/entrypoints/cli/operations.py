@@ -50,11 +50,14 @@ def doctor(as_json: bool) -> None:
 @click.command()
 def migrate() -> None:
     """Create the store's tables, or bring them up to this release."""
-    before, after = options.connect(create=True).migrate()
+    dedup = options.connect(create=True)
+    before, after = dedup.migrate()
     if before == after:
         say(f"The store is already at schema {after}.")
     else:
         say(f"The store went from {f'schema {before}' if before else 'nothing'} to schema {after}.")
+    if dedup.status().rebuild_due:
+        say("Its rules are not this release's, or not these settings. See `dedup doctor`.")
 
 
 @click.command()
@@ -84,14 +87,15 @@ def check(as_json: bool) -> None:
 @options.analytics_option
 @click.option("--allow-loss", is_flag=True, help="Follow a source that has lost many rows at once.")
 @click.option("--source-name", metavar="NAME", help='Only this source; "" is the unnamed one.')
+@click.option("--adopt", is_flag=True, help="Take over analytics that another store has filled.")
 @options.json_option
-def reconcile(allow_loss: bool, source_name: str | None, as_json: bool) -> None:
+def reconcile(allow_loss: bool, adopt: bool, source_name: str | None, as_json: bool) -> None:
     """Compare everything with the source and analytics now, and repair what differs."""
     configure_logs(logging.WARNING)
     settings = options.settings()
     # Or a mistyped --db would make an empty store, and analytics would be emptied to match it.
     dedup = options.connect(settings, create=settings.has_sources)
-    summary = dedup.reconcile(allow_loss=allow_loss, source_name=source_name)
+    summary = dedup.reconcile(allow_loss=allow_loss, source_name=source_name, adopt=adopt)
     print_summary(summary, as_json)
     alerts = [alert.message for alert in dedup.status().alerts if alert.kind == "held_back"]
     if summary.orders_held_back:
@@ -111,10 +115,10 @@ def reconcile(allow_loss: bool, source_name: str | None, as_json: bool) -> None:
 @click.option(
     "--forget-identifiers",
     is_flag=True,
-    help="First remove every hashed number, to replace a lost or leaked key.",
+    help="First remove every hashed number. To replace the key, see `reload --new-key`.",
 )
 def rebuild(dry_run: bool, forget_identifiers: bool, as_json: bool) -> None:
-    """Regroup everything under today's rules, keeping the ids of unchanged groups."""
+    """Regroup everything, under the store's rules with any that the settings change."""
     dedup = options.connect()
     result = dedup.rebuild(dry_run=dry_run, forget_identifiers=forget_identifiers)
     events, profiles = result.events, result.summary.profiles_written

@@ -29,11 +29,14 @@ def status(forget: str | None, as_json: bool) -> None:
             ((job.job, job.state, _time(job.worked_at), _time(job.cursor)) for job in found.jobs),
             ("job", "state", "last worked (UTC)", "read up to (UTC)"),
         )
+    from dedup.application.maintenance.reload import reload_advice
+
     warnings = [alert.message for alert in found.alerts]
     if found.rebuild_due:
         warnings.append(
             "The rules or word lists have changed: a rebuild is due. See `dedup rebuild --dry-run`."
         )
+    warnings += map(reload_advice, found.reload_due)
     for warning in warnings:
         say()
         say(warning)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 from dedup.adapters.exchange.layout import SourceLayout
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
+from dedup.application.rulebook import Rulebook
 from dedup.domain.errors import BadInput
 from dedup.domain.model.sources import UNNAMED, source_named
-from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.entrypoints.settings.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,18 +37,19 @@ def open_sources(
     unnamed: "Location | OrderSource | None",
     named: "Mapping[str, Location | OrderSource]",
     settings: Settings,
+    rulebook: Rulebook,
     owned: ExitStack,
 ) -> dict[str, OrderSource]:
     """Open each source with its own layout. A name that the settings lack gets the default one."""
     sources = (
         {}
         if unnamed is None
-        else {UNNAMED: _open_source(unnamed, settings.source, "source", settings, owned)}
+        else {UNNAMED: _open_source(unnamed, settings.source, "source", settings, rulebook, owned)}
     )
     for name, given in named.items():
         layout = settings.sources.get(name) or SourceLayout()
         sources[source_named(name)] = _open_source(
-            given, layout, f"sources.{name}", settings, owned
+            given, layout, f"sources.{name}", settings, rulebook, owned
         )
     return sources
 
@@ -70,18 +71,18 @@ def _open_source(
     layout: SourceLayout,
     section: str,
     settings: Settings,
+    rulebook: Rulebook,
     owned: ExitStack,
 ) -> OrderSource:
     if hasattr(given, "changes_since"):
         return cast("OrderSource", given)
     from dedup.adapters.exchange.source import SqlSource
 
-    identifiers = Identifiers(settings.identifiers, settings.identifier_key)
     source = SqlSource(
         _location(given),
         layout,
         setting=section,
-        identifiers=identifiers,
+        identifiers=lambda: rulebook.current.identifiers,
         also_copied=settings.retention.columns,
     )
     owned.callback(source.close)

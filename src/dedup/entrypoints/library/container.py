@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import attrs
 from dependency_injector.providers import Factory, ThreadSafeSingleton
 
+from dedup.adapters.exchange.layout import SourceLayout, mapping_of
 from dedup.adapters.workbench.bench import Bench
 from dedup.application.intake.dead_letters import DeadLetters
 from dedup.application.intake.intake import Intake
@@ -23,9 +24,9 @@ from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
 from dedup.application.review.decisions import Review
 from dedup.application.review.turns import Turns
+from dedup.application.rulebook import Rulebook
 from dedup.application.transaction import Writer
-from dedup.domain.matching.matcher import Matcher
-from dedup.domain.normalisation.identifiers import Identifiers
+from dedup.domain.model.sources import UNNAMED
 from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
 from dedup.entrypoints.library.privacy_desk import PrivacyDesk
 from dedup.entrypoints.library.review_desk import ReviewDesk
@@ -44,16 +45,19 @@ class Container:
         self,
         settings: Settings,
         store: Store,
+        rulebook: Rulebook,
         sources: Mapping[str, OrderSource],
         sink: AnalyticsSink | None,
         clock: Callable[[], datetime] | None,
     ) -> None:
         self.clock = clock = clock or _now
         once = ThreadSafeSingleton
-        identifiers = once(Identifiers, settings.identifiers, settings.identifier_key)
-        matcher = once(Matcher, settings.words, settings.phone_region, identifiers)
-        self.reader = once(Reader, store, matcher, clock, settings.incomplete)
-        self.writer = once(Writer, store, matcher, clock, settings.incomplete, settings.merge_ids)
+        self.reader = once(Reader, store, rulebook, clock)
+        self.writer = once(Writer, store, rulebook, clock)
+        layouts = {UNNAMED: settings.source, **settings.sources}
+        mappings = {name: mapping_of(layouts.get(name) or SourceLayout()) for name in sources}
+        # A mapping says what is due even where its database is not given.
+        written = {name: mapping_of(own) for name, own in layouts.items() if own != SourceLayout()}
         self.bench = Factory(Bench, settings.workers)
         self.intake = once(Intake, self.writer, settings.retries)
         self.job_log = once(JobLog, store, clock, settings.scan)
@@ -64,14 +68,14 @@ class Container:
             self.intake,
             self.job_log,
             sources,
+            mappings,
             sink,
             settings.scan,
             settings.retries,
-            settings.upgrades,
             self.bench.provider,
         )
         jobs = [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
-        self.status = once(StatusQueries, self.reader, jobs)
+        self.status = once(StatusQueries, self.reader, jobs, written | mappings)
         self.daily_expiry = Factory(
             DailyExpiry, self.writer, settings.retention, self.status, self.job_log
         )

@@ -1,7 +1,7 @@
 """The library's front door. Whatever the command line can do, this can."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import cached_property
 from os import PathLike
@@ -10,11 +10,16 @@ from threading import Event
 from typing import Self, TypeAlias
 from zoneinfo import ZoneInfo
 
+import attrs
+
 from dedup.adapters.memory.store import MemoryStore
+from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.receipts import Receipt, receipts_for
 from dedup.application.maintenance.check import Problem, check
 from dedup.application.maintenance.pruning import prune_changes
-from dedup.application.maintenance.rebuild import Rebuild, rebuild
+from dedup.application.maintenance.rebuild import Rebuild, rebuild, record_rules
+from dedup.application.maintenance.reload import Reading, Reload, read_source
+from dedup.application.maintenance.sources import SourceInfo, list_sources, remove_source
 from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.reporting import ReturningReport
 from dedup.application.ports.sink import AnalyticsSink
@@ -31,8 +36,9 @@ from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
 from dedup.application.report.report import returning_report
+from dedup.application.rulebook import Rulebook
 from dedup.application.summary import Progress, Summary, silently, total_of
-from dedup.domain.errors import BadInput
+from dedup.domain.errors import BadInput, Refused
 from dedup.domain.matching.accuracy import Accuracy
 from dedup.domain.matching.explanations import Explanation
 from dedup.domain.model.contacts import Contacts
@@ -74,14 +80,15 @@ class Deduplicator:
         sources: "Mapping[str, Location | OrderSource] | None" = None,
     ) -> None:
         self.settings = settings
+        rulebook = Rulebook(store, settings.given_rules, settings.identifier_key)
         with ExitStack() as owned:
             owned.callback(store.close)
-            self._sources = open_sources(source, sources or {}, settings, owned)
+            self._sources = open_sources(source, sources or {}, settings, rulebook, owned)
             self._sink = open_sink(analytics, settings, owned)
             require_own_files(store, self._sink)
             self._owned = owned.pop_all()
         self._store = store
-        self._parts = Container(settings, store, self._sources, self._sink, clock)
+        self._parts = Container(settings, store, rulebook, self._sources, self._sink, clock)
 
     @cached_property
     def review(self) -> ReviewDesk:
@@ -190,6 +197,7 @@ class Deduplicator:
             orders, summary = read_files(
                 files, source, self.settings, self._parts.reader(), bench, progress
             )
+            intake.refuse_second_copy(orders, source)
             if not allow_loss:
                 intake.refuse_replacing(orders, source)
             if dry_run:
@@ -348,25 +356,113 @@ class Deduplicator:
         """List what is wrong in the store, or differs from the sources and analytics, if given."""
         return check(self._parts.reader(), self._parts.bench, self._sources, self._sink)
 
-    def reconcile(self, *, allow_loss: bool = False, source_name: str | None = None) -> Summary:
+    def reconcile(
+        self, *, allow_loss: bool = False, source_name: str | None = None, adopt: bool = False
+    ) -> Summary:
         """Make one full pass over the sources and analytics, and repair what differs.
 
         What looks like an emptied or half-restored source is held back, unless `allow_loss`.
-        `source_name` leaves the other sources out; "" is the unnamed one.
+        `source_name` leaves the other sources out; "" is the unnamed one. An analytics database
+        that another store has filled is refused, unless it is to be taken over with `adopt`.
         """
-        if source_name is not None and source_name not in self._sources:
-            names = ", ".join(f'"{name}"' for name in self._sources) or "none"
-            raise BadInput(f"No source of that name is set. Those that are: {names}.")
+        sources = self._sources_named(source_name)
         if not self._sources and self._sink is None:
             raise BadInput(
                 "There is nothing to reconcile with. Give --source, --analytics or both."
             )
-        sources = self._sources if source_name is None else [source_name]
-        return self._parts.pipeline().reconcile(sources, allow_loss=allow_loss)
+        return self._parts.pipeline().reconcile(sources, allow_loss=allow_loss, adopting=adopt)
+
+    def reload(
+        self,
+        paths: Iterable[str | PathLike[str]] = (),
+        *,
+        source_name: str | None = None,
+        new_key: bool = False,
+        allow_loss: bool = False,
+        dry_run: bool = False,
+        confirm: Callable[[Summary], bool] | None = None,
+        progress: Progress = silently,
+    ) -> Summary:
+        """Read the files, or else the sources, and believe them over what is stored.
+
+        Ids, decisions and erasures are kept. `confirm` is asked with what would change. With
+        `new_key`, all sources and files are read, and the settings' identifier key becomes the
+        store's. A file of a named source may then be given as `NAME=FILE`.
+        """
+        from dedup.entrypoints.library.order_files import files_by_source, read_files
+
+        parts, files = self._parts, files_by_source(paths, source_name, named=new_key)
+        polled = (
+            self._sources_named(None if new_key else source_name) if new_key or not files else []
+        )
+        if not (files or polled or (new_key and allow_loss)):
+            raise BadInput("There is nothing to read. Give files, or --source.")
+        pipeline, writer, read = parts.pipeline(), parts.writer(), Summary()
+        if not new_key:
+            pipeline.prepare()
+        with parts.bench() as bench:
+            readings = []
+            for source, own in files.items():
+                orders, summary = read_files(own, source, self.settings, writer, bench, progress)
+                parts.intake().refuse_second_copy(orders, source)
+                if not allow_loss:
+                    parts.intake().refuse_replacing(orders, source)
+                readings.append(Reading(orders, Origin(source=source)))
+                read += summary
+            for scanner in map(pipeline.scanners.__getitem__, polled):
+                scanner.refuse_second_copy()
+                readings.append(read_source(scanner, writer, bench, progress))
+            reload = Reload(writer, readings, new_key, allow_loss)
+            if read.misreadings and not allow_loss:
+                raise BadInput(f"{read.misreadings[0]} Nothing was reloaded.")
+            if confirm and not dry_run and not confirm(reload.run(bench, progress, dry_run=True)):
+                return Summary()
+            if not (dry_run or new_key):
+                pipeline.require_pairing()
+            read += reload.run(bench, progress, dry_run=dry_run)
+        if not dry_run:
+            read += self.process(wait_for_retries=True, progress=progress)
+        return read
+
+    def sources(self) -> list[SourceInfo]:
+        """List the systems whose orders the store holds."""
+        return list_sources(self._parts.reader())
+
+    def remove_source(
+        self, name: str, *, dry_run: bool = False, progress: Progress = silently
+    ) -> Summary:
+        """Take a system's orders out of the store and analytics. "" is the unnamed one.
+
+        Its erasures stay in force, under whatever name its orders come again.
+        """
+        if name in self._sources:
+            raise Refused(
+                "That source is still in the settings, and a runner would load it again. "
+                "Stop the runners, and take it out of the settings first."
+            )
+        self._parts.pipeline().prepare()
+        with self._parts.bench() as bench:
+            summary = remove_source(self._parts.writer(), bench, name, progress, dry_run=dry_run)
+        if not dry_run:
+            summary += self.process(progress=progress)
+        return summary
+
+    def copy(self, to: "Location", *, progress: Progress = silently) -> dict[str, int]:
+        """Copy the whole store into an empty database, verify it, and count each table's rows."""
+        from dedup.adapters.store.copying import copy_store
+        from dedup.adapters.store.store import SqlStore
+
+        if not isinstance(self._store, SqlStore):
+            raise BadInput("Only a store in SQLite or PostgreSQL can be copied.")
+        with closing(
+            open_store(to, attrs.evolve(self.settings, upgrades="manual"), True)
+        ) as target:
+            return copy_store(self._store, target, progress)
 
     def rebuild(self, *, dry_run: bool = False, forget_identifiers: bool = False) -> Rebuild:
-        """Regroup everything under today's rules, keeping the ids of unchanged groups.
+        """Regroup everything, keeping the ids of unchanged groups.
 
+        Those of the store's own settings that this program was given replace the stored ones.
         `forget_identifiers` first removes every hashed number, so that the key can be replaced.
         """
         return rebuild(
@@ -381,12 +477,24 @@ class Deduplicator:
         return prune_changes(self._parts.writer(), days)
 
     def migrate(self) -> tuple[str | None, str]:
-        """Create or upgrade the store's tables. Returns the schema before and after."""
-        return self._store.migrate()
+        """Create or upgrade the store's tables. Returns the schema before and after.
+
+        A store that has no record of its settings gets these, if they are what grouped it.
+        """
+        schemas = self._store.migrate()
+        record_rules(self._parts.writer())
+        return schemas
 
     def doctor(self) -> list[Finding]:
         """Test every connection and the source's mapping."""
         findings = doctor.examine(self._store, self._parts.status(), self._sources, self._sink)
+        findings += doctor.examine_rules(self._parts.reader())
         findings += doctor.examine_names(self._parts.reader(), self._sources)
         findings += doctor.examine_order_data(self._parts.reader(), self.settings.named_columns)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]
+
+    def _sources_named(self, name: str | None) -> list[str]:
+        if name is not None and name not in self._sources:
+            names = ", ".join(f'"{name}"' for name in self._sources) or "none"
+            raise BadInput(f"No source of that name is set. Those that are: {names}.")
+        return list(self._sources) if name is None else [name]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from dedup.application.intake.source_names import is_known
+from dedup.application.maintenance.reload import reload_advice
 from dedup.application.ports.diagnostics import Examinable, Finding
 from dedup.application.ports.store import Store
 from dedup.application.privacy.stored_data import surplus_in
@@ -45,7 +46,18 @@ def _store(store: Store, queries: StatusQueries) -> list[Finding]:
     findings.append(Finding("ok", "store", f"It holds {status.customers:,} customers."))
     if status.rebuild_due:
         findings.append(Finding("warning", "store", "Other rules grouped it. Run `dedup rebuild`."))
-    return findings
+    return findings + [
+        Finding("warning", _section(name), reload_advice(name)) for name in status.reload_due
+    ]
+
+
+def examine_rules(reader: Reader) -> list[Finding]:
+    """Name the settings in which this program differs from the store."""
+    # A store that cannot be read has a finding of its own.
+    with suppress(DedupError), reader.reading() as uow:
+        if objection := reader.rulebook.objection(uow):
+            return [Finding("error", "rules", objection.message)]
+    return []
 
 
 def examine_key(reader: Reader, key: str | None) -> Finding:

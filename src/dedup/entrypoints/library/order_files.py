@@ -1,7 +1,9 @@
 """Reads the files of one import, and notices any in which nobody can be identified."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from dedup.adapters.files.orders.reader import read_file
@@ -13,6 +15,7 @@ from dedup.application.reader import Reader
 from dedup.application.stages.misreadings import misreadings_in_file
 from dedup.application.summary import Progress, Summary
 from dedup.domain.model.orders import IncomingOrder, Order
+from dedup.domain.model.sources import is_source_name, source_named
 from dedup.entrypoints.settings.settings import Settings
 
 
@@ -49,6 +52,20 @@ def read_files(
         summary.misreadings += misreadings_in_file(str(path), readable, matcher, today)
     summary.free_text_columns = tuple(sorted(left_out))
     return bundles, summary
+
+
+def files_by_source(
+    paths: Iterable[str | PathLike[str]], source_name: str | None, *, named: bool
+) -> dict[str, list[Path]]:
+    """Sort files by their system. With `named`, one may name its own, as `old=orders.csv`."""
+    files = defaultdict(list)
+    for path in map(Path, paths):
+        name, _, rest = str(path).partition("=")
+        if named and rest and is_source_name(name) and not path.exists():
+            files[name].append(Path(rest))
+        else:
+            files[source_named(source_name or None)].append(path)
+    return files
 
 
 def _bundled(source: str, orders: list[IncomingOrder]) -> Bundle:

@@ -16,16 +16,20 @@ import attrs
 from dedup.adapters.exchange.layout import SourceLayout
 from dedup.adapters.files.options import FileOptions
 from dedup.application.policy import RetentionPolicy, RetryPolicy, ScanPolicy
+from dedup.application.rulebook import RULE_SETTINGS, as_recorded
 from dedup.domain.errors import BadInput
 from dedup.domain.model.identifiers import Identifier
 from dedup.domain.model.orders import Person
 from dedup.domain.model.sources import is_source_name
-from dedup.domain.sections import WrongSetting, checked, section_from
+from dedup.domain.sections import UNSET_TABLE, Unset, WrongSetting, checked, section_from, unset
 from dedup.domain.vocabulary import ExtraWords
 from dedup.entrypoints.settings.environment import overrides_in
 from dedup.entrypoints.settings.keys import explain
 
 DEFAULT_FILE = Path("dedup.toml")
+
+
+_NO_WORDS = ExtraWords()
 
 
 def _not_blank(_: object, field: "attrs.Attribute[Any]", value: str | None) -> None:
@@ -148,9 +152,11 @@ class Settings:
 
     # A database's URL may hold a password, so none is shown.
     db: str = attrs.field(default="dedup.db", repr=False, validator=_not_blank)
-    upgrades: Literal["auto", "manual"] = "auto"
-    merge_ids: Literal["new", "keep-oldest"] = "new"
-    phone_region: str = attrs.field(default="PL", converter=_in_capitals, validator=_known_region)
+    upgrades: Literal["auto", "manual"] = unset("auto")
+    merge_ids: Literal["new", "keep-oldest"] = unset("new")
+    phone_region: str = attrs.field(
+        default=unset("PL"), converter=_in_capitals, validator=_known_region
+    )
     source_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_db: str | None = attrs.field(default=None, repr=False, validator=_not_blank)
     analytics_schema: str | None = attrs.field(default=None, validator=_not_blank)
@@ -159,10 +165,10 @@ class Settings:
     scan: ScanPolicy = attrs.field(factory=ScanPolicy)
     retries: RetryPolicy = attrs.field(factory=RetryPolicy)
     files: FileOptions = attrs.field(factory=FileOptions)
-    words: ExtraWords = attrs.field(factory=ExtraWords, validator=_iso_birth_dates)
+    words: ExtraWords = attrs.field(default=_NO_WORDS, validator=_iso_birth_dates)
     console: ConsoleSettings = attrs.field(factory=ConsoleSettings)
     identifiers: Mapping[str, Identifier] = attrs.field(
-        factory=dict, validator=_identifier_names, hash=False
+        default=UNSET_TABLE, validator=_identifier_names, hash=False
     )
     # Also without `load`, or a program would leave unread what the command line reads.
     identifier_key: str | None = attrs.field(
@@ -175,7 +181,7 @@ class Settings:
     )
     retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
     report_time_zone: str = attrs.field(default="UTC", validator=_known_zone)
-    incomplete: Literal["skip", "attach"] = "skip"
+    incomplete: Literal["skip", "attach"] = unset("skip")
     # None: one for a host, which then gets no further process. The command line takes the cores.
     workers: int | None = attrs.field(
         default=None, validator=attrs.validators.optional(attrs.validators.ge(1))
@@ -185,6 +191,21 @@ class Settings:
     def has_sources(self) -> bool:
         """Whether any exchange database is set."""
         return self.source_db is not None or bool(self.sources)
+
+    @property
+    def given_rules(self) -> dict[str, Any]:
+        """Those of the store's own settings that were given, with each word list as one."""
+        lists = {
+            f"words.{name}": words
+            for name, words in attrs.asdict(self.words, recurse=False).items()
+        }
+        # `ExtraWords()` says that there are none.
+        none = all(isinstance(own, Unset) for own in lists.values())
+        own = {name: getattr(self, name) for name in RULE_SETTINGS}
+        given = {
+            name: value for name, value in (own | lists).items() if not isinstance(value, Unset)
+        }
+        return as_recorded(lists | given if none and self.words is not _NO_WORDS else given)
 
     @property
     def named_columns(self) -> set[str]:
@@ -208,6 +229,9 @@ class Settings:
         overrides = list(overrides_in(environ, cls, table))
         for override in overrides:
             override.write_into(table)
+        # A section's heading alone, as `dedup init` writes it, gives nothing.
+        if table.get("words") == {}:
+            del table["words"]
         try:
             return section_from({"identifier_key": None, **table}, cls)
         except WrongSetting as error:

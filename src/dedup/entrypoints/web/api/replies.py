@@ -228,6 +228,7 @@ class Status(BaseModel):
     lapsed_decisions: int
     waiting_decisions: int
     rebuild_due: bool
+    reload_due: list[str]
     retrying_orders: int
     discarded_orders: int
     jobs: list[JobStatus]

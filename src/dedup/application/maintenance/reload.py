@@ -1,0 +1,155 @@
+"""Reads orders again and believes them over what is stored, all in one transaction."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import attrs
+from more_itertools import chunked
+
+from dedup.application.intake.arrivals import Origin
+from dedup.application.intake.bulk_load import BulkLoad, bulk_load
+from dedup.application.intake.bundles import Bundles
+from dedup.application.intake.hashing import holds_hashes, without_hashes
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.workbench import Workbench
+from dedup.application.scanner.scanner import Scanner
+from dedup.application.stages.stage1 import Stage1
+from dedup.application.summary import Progress, Summary
+from dedup.application.transaction import Writer, WriteTransaction
+from dedup.domain.errors import BadInput, Refused
+from dedup.domain.model.orders import Order
+from dedup.domain.phrases import Phrase, phrase
+
+_PAGE = 5_000
+
+
+class Reading(NamedTuple):
+    """The orders of some files or of one source, and for a source the mapping that read them."""
+
+    bundles: Bundles
+    origin: Origin
+    mapping: str | None = None
+
+
+def reload_advice(source: str) -> Phrase:
+    return phrase(
+        "reload_due",
+        "The mapping of {section} has changed since its orders were read, so a reload is due. "
+        "See `dedup reload --dry-run`.",
+        section=f"[sources.{source}]" if source else "[source]",
+    )
+
+
+def read_source(scanner: Scanner, writer: Writer, bench: Workbench, progress: Progress) -> Reading:
+    """Read all of a source before the writer's lock is taken, which a slow one must not hold."""
+    with writer.reading() as uow:
+        origin = Origin(True, uow.state.get().version, source=scanner.name)
+    bundles = Bundles(bench.pile())
+    for order_ids in chunked(scanner.order_ids(), _PAGE):
+        progress("Reading", 0)
+        bundles.add_orders(scanner.source.read(order_ids))
+    return Reading(bundles, origin, scanner.mapping)
+
+
+@attrs.frozen
+class Reload:
+    """One reload, which can be tried and then done."""
+
+    _writer: Writer
+    _readings: Sequence[Reading]
+    # Replace the key that the stored identifiers were hashed with by this program's.
+    _new_key: bool
+    _allow_loss: bool
+
+    def run(self, bench: Workbench, progress: Progress, *, dry_run: bool) -> Summary:
+        """Return what it changes. Orders that a runner has read meanwhile are left as they are."""
+        writer, new_key = self._writer, self._new_key
+        with writer.transaction(long_running=True, skip_key_check=new_key, progress=progress) as tx:
+            if new_key:
+                _bind_the_key(tx)
+            with bulk_load(tx, bench) as load:
+                for bundles, origin, _ in self._readings:
+                    tx.uow.state.save(tx.uow.state.get().with_source(origin.source))
+                    believed = origin._replace(
+                        afresh=True, sample=True, allow_loss=self._allow_loss
+                    )
+                    load.identify(bundles, believed)
+                self._refuse_loss(tx.summary)
+                if new_key:
+                    self._forget_the_rest(tx, load)
+            for _, origin, mapping in self._readings:
+                if mapping:
+                    state = tx.uow.state.get()
+                    read = state.with_source(origin.source, loaded_as=mapping, read_as=mapping)
+                    tx.uow.state.save(read)
+            if not dry_run:
+                tx.commit()
+        if not dry_run:
+            writer.scrub()
+        return tx.summary
+
+    def _refuse_loss(self, summary: Summary) -> None:
+        if summary.orders_held_back:
+            raise Refused(
+                phrase(
+                    "reload_empties_orders",
+                    "Nothing was reloaded, since {orders:,} orders would lose all their people, as "
+                    "in a half-restored source. If that is meant, give --allow-loss.",
+                    orders=summary.orders_held_back,
+                )
+            )
+
+    def _forget_the_rest(self, tx: WriteTransaction, load: BulkLoad) -> None:
+        """Drop the old key's hashes from the orders that were not read, if that is allowed."""
+        uow = tx.uow
+        queued = [
+            sent for sent in uow.queues.with_payload() if sent.order and holds_hashes(sent.order)
+        ]
+        unread = _unread_with_hashes(uow, tx.version)
+        lost = sorted(unread.union(sent.order_id for sent in queued))
+        if lost and not self._allow_loss:
+            raise Refused(
+                phrase(
+                    "hashes_not_read_again",
+                    "The key was not replaced: {orders:,} orders with hashed numbers, such as "
+                    "{order_id}, were not read again. Stop the runners, and give those orders' "
+                    "files. To lose their numbers instead, give --allow-loss.",
+                    orders=len(lost),
+                    order_id=lost[0],
+                )
+            )
+        for sent in queued:
+            assert sent.order
+            people = map(without_hashes, sent.order.people)
+            uow.queues.update(attrs.evolve(sent, order=attrs.evolve(sent.order, people=people)))
+        for order_ids in chunked(sorted(unread), _PAGE):
+            stage1 = Stage1.on_stored(tx, order_ids)
+            records = uow.orders.get_many(order_ids)
+            for order_id, record in records.items():
+                ordered_at = record.sale.ordered_at if record.sale else None
+                stage1.identify_again(order_id, ordered_at, without_hashes)
+            uow.orders.save_many([record._replace(digest=0) for record in records.values()])
+            stage1.found.store_skipped(tx)
+            tx.enqueue_for_analytics(stage1.found.orders)
+            load.regroup_later(tx, stage1.found.links)
+
+
+def _bind_the_key(tx: WriteTransaction) -> None:
+    if not tx.matcher.identifiers.has_key:
+        raise BadInput("Set DEDUP_IDENTIFIER_KEY to the new key. Nothing was reloaded.")
+    tx.uow.state.save(attrs.evolve(tx.uow.state.get(), key_check=tx.matcher.identifiers.key_check))
+
+
+def _unread_with_hashes(uow: UnitOfWork, version: int) -> set[str]:
+    people = chain(
+        ((link.key, link.snapshot.person) for link in uow.links.all()),
+        ((row.key, row.person) for row in uow.skipped.all()),
+    )
+    hashed = {key.order_id for key, person in people if holds_hashes(Order("", [person]))}
+    return {
+        record.id
+        for order_ids in chunked(hashed, _PAGE)
+        for record in uow.orders.get_many(order_ids).values()
+        if record.revision != version
+    }
