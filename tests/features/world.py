@@ -26,7 +26,7 @@ class World:
         self.store, self.clock, self._new_dedup = store, clock, new_dedup
         self.source, self.analytics = MemorySource(), analytics
         self.matcher = matcher_for()
-        self.writer = Writer(store, Rulebook(store, {}, None), clock)
+        self.writer = Writer(store, Rulebook(store, {}, None, matcher_for), clock)
         # What "the store holds" put in place.
         self.orders, self.customer_ids = {}, set()
         # Stage1 and Stage2 share a transaction, which stays open between their steps.

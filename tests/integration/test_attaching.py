@@ -104,13 +104,14 @@ def test_it_follows_the_customer_as_they_come_change_id_and_go(dedup, sink):
     assert exported_id(dedup) is sink.read(["X"])["X"].customer_id is None
 
 
-def test_changing_the_setting_rebuilds(new_dedup):
+def test_a_rebuild_changes_the_setting(new_dedup):
     book(new_dedup(), A=JAN, X=UNDATED)
     attaching = new_dedup(incomplete="attach")
     assert attaching.status().rebuild_due
+    attaching.rebuild()
     book(attaching, B=JAN)
     assert exported_id(attaching) == id_of(attaching, A)
-    skipping = new_dedup()
+    skipping = new_dedup(incomplete="skip")
     skipping.rebuild()
     assert exported_id(skipping) is None
 

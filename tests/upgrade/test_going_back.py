@@ -18,7 +18,11 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("documented", [True, False])
 @pytest.mark.parametrize("release", RELEASED)
-def test_a_restored_backup_can_be_migrated_again(postgres_url, tmp_path, release, documented):
+def test_a_restored_backup_can_be_migrated_again(
+    new_postgres_database, tmp_path, release, documented
+):
+    postgres_url = new_postgres_database()
+
     def tables():
         with psycopg.connect(postgres_url) as connection:
             query = "SELECT tablename FROM pg_tables WHERE tablename LIKE 'dedup%'"

@@ -1,11 +1,11 @@
 """The settings that decide groups and ids. The store keeps them, and a rebuild changes them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 import attrs
 
@@ -23,6 +23,7 @@ from dedup.domain.vocabulary import ExtraWords
 # Besides the word lists, which are `words.titles` and so on.
 RULE_SETTINGS: Final = ("merge_ids", "phone_region", "incomplete", "identifiers", "upgrades")
 _LISTS = {f"words.{name}": none for name, none in attrs.asdict(ExtraWords()).items()}
+MakeMatcher: TypeAlias = Callable[[ExtraWords, str, Identifiers], Matcher]
 
 
 def as_recorded(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,8 +41,8 @@ _DEFAULTS = as_recorded(
 class Rules:
     """One set of those settings, and the matcher that they make."""
 
-    def __init__(self, settings: Mapping[str, Any], key: str | None) -> None:
-        self.settings, self._key = {**_DEFAULTS, **settings}, key
+    def __init__(self, settings: Mapping[str, Any], key: str | None, make: MakeMatcher) -> None:
+        self.settings, self._key, self._make = {**_DEFAULTS, **settings}, key, make
         self.merge_ids: MergeIds = self.settings["merge_ids"]
         self.attaches_incomplete: bool = self.settings["incomplete"] == "attach"
         self.upgrades_itself: bool = self.settings.get("upgrades") != "manual"
@@ -53,7 +54,7 @@ class Rules:
 
     @cached_property
     def matcher(self) -> Matcher:
-        return Matcher(self._words(), self.settings["phone_region"], self.identifiers)
+        return self._make(self._words(), self.settings["phone_region"], self.identifiers)
 
     @property
     def fingerprint(self) -> str:
@@ -84,8 +85,10 @@ class Rules:
 class Rulebook:
     """Gives a program the store's rules, and holds those that it was given against them."""
 
-    def __init__(self, store: Store, given: Mapping[str, Any], key: str | None) -> None:
-        self._store, self._given, self._key = store, given, key
+    def __init__(
+        self, store: Store, given: Mapping[str, Any], key: str | None, make: MakeMatcher = Matcher
+    ) -> None:
+        self._store, self._given, self._rules = store, given, partial(Rules, key=key, make=make)
         self._latest: tuple[Mapping[str, Any], Rules] | None = None
 
     @property
@@ -105,13 +108,13 @@ class Rulebook:
             same = self._of_a_new_store.settings == (
                 own := {**_DEFAULTS, **self._given, **state.settings}
             )
-            latest = state.settings, self._of_a_new_store if same else Rules(own, self._key)
+            latest = state.settings, self._of_a_new_store if same else self._rules(own)
             self._latest = latest
         return latest[1]
 
     def after_a_rebuild(self, state: StoreState) -> Rules:
         """Return the store's rules, with those that were given in their place."""
-        return Rules({**state.settings, **self._given}, self._key)
+        return self._rules({**state.settings, **self._given})
 
     def to_record(self, uow: UnitOfWork, *, grouping: bool) -> Mapping[str, Any]:
         """Return a new store's record: what was given, and with its first order the defaults."""
@@ -155,7 +158,7 @@ class Rulebook:
 
     @cached_property
     def _of_a_new_store(self) -> Rules:
-        return Rules(self._given, self._key)
+        return self._rules(self._given)
 
 
 def _shown(value: object) -> str:

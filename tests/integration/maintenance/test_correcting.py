@@ -18,7 +18,8 @@ from dedup import (
     Unavailable,
 )
 from dedup.testing import MemorySink, MemorySource
-from tests.exchanges import create_exchange, execute, write_orders
+from tests.exchanges import create_exchange, write_orders
+from tests.integration.databases import execute
 from tests.integration.people import ANNA, JAN, KOVALSKY, PIOTR, A, B, book, groups, id_of, order
 from tests.pesels import pesel
 

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from attrs import evolve
 
@@ -71,15 +73,23 @@ def test_the_dry_run_lists_what_the_rebuild_then_does(old, new_dedup, sink):
 @in_memory
 def test_going_back_to_the_old_words_brings_back_the_old_groups(old, new_dedup):
     new_dedup(words=WORDS).rebuild()
-    old.rebuild()
+    new_dedup(words=ExtraWords()).rebuild()
     old.process()
     assert (groups(old), old.skipped(), old.check()) == (BEFORE, [], [])
 
 
-def test_with_automatic_upgrades_taking_orders_rebuilds_first(old, new_dedup):
-    new = new_dedup(words=WORDS)
-    book(new, G=PIOTR)
-    assert groups(new) == ["AB", "C", "D", "EG"]
+@pytest.mark.parametrize("upgrades", ["auto", "manual"])
+def test_a_new_release_regroups_by_itself_unless_the_store_says_manual(
+    old, new_dedup, store, upgrades
+):
+    new_dedup(upgrades=upgrades).rebuild()
+    with store.writing() as uow:
+        state = uow.state.get()
+        uow.state.save(evolve(state, rules=f"0{state.rules}"))
+    new = new_dedup()
+    with nullcontext() if upgrades == "auto" else pytest.raises(Unavailable, match="rebuild"):
+        book(new, G=PIOTR)
+    assert new.status().rebuild_due == (upgrades == "manual")
 
 
 def test_with_manual_upgrades_orders_wait_for_the_rebuild(old, new_dedup):
@@ -96,7 +106,9 @@ def test_with_manual_upgrades_orders_wait_for_the_rebuild(old, new_dedup):
 
 @in_memory
 def test_a_program_with_the_old_words_stops_once_the_store_is_rebuilt(old, new_dedup):
+    without_words = new_dedup(words=ExtraWords())
+    book(without_words)
     new_dedup(words=WORDS).rebuild()
     with pytest.raises(Unavailable, match="other rules"):
-        book(old, G=PIOTR)
+        book(without_words, G=PIOTR)
     assert groups(old) == AFTER

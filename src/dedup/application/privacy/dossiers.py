@@ -41,6 +41,8 @@ class Dossier:
     decisions: tuple[Decision, ...] = ()
     # Their rows in the inbox and the dead letters. Only an export has them.
     queued: tuple[Booking, ...] = ()
+    # The skipped rows that are attached to them. An export has these among its `bookings`.
+    attached: tuple[Booking, ...] = ()
 
 
 def dossier_of(uow: UnitOfWork, customer: Customer) -> Dossier:
@@ -51,10 +53,11 @@ def dossier_of(uow: UnitOfWork, customer: Customer) -> Dossier:
     decisions = uow.decisions.concerning(orders).about(keys)
     return Dossier(
         customer,
-        bookings_of(uow, keys | attached),
+        bookings_of(uow, keys),
         tuple(retired),
         tuple(uow.history.of_customers([customer.id, *retired])),
         tuple(decisions),
+        attached=bookings_of(uow, attached),
     )
 
 

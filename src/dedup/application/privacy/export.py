@@ -59,6 +59,7 @@ def export_of(
         bookings=tuple(map(cleaned, stored)),
         queued=tuple(map(cleaned, queued)),
         decisions=tuple(notes),
+        attached=(),
     )
     if not data.doubtful.keys() >= set(include):
         raise BadInput(

@@ -26,6 +26,7 @@ from dedup.application.review.decisions import Review
 from dedup.application.review.turns import Turns
 from dedup.application.rulebook import Rulebook
 from dedup.application.transaction import Writer
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.sources import UNNAMED
 from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
 from dedup.entrypoints.library.privacy_desk import PrivacyDesk
@@ -35,6 +36,11 @@ from dedup.entrypoints.settings.settings import Settings
 
 def _now() -> datetime:
     return datetime.now(UTC)
+
+
+def rulebook_of(settings: Settings, store: Store) -> Rulebook:
+    """Make it first, since the sources need it too."""
+    return Rulebook(store, settings.given_rules, settings.identifier_key, Matcher)
 
 
 # Not a DeclarativeContainer, whose module imports FastAPI and so slows every command's start.

@@ -36,7 +36,6 @@ from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
 from dedup.application.report.report import returning_report
-from dedup.application.rulebook import Rulebook
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, Refused
 from dedup.domain.matching.accuracy import Accuracy
@@ -57,7 +56,7 @@ from dedup.entrypoints.library.connections import (
     require_own_files,
     urls_of_sources,
 )
-from dedup.entrypoints.library.container import Container
+from dedup.entrypoints.library.container import Container, rulebook_of
 from dedup.entrypoints.library.dead_letter_desk import DeadLetterDesk
 from dedup.entrypoints.library.privacy_desk import PrivacyDesk
 from dedup.entrypoints.library.review_desk import ReviewDesk
@@ -80,7 +79,7 @@ class Deduplicator:
         sources: "Mapping[str, Location | OrderSource] | None" = None,
     ) -> None:
         self.settings = settings
-        rulebook = Rulebook(store, settings.given_rules, settings.identifier_key)
+        rulebook = rulebook_of(settings, store)
         with ExitStack() as owned:
             owned.callback(store.close)
             self._sources = open_sources(source, sources or {}, settings, rulebook, owned)

@@ -176,6 +176,7 @@ class Dossier(BaseModel):
     retired_ids: list[int]
     history: list[Event]
     decisions: list[Decision]
+    attached: list[Booking]
     queued: list[Booking]
 
 

@@ -90,7 +90,7 @@ def _person_page(
     was: int | None = None,
     seen: str = "",
 ) -> Response:
-    by_date = by_order(dossier.bookings)
+    by_date = by_order([*dossier.bookings, *dossier.attached])
     paged = Paged.of(by_date, page)
     orders = dedup.orders(bookings[0].key.order_id for bookings in paged.rows)
     trips = [Trip.of(bookings, orders.get(bookings[0].key.order_id)) for bookings in paged.rows]
