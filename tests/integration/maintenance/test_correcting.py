@@ -212,6 +212,7 @@ def test_one_database_is_not_loaded_under_two_names_and_its_erasures_outlast_its
     assert (renamed.status().customers, sink.ids_after(None, 9)) == (0, [])
     renamed.runner().run_once()
     renamed.take([order("N0", ANNA)], source_name="desk")
+    renamed.process()
     assert [key for key, number in ids(renamed).items() if not number] == [("old:N0", "P1")]
     assert renamed.check() == []
 
