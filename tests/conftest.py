@@ -9,7 +9,7 @@ from dedup import Deduplicator, Settings
 from dedup.adapters.memory.store import MemoryStore
 from dedup.adapters.store.store import SqlStore
 from dedup.entrypoints.library import container
-from tests.mariadb import MariaDbServer, find_server
+from tests.mariadb import MariaDbServer, find_mariadb
 from tests.matchers import matcher_for
 from tests.postgres import OwnServer, Server, find_binaries
 from tests.stores import STORE_KINDS, Clock, PostgresStores, copy_of_empty_store, migrated
@@ -65,7 +65,7 @@ def new_postgres_database(postgres):
 
 @pytest.fixture(scope="session")
 def mariadb():
-    program = find_server() or missing("MariaDB is not installed: install mariadb-server")
+    program = find_mariadb() or missing("MariaDB is not installed: install mariadb-server")
     with MariaDbServer(program) as server:
         yield server
 

@@ -21,12 +21,12 @@ _MARIADB_TABLES = {
 }
 
 
-def is_mariadb(url):
-    return str(url).startswith("mariadb")
+def speaks_mysql(url):
+    return str(url).startswith(("mariadb", "mysql"))
 
 
 def create_exchange(url):
-    if not is_mariadb(url):
+    if not speaks_mysql(url):
         return demo.create_exchange(url)
     with closing(Session(url)) as session:
         for name, columns in _MARIADB_TABLES.items():
@@ -36,7 +36,7 @@ def create_exchange(url):
 
 def write_orders(url, orders):
     """Insert or replace, in one transaction."""
-    if not is_mariadb(url):
+    if not speaks_mysql(url):
         return demo.write_orders(url, orders)
     orders = list(orders)
     with _replacing(url, [order.id for order in orders]) as cursor, _in_sqlite(orders) as model:
@@ -50,7 +50,7 @@ def write_orders(url, orders):
 
 
 def delete_orders(url, order_ids):
-    if not is_mariadb(url):
+    if not speaks_mysql(url):
         with demo._writing(url) as connection:
             return demo._delete(connection, list(order_ids))
     with _replacing(url, list(order_ids)):

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import psycopg
 import sqlalchemy as sa
 
-from tests.exchanges import is_mariadb
+from tests.exchanges import speaks_mysql
 from tests.mariadb import Session
 
 
@@ -18,7 +18,7 @@ def is_sqlite(url):
 def connect(url):
     if is_sqlite(url):
         return closing(sqlite3.connect(sa.make_url(url).database, isolation_level=None))
-    return closing(Session(url)) if is_mariadb(url) else psycopg.connect(url, autocommit=True)
+    return closing(Session(url)) if speaks_mysql(url) else psycopg.connect(url, autocommit=True)
 
 
 def execute(url, *statements):
@@ -56,7 +56,7 @@ def plan(url, statement, parameters):
     with connect(url) as connection:
         if is_sqlite(url):
             return str(connection.execute(f"EXPLAIN QUERY PLAN {statement}", parameters).fetchall())
-        if is_mariadb(url):
+        if speaks_mysql(url):
             statement = f"FORMAT=JSON {statement}"
         else:
             connection.execute("SET enable_seqscan = off")

@@ -16,7 +16,7 @@ from tests.integration.examples import ANNA, NOON, changed_ids, order, read_by_i
 MINUTE = timedelta(minutes=1)
 
 
-@pytest.fixture(params=["memory", "sqlite", "postgres", "mariadb"])
+@pytest.fixture(params=["memory", "sqlite", "postgres", "mariadb", "mysql"])
 def shop(request, open_source):
     if request.param == "memory":
         source = MemorySource()

@@ -5,21 +5,21 @@ import pytest
 from dedup import Deduplicator, Settings
 from dedup.adapters.memory.store import MemoryStore
 from dedup.domain.model.orders import Person, UnreadableOrder
-from tests.exchanges import create_exchange, is_mariadb, write_orders
+from tests.exchanges import create_exchange, speaks_mysql, write_orders
 from tests.integration.databases import execute
 from tests.integration.examples import changed_ids, order, read_by_id, walk_ids
 
-WITH_ANY_BYTES = pytest.mark.parametrize("url", ["sqlite", "mariadb"], indirect=True)
+WITH_ANY_BYTES = pytest.mark.parametrize("url", ["sqlite", "mariadb", "mysql"], indirect=True)
 
 
 def write_cp1250(url, column, texts):
     """Set the column of each order, as an old Windows program would."""
     table, name = column.split(".")
-    if is_mariadb(url):
+    if speaks_mysql(url):
         execute(url, f"ALTER TABLE {table} MODIFY {name} VARBINARY(100)")
     for order_id, text in texts.items():
         value = f"x'{text.encode('cp1250').hex()}'"
-        value = value if is_mariadb(url) else f"CAST({value} AS TEXT)"
+        value = value if speaks_mysql(url) else f"CAST({value} AS TEXT)"
         execute(url, f"UPDATE {table} SET {name} = {value} WHERE order_id = '{order_id}'")
 
 

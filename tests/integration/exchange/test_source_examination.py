@@ -4,7 +4,7 @@ import pytest
 
 from dedup.adapters.exchange.layout import OrdersTable, PersonsTable, SourceLayout
 from dedup.domain.model.orders import Person
-from tests.exchanges import is_mariadb, write_orders
+from tests.exchanges import speaks_mysql, write_orders
 from tests.integration.databases import execute
 from tests.integration.examples import order
 
@@ -39,7 +39,7 @@ def test_a_column_of_names_mapped_as_codes_is_not_printed(exchange, open_source)
 
 
 def test_a_missing_index_on_the_change_column_is_pointed_out(exchange, open_source):
-    execute(exchange, "DROP INDEX orders_by_change" + " ON orders" * is_mariadb(exchange))
+    execute(exchange, "DROP INDEX orders_by_change" + " ON orders" * speaks_mysql(exchange))
     warnings = said(open_source(exchange), "warning")
     assert list(warnings) == ["source.orders.modified_at"]
     assert "(modified_at, order_id)" in warnings["source.orders.modified_at"]
@@ -56,7 +56,7 @@ def test_a_column_that_holds_no_times_shows_in_a_sample(exchange, open_source):
     assert "1 of 1 sampled orders" in said(open_source(exchange, layout), "error")["source"]
 
 
-@pytest.mark.parametrize("url", ["postgres", "mariadb"], indirect=True)
+@pytest.mark.parametrize("url", ["postgres", "mariadb", "mysql"], indirect=True)
 def test_a_role_that_can_write_is_pointed_out(exchange, open_source):
     warnings = [f.message for f in open_source(exchange).examine() if f.level == "warning"]
     assert warnings[0].startswith("The role can write to orders.")

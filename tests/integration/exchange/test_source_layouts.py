@@ -18,7 +18,7 @@ from dedup.adapters.exchange.layout import (
 )
 from dedup.domain.errors import BadInput, Unavailable, WrongLayout
 from dedup.domain.model.orders import Item, Order, Person
-from tests.exchanges import create_exchange, is_mariadb, write_orders
+from tests.exchanges import create_exchange, speaks_mysql, write_orders
 from tests.integration.databases import (
     execute,
     is_sqlite,
@@ -53,9 +53,13 @@ KEYS = {
 
 def create_polish(url, key_type):
     schema = "" if is_sqlite(url) else '"Wymiana 100%".'
-    local_time = "DATETIME" if is_mariadb(url) else "TIMESTAMP"
+    local_time = "DATETIME" if speaks_mysql(url) else "TIMESTAMP"
+    keys = KEYS[key_type]
+    if key_type == "UUID" and url.startswith("mysql"):
+        # MySQL has no such type.
+        key_type = "CHAR(36)"
     if schema:
-        cascade, options = ("", "CHARSET utf8mb4") if is_mariadb(url) else ("CASCADE", "")
+        cascade, options = ("", "CHARSET utf8mb4") if speaks_mysql(url) else ("CASCADE", "")
         execute(
             url,
             f"DROP SCHEMA IF EXISTS {schema[:-1]} {cascade}",
@@ -72,7 +76,7 @@ def create_polish(url, key_type):
         f"CREATE TABLE {schema}pozycje (zamówienie {key_type}, lp INTEGER, cena NUMERIC(9, 2),"
         " koszt NUMERIC(9, 2), PRIMARY KEY (zamówienie, lp))",
     )
-    for key in KEYS[key_type]:
+    for key in keys:
         execute(
             url,
             f"""INSERT INTO {schema}"Zamówienia" """

@@ -1,9 +1,11 @@
 """A query in place of a table, and the manual's worked example of it."""
 
+import json
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import attrs
 import pytest
@@ -12,7 +14,7 @@ from dedup import Deduplicator, Settings
 from dedup.adapters.exchange.layout import ItemsTable, OrdersTable, PersonsTable, SourceLayout
 from dedup.adapters.memory.store import MemoryStore
 from dedup.domain.errors import BadInput, Unavailable, WrongLayout
-from tests.exchanges import is_mariadb, write_orders
+from tests.exchanges import speaks_mysql, write_orders
 from tests.integration.databases import (
     connect,
     execute,
@@ -25,7 +27,7 @@ from tests.integration.examples import NOON, changed_ids, order, read_by_id, wal
 
 PROJECT = Path(__file__).parents[3]
 MANUAL = (PROJECT / "docs/source.md").read_text("utf-8").partition("## A query in place")[2]
-ON_A_SERVER = pytest.mark.parametrize("url", ["postgres", "mariadb"], indirect=True)
+ON_A_SERVER = pytest.mark.parametrize("url", ["postgres", "mariadb", "mysql"], indirect=True)
 QUERIES = SourceLayout(
     orders=OrdersTable(query="SELECT * FROM orders WHERE order_id NOT LIKE 'test:%';\n"),
     persons=PersonsTable(query="SELECT * FROM order_persons WHERE role <> ':x' -- all of them"),
@@ -100,7 +102,7 @@ def test_a_row_on_which_a_query_fails_spoils_only_its_own_order(exchange, open_s
 @ON_A_SERVER
 def test_a_query_slower_than_the_sources_time_out_is_an_outage(exchange, open_source):
     write_orders(exchange, [order()])
-    nap = "sleep(30)" if is_mariadb(exchange) else "pg_sleep(30)"
+    nap = "sleep(30)" if speaks_mysql(exchange) else "pg_sleep(30)"
     slow = OrdersTable(query=f"SELECT o.*, {nap} AS nap FROM orders o")
     with pytest.raises(Unavailable, match="raise the time-out"):
         open_source(exchange, SourceLayout(orders=slow, timeout_seconds=1)).read(["A"])
@@ -111,8 +113,10 @@ def shop(url):
     """The example's tables, with 2,000 bookings by strangers and two by Anna Żak."""
     schema = re.sub("--.*", "", (PROJECT / "examples/shop.sql").read_text("utf-8"))
     numbers, drop = "generate_series(100, 2099) AS seq", "DROP SCHEMA IF EXISTS sklep CASCADE"
-    if is_mariadb(url):
-        numbers, drop = "seq_100_to_2099", "DROP SCHEMA IF EXISTS sklep"
+    if speaks_mysql(url):
+        listed = json.dumps(list(range(100, 2100)))
+        numbers = f"JSON_TABLE('{listed}', '$[*]' COLUMNS (seq INT PATH '$')) AS numbers"
+        drop = "DROP SCHEMA IF EXISTS sklep"
         schema = schema.replace("SET search_path =", "USE").replace("timestamp", "datetime")
         schema = schema.replace("SCHEMA sklep", "SCHEMA sklep CHARSET latin2")
     person = "(id, rezerwacja_id, imie, nazwisko, plec, data_ur, usunieto)"
@@ -138,7 +142,8 @@ def shop(url):
             for table in ("platnicy", "uczestnicy", "pozycje")
         ),
         f"INSERT INTO kontakty (id, osoba_typ, osoba_id) SELECT seq, 'U', seq FROM {numbers}",
-        "ANALYZE" + " TABLE rezerwacje, platnicy, uczestnicy, kontakty, pozycje" * is_mariadb(url),
+        "ANALYZE"
+        + " TABLE rezerwacje, platnicy, uczestnicy, kontakty, pozycje" * speaks_mysql(url),
     )
     return url
 
@@ -185,7 +190,7 @@ def test_the_manuals_shop_gives_one_customer_and_a_soft_delete_cancels(shop, set
 
 def rows_touched(url, work):
     """How many rows the server read for the statements that `work` sent."""
-    if is_mariadb(url):
+    if speaks_mysql(url):
 
         def so_far():
             return sum(int(n) for _, n in query(url, "SHOW GLOBAL STATUS LIKE 'Handler_read%'"))
@@ -232,7 +237,7 @@ def test_a_page_starts_where_the_last_ended_though_all_share_one_time(shop, sett
 
 @ON_A_SERVER
 def test_doctor_points_out_a_subquery_that_no_index_serves(shop, settings, open_source):
-    index = "kontakty_osoby ON sklep.kontakty" if is_mariadb(shop) else "sklep.kontakty_osoby"
+    index = "kontakty_osoby ON sklep.kontakty" if speaks_mysql(shop) else "sklep.kontakty_osoby"
     execute(shop, "DELETE FROM sklep.kontakty WHERE id > 99", f"DROP INDEX {index}")
     [warning] = [f for f in open_source(shop, settings.source).examine() if f.level != "ok"]
     assert (warning.subject, "subqueries" in warning.message) == ("source.persons.order_id", True)
@@ -245,3 +250,27 @@ def test_the_manuals_other_time_of_change_notices_an_edited_passenger(shop, sett
     layout = attrs.evolve(settings.source, orders=OrdersTable(query=orders))
     execute(shop, "UPDATE sklep.uczestnicy SET zmieniono = '2026-04-02 12:00' WHERE id = 1")
     assert changed_ids(open_source(shop, layout), datetime(2026, 4, 1, tzinfo=UTC)) == ["2"]
+
+
+@ON_A_SERVER
+@pytest.mark.parametrize("zone", ["Europe/Warsaw", "America/Sao_Paulo"])
+def test_it_also_does_where_one_time_is_local_and_the_other_an_instant(exchange, open_source, zone):
+    edited = datetime.now(UTC).replace(microsecond=0)
+    booked = (edited - timedelta(minutes=10)).astimezone(ZoneInfo(zone)).replace(tzinfo=None)
+    local, instant = (
+        ("DATETIME", "TIMESTAMP") if speaks_mysql(exchange) else ("timestamp", "timestamptz")
+    )
+    written = edited.replace(tzinfo=None) if speaks_mysql(exchange) else edited
+    execute(
+        exchange,
+        f"CREATE TABLE rezerwacje (id INT, data_modyfikacji {local})",
+        f"CREATE TABLE uczestnicy (rezerwacja_id INT, zmieniono {instant})",
+        f"INSERT INTO rezerwacje VALUES (1, '{booked}')",
+        f"INSERT INTO uczestnicy VALUES (1, '{written}')",
+    )
+    latest = re.search("```sql\n(.*?)```", MANUAL, re.S)[1]
+    orders = OrdersTable(
+        query=f"SELECT id AS order_id, 'sold' AS status, {latest} FROM rezerwacje r"
+    )
+    source = open_source(exchange, SourceLayout(time_zone=zone, orders=orders))
+    assert list(source.changes_since(edited - timedelta(minutes=5))) == [[("1", edited)]]

@@ -7,7 +7,7 @@ import pytest
 
 from dedup.adapters.exchange.layout import PersonsTable, SourceLayout
 from dedup.domain.errors import Unavailable
-from tests.exchanges import create_exchange, write_orders
+from tests.exchanges import create_exchange, speaks_mysql, write_orders
 from tests.integration.databases import before_each_statement, connect, execute, query
 from tests.integration.examples import changed_ids, order, walk_ids
 
@@ -87,34 +87,34 @@ def test_a_read_waits_for_a_refill_and_lets_it_take_the_other_tables(shop, open_
         assert read.result() == [order()]
 
 
-@pytest.mark.parametrize("url", ["postgres", "mariadb"], indirect=True)
+@pytest.mark.parametrize("url", ["postgres", "mariadb", "mysql"], indirect=True)
 def test_a_table_that_stays_locked_is_an_outage_after_the_sources_time_out(exchange, open_source):
     with connect(exchange) as holder:
         holder.execute("BEGIN")
-        holder.execute("LOCK TABLE orders" + " WRITE" * exchange.startswith("mariadb"))
+        holder.execute("LOCK TABLE orders" + " WRITE" * speaks_mysql(exchange))
         with pytest.raises(Unavailable, match=r"keeps it locked|time-out"):
             open_source(exchange, SourceLayout(timeout_seconds=1)).read(["A"])
 
 
-@pytest.mark.parametrize("moment", range(16))
-def test_on_mariadb_a_swap_at_any_moment_hides_nobody(mariadb_url, open_source, moment):
-    create_exchange(mariadb_url)
-    write_orders(mariadb_url, [order()])
-    execute(mariadb_url, "CREATE TABLE spare LIKE order_persons")
+@pytest.mark.parametrize("moment", range(3, 19))
+def test_on_mariadb_and_mysql_a_swap_at_any_moment_hides_nobody(server_url, open_source, moment):
+    create_exchange(server_url)
+    write_orders(server_url, [order()])
+    execute(server_url, "CREATE TABLE spare LIKE order_persons")
     statements, swaps = iter(range(100)), []
 
     def swap_in_turn(*_):
         if next(statements) == moment:
-            execute(mariadb_url, "INSERT INTO spare SELECT * FROM order_persons")
+            execute(server_url, "INSERT INTO spare SELECT * FROM order_persons")
             rename = "RENAME TABLE order_persons TO old, spare TO order_persons"
-            swaps.append(shop.submit(execute, mariadb_url, rename))
+            swaps.append(shop.submit(execute, server_url, rename))
             waiting = (
                 "SELECT 1 FROM information_schema.processlist WHERE state LIKE '%metadata lock'"
             )
-            while not (swaps[0].done() or query(mariadb_url, waiting)):
+            while not (swaps[0].done() or query(server_url, waiting)):
                 sleep(0.01)
 
     with ThreadPoolExecutor(1) as shop, before_each_statement(swap_in_turn):
-        assert open_source(mariadb_url).read(["A"]) == [order()]
+        assert open_source(server_url).read(["A"]) == [order()]
     for swap in swaps:
         swap.result()

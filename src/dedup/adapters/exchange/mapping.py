@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import get_close_matches
 from time import monotonic
 from typing import NoReturn, TypeAlias, TypeVar
+from zoneinfo import ZoneInfo
 
 import attrs
 import sqlalchemy as sa
@@ -14,7 +15,7 @@ from dedup.adapters.exchange.dialects.base import Condition, Expression
 from dedup.adapters.exchange.layout import ItemsTable, OrdersTable, PersonsTable, SourceLayout
 from dedup.adapters.sql.database import Database
 from dedup.adapters.sql.failures import Locked, explaining_failures, locked
-from dedup.domain.errors import WrongLayout
+from dedup.domain.errors import Unavailable, WrongLayout
 from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.phrases import phrase
 from dedup.domain.privacy.columns import Subject, subject_of
@@ -82,6 +83,8 @@ class Exchange:
     also_copied: Collection[str] = ()
     # The filters that a full sample has settled, by the table's setting and the column's name.
     filters: dict[tuple[str, str], ColumnFilter] = attrs.field(factory=dict)
+    # The optional tables and columns that it is known to have had, such as `persons.email`.
+    known_parts: set[str] = attrs.field(factory=set)
 
     @property
     def identifiers(self) -> Identifiers:
@@ -94,7 +97,7 @@ class Exchange:
         while True:
             try:
                 with self.database.reading() as connection:
-                    snapshot = Snapshot(self, dialect_on(connection))
+                    snapshot = Snapshot(self, dialect_on(connection, ZoneInfo(layout.time_zone)))
                     snapshot.dialect.begin((layout.schema or None) if has_queries else None)
                     result = read(snapshot)
                     snapshot.require_one_instant()
@@ -125,9 +128,12 @@ class Snapshot:
 
     def has_items(self) -> bool:
         items = self.exchange.layout.items
-        if items == ItemsTable():
-            return bool(self.dialect.columns_of_table(self._named(items.table)))
-        return bool(items.table or items.query)
+        if not (items.table or items.query):
+            return False
+        may_lack = items == ItemsTable()
+        is_there = not may_lack or bool(self.dialect.columns_of_table(self._named(items.table)))
+        self._note_part("items.table", items.table, is_there=is_there)
+        return is_there
 
     def table(self, section: str) -> MappedTable:
         """Map a table, or raise `WrongLayout` with the setting to change."""
@@ -179,7 +185,27 @@ class Snapshot:
             for column in filtered:
                 if subject_of(column.name, on_item=on_item) is Subject.PERSONAL:
                     copied.remove(column)
+        for key in (*_OPTIONAL, *identifiers.readable):
+            if name := getattr(settings, key, ""):
+                shown = f"{relation.name}.{name}"
+                self._note_part(f"{section}.{key}", shown, is_there=key in columns)
         return MappedTable(self.dialect, setting, relation, columns, absent, copied, filtered)
+
+    def _note_part(self, part: str, name: str, *, is_there: bool) -> None:
+        """Remember an optional table or column, or raise `Unavailable` if it has gone."""
+        if is_there:
+            self.exchange.known_parts.add(part)
+        elif part in self.exchange.known_parts:
+            self.require_one_instant()
+            raise Unavailable(
+                phrase(
+                    "source_lost_part",
+                    "The source had {name}, and now it is missing or this user may not read it. "
+                    'Orders wait until it is back. If it is gone for good, set {setting} = "".',
+                    name=name,
+                    setting=f"{self.exchange.setting}.{part}",
+                )
+            )
 
     def _named(self, name: str) -> sa.TableClause:
         return self.dialect.table(name, self.exchange.layout.schema or None)

@@ -42,10 +42,7 @@ class SqlSource:
         self._layout_checked = False
 
     def changes_since(self, moment: datetime | None) -> Iterator[Sequence[Change]]:
-        if not self._layout_checked:
-            # A wrong setting shows at the start, even if there is nothing to read yet.
-            self._exchange.at_one_instant(Snapshot.tables)
-            self._layout_checked = True
+        self._check_layout()
         yield from changes.changes_since(self._exchange, moment, self._page_size)
 
     def read(self, order_ids: Collection[str]) -> Sequence[IncomingOrder]:
@@ -80,9 +77,22 @@ class SqlSource:
 
         return self._exchange.at_one_instant(read)
 
+    def require_parts(self, parts: Collection[str]) -> None:
+        self._exchange.known_parts.update(parts)
+
+    def known_parts(self) -> frozenset[str]:
+        self._check_layout()
+        return frozenset(self._exchange.known_parts)
+
     def examine(self) -> list[Finding]:
         """Test the connection and the mapping. Problems are returned, not raised."""
         return examination.examine(self._exchange)
 
     def close(self) -> None:
         self._exchange.database.close()
+
+    def _check_layout(self) -> None:
+        """Show a wrong setting at the start, even if there is nothing to read yet."""
+        if not self._layout_checked:
+            self._exchange.at_one_instant(Snapshot.tables)
+            self._layout_checked = True

@@ -17,8 +17,7 @@ _OLDEST_SQLITE: dict[Role, tuple[int, ...]] = {"store": (3, 35), "analytics": (3
 _USUAL_DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
-    "mariadb": "mysql+pymysql",
-    "mariadb+pymysql": "mysql+pymysql",
+    "mariadb": "mariadb+pymysql",
     "mysql": "mysql+pymysql",
     "sqlite": "sqlite+pysqlite",
 }
@@ -58,7 +57,7 @@ def require_supported(driver: str, role: Role) -> None:
             phrase(
                 "database_not_supported",
                 "The {database} uses {driver}, which is not supported. "
-                "Use postgresql:// or a SQLite file, or for a source also mariadb://.",
+                "Use postgresql:// or a SQLite file, or for a source also mariadb:// or mysql://.",
                 database=role_name(role),
                 driver=driver,
             )
@@ -86,9 +85,8 @@ def file_of(url: sa.URL) -> Path | None:
 def name_of(url: sa.URL, role: Role) -> Phrase:
     """Name a database for messages: `store database postgresql://dedup:***@db/dedup`."""
     hosts = url.host or ",".join(url.normalized_query.get("host", ())) or None
-    backend = url.get_backend_name().replace("mysql", "mariadb")
     # The query string may hold a password too.
-    address = file_of(url) or url.set(drivername=backend, host=hosts, query={})
+    address = file_of(url) or url.set(drivername=url.get_backend_name(), host=hosts, query={})
     return phrase("database_at", "{role} {address}", role=role_name(role), address=str(address))
 
 

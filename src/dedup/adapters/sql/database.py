@@ -1,4 +1,4 @@
-"""Runs transactions on a database, with time-outs: PostgreSQL, SQLite, or MariaDB as a source."""
+"""Runs transactions on a database, with time-outs. MariaDB and MySQL are only ever read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -36,8 +36,10 @@ _ALLOW_LONGER = sa.text(
     "SELECT set_config('lock_timeout', :usual, true),"
     " set_config('statement_timeout', :longer, true)"
 )
-# In UTC, a TIMESTAMP has no repeated hour. Only MariaDB reads what stands in the comment.
-_MARIADB_SESSION = "SET time_zone = '+00:00' /*M!, max_statement_time = {seconds:f} */"
+_LIMIT_STATEMENTS = {
+    "mariadb": "SET max_statement_time = {ms:d} / 1000",
+    "mysql": "SET max_execution_time = {ms:d}",
+}
 
 
 class Database:
@@ -59,7 +61,7 @@ class Database:
         self.timeout = timeout
         if isinstance(location, sa.Engine):
             require_supported(f"{location.dialect.name}+{location.dialect.driver}", role)
-            self.engine = location
+            self.engine, url = location, location.url
         else:
             url = url_of(fspath(location), role)
             if (path := file_of(url)) and not create and not path.exists():
@@ -68,7 +70,7 @@ class Database:
         self.is_postgresql = self.engine.dialect.name == "postgresql"
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self.file = file_of(self.engine.url)
-        self.name = name_of(self.engine.url, role)
+        self.name = name_of(url, role)
         self._queues: dict[str, RLock] = {}
 
     @contextmanager
@@ -82,7 +84,7 @@ class Database:
             if self.is_postgresql or self.is_sqlite:
                 self._begin(connection, "DEFERRED", long_running)
             else:
-                self._begin_on_mariadb(connection)
+                self._begin_on_mysql(connection)
             yield connection
             if self.is_postgresql:
                 # After a rollback, psycopg would prepare the writer's statements anew.
@@ -161,16 +163,23 @@ class Database:
         driver_connection(connection).rollback()
         connection.exec_driver_sql(f"BEGIN {sqlite_mode}")
 
-    def _begin_on_mariadb(self, connection: sa.Connection) -> None:
+    def _begin_on_mysql(self, connection: sa.Connection) -> None:
         # Settings outlive a transaction here, so the host must not get this connection back.
         if not self._owns_engine:
             connection.detach()
-        connection.exec_driver_sql(_MARIADB_SESSION.format(seconds=self.timeout))
+        limit = _LIMIT_STATEMENTS[server_of(connection)]
+        connection.exec_driver_sql(limit.format(ms=round(self.timeout * 1000)))
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         connection.exec_driver_sql("START TRANSACTION READ ONLY")
 
     def _patience_ms(self, long_running: bool) -> str:
         return str(round((LOCK_WAIT_SECONDS if long_running else self.timeout) * 1000))
+
+
+def server_of(connection: sa.Connection) -> str:
+    """Name the engine that answered. MariaDB and MySQL are each reached by either's address."""
+    dialect = connection.dialect
+    return "mariadb" if getattr(dialect, "is_mariadb", False) else dialect.name
 
 
 def driver_connection(connection: sa.Connection) -> Any:

@@ -44,6 +44,8 @@ def create_engine(url: sa.URL, role: Role, *, read_only: bool, timeout: float) -
             # So only `statements.run` prepares, where that does no harm.
             defaults["prepare_threshold"] = None
     else:
+        # Under this name SQLAlchemy accepts either server.
+        url = url.set(drivername="mysql+pymysql")
         # The server ends a slow statement itself. These are for a server that has gone silent.
         silence = round(timeout) + _CONNECT_SECONDS
         defaults = {

@@ -47,10 +47,12 @@ _SQLITE_LAYOUT_FAULT = re.compile(
     "^no such|has no column|syntax error$|^unrecognized token|^incomplete input|^ambiguous column"
     "|^SELECTs to the left|^wrong number of arguments|one statement at a time"
 )
-# MariaDB gives most errors one general SQLSTATE, so these are its own numbers.
+# MariaDB and MySQL give most errors one general SQLSTATE, so these are their own numbers.
 _MARIADB_CODES = {
     # A subquery with several rows, a value out of range or malformed, a function's own exception.
     **dict.fromkeys((1242, 1264, 1292, 1300, 1365, 1366, 1367, 1406, 1644, 1690), _Fault.ROWS),
+    # On MySQL also malformed JSON, and bytes that a column's character set cannot hold.
+    **dict.fromkeys((3140, 3141, 3146, 3156, 3854), _Fault.ROWS),
     # An unknown or ambiguous name, bad syntax, a missing privilege, a view that no longer works.
     **dict.fromkeys((1046, 1052, 1054, 1060, 1064, 1142, 1143, 1146, 1222), _Fault.LAYOUT),
     **dict.fromkeys((1248, 1267, 1270, 1271, 1305, 1345, 1356, 1370, 1449), _Fault.LAYOUT),

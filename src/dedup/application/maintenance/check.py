@@ -18,6 +18,7 @@ from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.ports.workbench import OpenWorkbench
 from dedup.application.reader import Reader
+from dedup.application.scanner.known_parts import require_known_parts
 from dedup.application.scanner.named_source import under_name
 from dedup.application.stages.sales import sale_of
 from dedup.domain.errors import Unavailable
@@ -54,6 +55,7 @@ def check(
         ]
     for name, source in sources.items():
         try:
+            require_known_parts(reader, name, source)
             problems += _check_source(reader, name, under_name(name, source))
         except Unavailable as error:
             if len(sources) == 1:

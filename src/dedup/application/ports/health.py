@@ -41,6 +41,8 @@ class SourceState:
     # Digests of its mapping: that under which its history was read, and that which reads it now.
     loaded_as: str = ""
     read_as: str = ""
+    # The optional tables and columns that it has had: see `HasOptionalParts`.
+    parts: tuple[str, ...] = ()
 
     @property
     def held_back_since(self) -> datetime | None:

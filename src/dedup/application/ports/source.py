@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from dedup.domain.model.orders import IncomingOrder
 
@@ -27,3 +27,14 @@ class OrderSource(Protocol):
 
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
         """Return the next order ids in the source's own key order; None starts at the first."""
+
+
+@runtime_checkable
+class HasOptionalParts(Protocol):
+    """A source that may lack some tables or columns. Losing one that it had is an outage."""
+
+    def require_parts(self, parts: Collection[str]) -> None:
+        """Raise `Unavailable` from any later read that misses one of these."""
+
+    def known_parts(self) -> frozenset[str]:
+        """Name the parts that it has been seen with, or was told to require."""

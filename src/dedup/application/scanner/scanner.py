@@ -17,6 +17,7 @@ from dedup.application.ports.health import job_of
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.source import Change, OrderSource
 from dedup.application.ports.workbench import OpenWorkbench
+from dedup.application.scanner.known_parts import keep_known_parts, require_known_parts
 from dedup.application.scanner.named_source import under_name
 from dedup.application.summary import Progress, Summary, silently
 from dedup.application.transaction import Writer
@@ -47,6 +48,7 @@ class Scanner:
         self.name, self.source, self.policy = name, under_name(name, source), policy
         # A digest of the settings by which its rows are read.
         self.mapping = mapping
+        self._adapter = source
         # It remembers what it has read, so threads take turns.
         self.in_use = Lock()
         self._origin, self._job_log = Origin(from_source=True, source=name), job_log
@@ -70,8 +72,11 @@ class Scanner:
         """Make the source and its mapping known to the store, which a restore may have undone."""
         with self._writer.reading() as uow:
             known = uow.state.get().source(self.name)
-        if known.read_as == self.mapping:
-            return
+        if known.read_as != self.mapping:
+            self._register_mapping()
+        keep_known_parts(self._writer, self.name, self._adapter)
+
+    def _register_mapping(self) -> None:
         self.refuse_second_copy()
         self._intake.register(self.name)
         with self._writer.transaction(skip_rules_check=True) as tx:
@@ -91,6 +96,7 @@ class Scanner:
 
     def order_ids(self) -> Iterator[str]:
         """Yield the id of each of the source's orders."""
+        require_known_parts(self._writer, self.name, self._adapter)
         after = None
         while ids := self.source.ids_after(after, _FIRST_LOAD_READ):
             yield from ids

@@ -486,8 +486,9 @@ class Deduplicator:
 
     def doctor(self) -> list[Finding]:
         """Test every connection and the source's mapping."""
-        findings = doctor.examine(self._store, self._parts.status(), self._sources, self._sink)
-        findings += doctor.examine_rules(self._parts.reader())
+        reader, status = self._parts.reader(), self._parts.status()
+        findings = doctor.examine(self._store, reader, status, self._sources, self._sink)
+        findings += doctor.examine_rules(reader)
         findings += doctor.examine_names(self._parts.reader(), self._sources)
         findings += doctor.examine_order_data(self._parts.reader(), self.settings.named_columns)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

@@ -6,10 +6,12 @@ from contextlib import suppress
 from dedup.application.intake.source_names import is_known
 from dedup.application.maintenance.reload import reload_advice
 from dedup.application.ports.diagnostics import Examinable, Finding
+from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Store
 from dedup.application.privacy.stored_data import surplus_in
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
+from dedup.application.scanner.known_parts import require_known_parts
 from dedup.domain.errors import DedupError, NotFound, OutOfDate, Refused
 from dedup.domain.model.sources import UNNAMED
 
@@ -20,8 +22,16 @@ _SAMPLE_ORDERS = 2_000
 
 
 def examine(
-    store: Store, queries: StatusQueries, sources: Mapping[str, object], sink: object
+    store: Store,
+    reader: Reader,
+    queries: StatusQueries,
+    sources: Mapping[str, OrderSource],
+    sink: object,
 ) -> list[Finding]:
+    # A store that cannot be read has a finding of its own.
+    with suppress(DedupError):
+        for name, source in sources.items():
+            require_known_parts(reader, name, source)
     return [
         *_store(store, queries),
         *(

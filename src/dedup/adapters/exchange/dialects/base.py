@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, TypeAlias
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -32,18 +33,25 @@ class Dialect(ABC):
     casting the column instead would put its index out of use.
     """
 
-    def __init__(self, connection: sa.Connection) -> None:
+    def __init__(self, connection: sa.Connection, zone: ZoneInfo) -> None:
         self.connection = connection
+        # The zone of the source's times that carry no offset.
+        self.zone = zone
+        # Set when a table exists, but was replaced too recently to be described.
+        self._missed_a_table = False
 
     # The transaction.
 
     @abstractmethod
     def begin(self, schema: str | None) -> None:
-        """Wait only briefly for locks, and look up the names in a query in this schema."""
+        """Wait only briefly for locks, and look up the names in a query in this schema.
+
+        Also work in the source's zone, so that a query can compare an instant with a local time.
+        """
 
     def saw_one_instant(self) -> bool:
         """Say whether all that was read so far belongs to the transaction's snapshot."""
-        return True
+        return not self._missed_a_table
 
     def fetch(self, query: sa.Executable) -> Fetched:
         return fetch_foreign_rows(self.connection, query)
@@ -55,7 +63,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def columns_of_table(self, table: sa.TableClause) -> list[Declared]:
-        """Describe a table or a view. The list is empty if there is none."""
+        """Describe a table or a view. The list is empty if this user can see none."""
 
     @abstractmethod
     def columns_of_query(self, query: sa.Subquery) -> list[Declared]:

@@ -1,7 +1,10 @@
 """A source on MariaDB."""
 
+import re
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime, timezone
 from decimal import Decimal
+from functools import cached_property
 from itertools import chain
 
 import sqlalchemy as sa
@@ -20,7 +23,15 @@ from dedup.adapters.sql.statements import untyped
 from dedup.adapters.sql.undecodable import Fetched, decoded, examined, undecodable_bytes
 
 # A long IN list would otherwise become a join, which is not pushed down into a query.
-_BEGIN = "SET lock_wait_timeout = 1 /*M!, in_predicate_conversion_threshold = 0 */"
+_NO_JOIN_FOR_IN = "/*M!, in_predicate_conversion_threshold = 0 */"
+# A page may end on a date such as 0000-00-00, and the next one must be able to name it.
+_ANY_DATE = (
+    "concat(replace(replace(replace(@@sql_mode, 'TRADITIONAL', ''), 'NO_ZERO_DATE', ''),"
+    " 'NO_ZERO_IN_DATE', ''), ',ALLOW_INVALID_DATES')"
+)
+_BEGIN = f"SET lock_wait_timeout = 1, time_zone = %s, sql_mode = {_ANY_DATE} {_NO_JOIN_FOR_IN}"
+# No such table, and no privilege. A user without the privilege gets the latter in either case.
+_NO_TABLE_TO_READ = (1146, 1142)
 _THIS_TABLE = "table_schema = coalesce(:schema, database()) AND table_name = :name"
 # Only those that the user may read.
 _COLUMNS = sa.text(
@@ -41,15 +52,27 @@ _KINDS = {
     12: Kind.LOCAL_TIME,
     7: Kind.INSTANT,
 }
-# The zone that `Database` gives the session.
-_UTC = "+00:00"
 # Old schemas write this for "no date".
 _ZERO_DATE = "0000-00-00 00:00:00"
+_HAS_OFFSET = re.compile(r"[+-]\d\d:\d\d$")
 
 
 class MariaDb(Dialect):
+    _explain = "EXPLAIN"
+
+    @cached_property
+    def _session_zone(self) -> timezone:
+        """The source's present offset. Unlike a named zone, it has no repeated hour."""
+        offset = datetime.now(self.zone).utcoffset()
+        return timezone(offset) if offset else UTC
+
+    @cached_property
+    def _offset(self) -> str:
+        """Such as +01:00."""
+        return datetime.now(self._session_zone).isoformat()[-6:]
+
     def begin(self, schema: str | None) -> None:
-        self.connection.exec_driver_sql(_BEGIN)
+        self.connection.exec_driver_sql(_BEGIN, (self._offset,))
         if schema:
             name = self.connection.dialect.identifier_preparer.quote_identifier(schema)
             self.connection.exec_driver_sql(f"USE {name}")
@@ -62,7 +85,10 @@ class MariaDb(Dialect):
         return examined([tuple(decoded(c) if type(c) is bytes else c for c in r) for r in rows])
 
     def columns_of_table(self, table: sa.TableClause) -> list[Declared]:
+        if not self._lock(table):
+            return []
         names = list(map(quoted_column, self._privileges(table)))
+        self._missed_a_table |= not names
         return self._described(sa.select(*names).select_from(table)) if names else []
 
     def columns_of_query(self, query: sa.Subquery) -> list[Declared]:
@@ -70,7 +96,7 @@ class MariaDb(Dialect):
 
     def text(self, column: Column) -> Expression:
         if column.kind in TIMES:
-            offset = _UTC if column.kind is Kind.INSTANT else ""
+            offset = self._offset if column.kind is Kind.INSTANT else ""
             return sa.case((_number(column) > 0, sa.func.concat(column.sql, offset)))
         # Unlike CAST, CONCAT leaves binary values as they are.
         is_exact = column.kind in (Kind.INTEGER, Kind.BOOLEAN, Kind.AMOUNT)
@@ -92,7 +118,10 @@ class MariaDb(Dialect):
         return key.sql.is_not(None) if held is None else key.sql > untyped(held)
 
     def time_value(self, text: str | None) -> Expression:
-        return untyped((text or _ZERO_DATE).removesuffix(_UTC))
+        if text and _HAS_OFFSET.search(text):
+            here = datetime.fromisoformat(text).astimezone(self._session_zone)
+            text = str(here.replace(tzinfo=None))
+        return untyped(text or _ZERO_DATE)
 
     def is_indexed(self, column: Column, read: Sequence[Column]) -> bool:
         some = sa.text("'2000-01-01'" if column.kind in TIMES else "'1'")
@@ -103,7 +132,7 @@ class MariaDb(Dialect):
         )
         return not any(
             step.type in ("ALL", "index") and not step.possible_keys and step.table[0] != "<"
-            for step in self.connection.exec_driver_sql(f"EXPLAIN {query}")
+            for step in self.connection.exec_driver_sql(f"{self._explain} {query}")
         )
 
     def may_write(self, table: sa.TableClause) -> bool:
@@ -114,9 +143,21 @@ class MariaDb(Dialect):
         named = {"schema": table.schema, "name": table.name}
         return not self.connection.scalar(_WITHOUT_TRANSACTIONS, named)
 
+    def _lock(self, table: sa.TableClause) -> bool:
+        """Lock a table against a swap, and say whether there is one that this user may read.
+
+        information_schema cannot say: it also lists nothing for a broken view or during a RENAME.
+        """
+        try:
+            self._described(sa.select(sa.text("1")).select_from(table))
+        except sa.exc.DBAPIError as error:
+            if error.orig and error.orig.args[0] in _NO_TABLE_TO_READ:
+                return False
+            raise
+        return True
+
     def _privileges(self, table: sa.TableClause) -> dict[str, str]:
-        query = _COLUMNS.bindparams(schema=table.schema, name=table.name)
-        return dict(fetch_rows(self.connection, query))
+        return privileges_on(self.connection, table)
 
     def _described(self, select: "sa.Select[*tuple[object, ...]]") -> list[Declared]:
         """This also locks the tables against a swap, before the first read takes the snapshot."""
@@ -125,6 +166,11 @@ class MariaDb(Dialect):
                 Declared(name, _kind(number, width))
                 for name, number, _, width, *_ in empty.cursor.description or ()
             ]
+
+
+def privileges_on(connection: sa.Connection, table: sa.TableClause) -> dict[str, str]:
+    """List the columns of a table that the user has any privilege on, with those privileges."""
+    return dict(fetch_rows(connection, _COLUMNS.bindparams(schema=table.schema, name=table.name)))
 
 
 def _kind(type_number: object, width: int | None) -> Kind:

@@ -22,7 +22,8 @@ from dedup.adapters.sql.statements import array_literal, untyped
 # the tables in another order is never the one to be aborted.
 _BEGIN = sa.text("""
     SELECT set_config('lock_timeout', '500', true), set_config('search_path', concat_ws(', ',
-        quote_ident(CAST(:schema AS text)), nullif(current_setting('search_path'), '')), true)
+        quote_ident(CAST(:schema AS text)), nullif(current_setting('search_path'), '')), true),
+        set_config('timezone', coalesce(CAST(:zone AS text), current_setting('timezone')), true)
 """)
 # A snapshot older than a TRUNCATE or a swap of tables sees no rows in the new table: see "MVCC
 # Caveats" in PostgreSQL's manual. Our locks name every table that was read, behind views and
@@ -83,13 +84,13 @@ _KEY_SHAPES = {
 
 
 class PostgreSql(Dialect):
-    _missed_a_table = False
-
     def begin(self, schema: str | None) -> None:
-        self.connection.execute(_BEGIN, {"schema": schema})
+        # UTC is also what an unset time_zone gives, and then the server's own zone knows better.
+        zone = None if self.zone.key == "UTC" else self.zone.key
+        self.connection.execute(_BEGIN, {"schema": schema, "zone": zone})
 
     def saw_one_instant(self) -> bool:
-        return not (self._missed_a_table or self.connection.scalar(_REPLACED_TABLES))
+        return super().saw_one_instant() and not self.connection.scalar(_REPLACED_TABLES)
 
     def columns_of_table(self, table: sa.TableClause) -> list[Declared]:
         name = quoted_name(self.connection, table)
