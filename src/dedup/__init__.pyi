@@ -1,12 +1,9 @@
 # The public names. `dedup.__all__` is made from this file.
 
-from .adapters.exchange.layout import Genders as Genders
 from .adapters.exchange.layout import ItemsTable as ItemsTable
 from .adapters.exchange.layout import OrdersTable as OrdersTable
 from .adapters.exchange.layout import PersonsTable as PersonsTable
-from .adapters.exchange.layout import Roles as Roles
 from .adapters.exchange.layout import SourceLayout as SourceLayout
-from .adapters.exchange.layout import Statuses as Statuses
 from .adapters.files.options import FileOptions as FileOptions
 from .application.intake.dead_letters import DeadLetter as DeadLetter
 from .application.intake.receipts import Receipt as Receipt
@@ -42,6 +39,9 @@ from .application.queries.listing import ExportRow as ExportRow
 from .application.queries.look_up import Lookup as Lookup
 from .application.queries.orders import PersonOnOrder as PersonOnOrder
 from .application.queries.orders import StoredOrder as StoredOrder
+from .application.queries.quality import CommonValue as CommonValue
+from .application.queries.quality import FieldQuality as FieldQuality
+from .application.queries.quality import MonthQuality as MonthQuality
 from .application.queries.search import SearchHit as SearchHit
 from .application.queries.search import SearchResults as SearchResults
 from .application.queries.search import WordMatch as WordMatch
@@ -56,7 +56,11 @@ from .application.review.log import DecisionEntry as DecisionEntry
 from .application.review.turns import Place as Place
 from .application.review.turns import SuggestionTurn as SuggestionTurn
 from .application.review.turns import Turn as Turn
+from .application.summary import ColumnUse as ColumnUse
 from .application.summary import Summary as Summary
+from .domain.codes import Genders as Genders
+from .domain.codes import Roles as Roles
+from .domain.codes import Statuses as Statuses
 from .domain.comparison.likeness import Level as Level
 from .domain.errors import BadInput as BadInput
 from .domain.errors import DedupError as DedupError

@@ -12,7 +12,8 @@ from tests.stores import in_memory
 STAND_INS = (
     "[deleted], <usunięto>, Deleted User, DANE USUNIĘTE, zanonimizowano, anon_48213, a3f9c2e1d7, "
     "Noworodek, Noworodek 2, Bliźniak B, Drugie bliźnię, Newborn girl, Twin A, False, True, None, "
-    "NULL, NaN, #REF!, {{last_name}}, [object Object], xxxxxxxx, not set"
+    "NULL, NaN, #REF!, {{last_name}}, [object Object], xxxxxxxx, not set, "
+    "(puste), j.w., Os. tow., same as above, Plus One, Podam później, Wpisz imię, Baby of Anna"
 )
 
 
@@ -65,3 +66,18 @@ def test_two_people_on_one_account_are_flagged(dedup, other):
 def test_search_reads_what_a_caller_says(dedup, words):
     book(dedup, **{"RB-1002": ANNA, "RB-1003": JAN})
     assert [found.last_name for found in dedup.search(words)] == ["Lis"]
+
+
+@in_memory
+@pytest.mark.parametrize("account", ["guest", "Gość", "brak konta", "niezalogowany"])
+def test_a_guests_account_joins_nobody(dedup, account):
+    book(dedup, A=evolve(JAN, lde_id=account), B=evolve(ANNA, lde_id=account))
+    assert dedup.status().customers == 2
+
+
+@in_memory
+@pytest.mark.parametrize("born", ["1990-02-03", "1985-01-01"])
+def test_an_account_and_a_first_name_alone_are_flagged(dedup, born):
+    anna = Person("P1", "Anna", "Sobieraj", "K", "1985-02-03", lde_id="L-1234")
+    book(dedup, A=anna, B=evolve(anna, last_name="Wilczek", birth_date=born))
+    assert [customer.needs_review for customer in dedup.customers()] == [True]

@@ -21,7 +21,7 @@ from dedup.application.ports.workbench import OpenWorkbench, Workbench
 from dedup.application.queries.health import job_for
 from dedup.application.retries import describe
 from dedup.application.scanner.reconciliation import SourceReconciliation
-from dedup.application.scanner.scanner import Scanner
+from dedup.application.scanner.scanner import Scanner, SourceMapping
 from dedup.application.scanner.setbacks import Setbacks
 from dedup.application.stages.misreadings import noticing_misreadings
 from dedup.application.summary import Progress, Summary, silently, total_of
@@ -40,7 +40,7 @@ class Pipeline:
         intake: Intake,
         job_log: JobLog,
         sources: Mapping[str, OrderSource],
-        mappings: Mapping[str, str],
+        mappings: Mapping[str, SourceMapping],
         sink: AnalyticsSink | None,
         scan: ScanPolicy,
         retries: RetryPolicy,

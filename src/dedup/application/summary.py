@@ -1,7 +1,7 @@
 """What a piece of work did."""
 
 from collections.abc import Callable, Iterable
-from typing import Self, TypeAlias
+from typing import Final, Self, TypeAlias
 
 import attrs
 
@@ -11,6 +11,22 @@ Progress: TypeAlias = Callable[[str, float], None]
 
 def silently(step: str, done: float) -> None:
     """Ignore progress, for callers who show none."""
+
+
+ORDER_DATA: Final = "order_data"
+LEFT_OUT: Final = "left_out"
+
+
+@attrs.frozen
+class ColumnUse:
+    """What became of one column of a file."""
+
+    file: str
+    header: str
+    # A field's name, `order_data` or `left_out`.
+    use: str
+    # Why it is left out, whole or in part, or what in it could not be read.
+    note: str = ""
 
 
 @attrs.define
@@ -48,11 +64,13 @@ class Summary:
     # Of the skipped people, those whose field is filled in but of no use
     unusable_genders: int = 0
     unusable_birth_dates: int = 0
-    # Why a file or the source identified nobody. Each makes the command fail.
+    # Why a file or the source gave no customer or no order. Each makes the command fail.
     misreadings: tuple[str, ...] = ()
     # People whom the runner erased because their orders were too old
     expired: int = 0
-    # A file's further columns that were left out, whole or in part, as no catalogue data
+    # What became of each column of the files
+    columns: tuple[ColumnUse, ...] = ()
+    # Those of them that were left out, whole or in part, as no catalogue data
     free_text_columns: tuple[str, ...] = ()
 
     def __iadd__(self, other: "Summary") -> Self:

@@ -38,7 +38,7 @@ def put_in_store(world, datatable):
             for number in world.customer_ids
         )
         state = attrs.evolve(uow.state.get(), version=1, last_customer_id=max(world.customer_ids))
-        uow.state.save(attrs.evolve(state, rules=world.matcher.fingerprint))
+        uow.state.save(attrs.evolve(state, rules=world.writer.rulebook.current.fingerprint))
 
     for row in rows:
         customer = world.dedup.customer_for(*key_of(row))

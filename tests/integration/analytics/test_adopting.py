@@ -16,7 +16,7 @@ def test_an_attached_person_follows_their_customer_to_the_new_id(new_dedup, new_
     mirror = Mirror(dedup, from_export=True)
     assert id_of(dedup, A) == annas_id
 
-    dedup.reconcile()
+    dedup.reconcile(adopt=True)
 
     assert sink.read(["X"])["X"].customer_id == id_of(dedup, A) != annas_id
     assert dedup.check() == []

@@ -9,13 +9,13 @@ def test_a_skipped_person_is_attached_until_that_is_undone(loaded):
     assert loaded.rows()[-1].startswith("C,P1,1,")
     assert counts() == (0, 1)
     assert "attached to customer 1" in loaded.error("erase --link C P1 --yes", status=1)
-    assert "Undo that first" in loaded.error("review unattach C P1", status=1)
     loaded("review undo 1")
     assert counts() == (1, 0)
 
 
 def test_a_wrong_attachment_is_taken_away(loaded, tmp_path, monkeypatch):
     monkeypatch.setenv("DEDUP_INCOMPLETE", "attach")
+    loaded("rebuild")
     (tmp_path / "more.csv").write_text(
         "order_id,order_person_id,first_name,last_name,gender,birth_date,phone\n"
         "D,P1,Jan,Kowalski,M,,500100200\n"

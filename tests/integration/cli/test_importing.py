@@ -23,6 +23,7 @@ def test_importing_twice_changes_nothing(shell, new_store_location, monkeypatch)
     before = shell.rows(), shell.rows("export --customers"), shell.json("status")
     summary = shell.json("import orders.csv --analytics analytics.db")
     assert {name for name, count in summary.items() if count} == {
+        "columns",
         "orders",
         "orders_unchanged",
         "already_processed",

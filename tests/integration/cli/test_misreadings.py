@@ -75,7 +75,7 @@ def test_a_good_source_does_not_hide_a_misread_one(shell, run_once, command):
     for database, gender in (("shop.db", "M"), ("old.db", "1")):
         create_exchange(database)
         people = [Person("P1", "Jan", "Nowak", gender, "1985-03-15")]
-        write_orders(database, [Order(f"R{number}", people) for number in range(11)])
+        write_orders(database, [Order(f"{gender}{number}", people) for number in range(11)])
     Path("dedup.toml").write_text('source_db = "shop.db"\n[sources.old]\nurl = "old.db"')
     error = shell(command, status=1).stderr.splitlines()[-1]
     assert error.startswith("Error: Nobody was identified in the source old: 11 of 11")

@@ -64,7 +64,7 @@ def test_a_seat_that_an_old_journal_blocks_is_listed_and_lifted(shop):
 
 
 def test_free_text_is_left_out_and_what_is_stored_of_it_can_be_cleaned(shop):
-    assert "catalogue data: opis." in shop("import orders.csv").stderr
+    assert shop.json("import orders.csv")["free_text_columns"] == ["opis"]
     Path("dedup.toml").write_text('[files]\norder_columns = ["opis", "powrot"]\n')
     Path("more.csv").write_text(ORDERS.replace("Zaliczka od Jana Kowalskiego", "woli parter"))
     shop("import more.csv")

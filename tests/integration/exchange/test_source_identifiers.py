@@ -26,7 +26,7 @@ HELD = {"pesel": "4250664201", "passport": "EA1029384", "crm_id": "C-7"}
 def read(exchange, key, **persons):
     identifiers = Identifiers({"crm_id": Identifier("account")}, key)
     layout = SourceLayout(persons=persons)
-    with closing(SqlSource(exchange, layout, identifiers=identifiers)) as source:
+    with closing(SqlSource(exchange, layout, identifiers=lambda: identifiers)) as source:
         (found,) = source.read(["A"])
     assert "RC77001" not in repr(found)
     return found.people[0].identifiers

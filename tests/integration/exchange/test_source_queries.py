@@ -44,9 +44,9 @@ def test_queries_give_what_tables_give_paged_through_the_indexes(exchange, open_
     with recorded_statements() as statements:
         [found] = source.read(["07", "test:1"])
     assert (found, str(found.total_amount)) == (order("07"), "8999.90")
-    assert [uses_an_index(exchange, *read) for read in selects_from_tables(statements)] == [
-        True
-    ] * 3
+    # The further columns are judged by a sample of the first rows, which has a limit.
+    reads = [read for read in selects_from_tables(statements) if "LIMIT" not in read[0]]
+    assert [uses_an_index(exchange, *read) for read in reads] == [True] * 3
     assert [finding.message for finding in source.examine() if finding.level != "ok"] == []
 
 
@@ -101,11 +101,12 @@ def test_a_row_on_which_a_query_fails_spoils_only_its_own_order(exchange, open_s
 
 @ON_A_SERVER
 def test_a_query_slower_than_the_sources_time_out_is_an_outage(exchange, open_source):
-    write_orders(exchange, [order()])
+    # MySQL's sleep() ends quietly at the time-out, which only the next row notices.
+    write_orders(exchange, [order("A"), order("B")])
     nap = "sleep(30)" if speaks_mysql(exchange) else "pg_sleep(30)"
     slow = OrdersTable(query=f"SELECT o.*, {nap} AS nap FROM orders o")
     with pytest.raises(Unavailable, match="raise the time-out"):
-        open_source(exchange, SourceLayout(orders=slow, timeout_seconds=1)).read(["A"])
+        open_source(exchange, SourceLayout(orders=slow, timeout_seconds=1)).read(["A", "B"])
 
 
 @pytest.fixture
@@ -225,6 +226,8 @@ def test_the_manuals_queries_touch_only_the_rows_that_are_asked_for(shop, settin
         source.read(["1", "2"])
         source.ids_after("1000", 5)
 
+    # The first read also samples the further columns.
+    work()
     assert 10 < rows_touched(shop, work) < 500
 
 

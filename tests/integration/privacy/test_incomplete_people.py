@@ -44,7 +44,7 @@ def test_a_row_that_her_company_attached_stays_attached(shop, new_dedup, new_sto
     restored.privacy.replay(shop.dedup.privacy.journal())
     assert (attached_to(restored), restored.check()) == (id_of(restored, A), [])
 
-    skipping = new_dedup()
+    skipping = new_dedup(incomplete="skip")
     skipping.rebuild()
     assert attached_to(skipping) is None
 

@@ -160,7 +160,7 @@ def test_the_limits_hold_to_the_character(dedup):
 
     dedup.submit(
         [
-            order("name", jan(last_name="x" * LONGEST_NAME)),
+            order("name", jan(last_name="Nowak".ljust(LONGEST_NAME, "a"))),
             order("name+1", jan(last_name="x" * (LONGEST_NAME + 1))),
             order("field", jan(street="x" * LONGEST_FIELD)),
             order("field+1", jan(street="x" * (LONGEST_FIELD + 1))),

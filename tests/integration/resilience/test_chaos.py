@@ -106,7 +106,7 @@ def test_nothing_is_lost_or_doubled(stoppable, install):
     ids, status, journal = customer_ids(dedup), dedup.status(), dedup.privacy.journal()
     assert groups(ids) == groups(clean_import(site, desk.orders, journal))
     assert operator.erased <= {erasure.key for erasure in journal.erasures}
-    assert operator.decided <= {frozenset((made.a, made.b)) for made in journal.decisions}
+    assert operator.decided <= {frozenset(made.ends) for made in journal.decisions}
     assert site.analytics_ids() == ids
     assert site.amounts() == amounts
     mirror.assert_equals_the_store()

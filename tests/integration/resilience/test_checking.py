@@ -45,7 +45,7 @@ def follow_the_advice(site):
     """Do what the first line says, as an operator would. Mending one side may show the other."""
     for _ in range(2):
         if found := site.connect().check():
-            site.cli(re.findall(r"`dedup (\w+)`", found[0].message)[-1])
+            site.cli(*re.findall(r"`dedup ([\w -]+)`", found[0].message)[-1].split())
     site.cli("check")
 
 

@@ -132,7 +132,9 @@ def test_another_stores_analytics_is_refused_until_it_is_adopted(new_database, i
     assert "another store" in ours.run_once(status=1).stderr
     assert owners(theirs) == before
 
-    ours.cli("reconcile")
+    assert "--adopt" in ours.cli("reconcile", status=1).stderr
+    assert owners(theirs) == before
+    ours.cli("reconcile", "--adopt")
     assert set(ours.amounts()) == {"A", "C"}
     assert_no_id_changed_hands(ours, before)
     assert "another store" in theirs.run_once(status=1).stderr

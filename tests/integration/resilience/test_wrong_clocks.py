@@ -17,11 +17,9 @@ def first_name(dedup):
 
 
 def test_an_order_stamped_a_year_ahead_is_still_cancelled_by_the_source(new_dedup, clock):
-    source = MemorySource([order("A", JAN, at=clock())])
-    poll(dedup := new_dedup(source=source))
-    ahead = order("A", PIOTR, at=clock() + YEAR)
-    dedup.take([ahead])
-    dedup.reconcile()
+    dedup = new_dedup(source=(source := MemorySource()))
+    dedup.take([ahead := order("A", PIOTR, at=clock() + YEAR)])
+    poll(dedup)
     assert (first_name(dedup), dedup.check()) == ("Piotr", [])
 
     source.put([order("A", status="cancelled", at=clock())])

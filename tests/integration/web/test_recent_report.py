@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from dedup.entrypoints.web.recent_report import RecentReports
+from dedup.entrypoints.web.recent import Recent
 
 
 class Analytics:
@@ -11,7 +11,7 @@ class Analytics:
     def __init__(self, computing):
         self.now, self.meanwhile = 0, lambda: None
         self._computing, self._numbers = computing, count()
-        self.reports = RecentReports(self._compute, lambda: self.now)
+        self.reports = Recent(self._compute, lambda: self.now)
 
     def _compute(self, by):
         self.now += self._computing

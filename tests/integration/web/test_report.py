@@ -15,7 +15,7 @@ from dedup.adapters.analytics.sink import SqlSink
 from dedup.adapters.memory.sink import MemorySink
 from dedup.application.ports.sink import Delivery
 from dedup.entrypoints.plain_data import plain
-from dedup.entrypoints.web import recent_report
+from dedup.entrypoints.web import recent
 from dedup.entrypoints.web.pages import report as report_page
 from tests.integration.examples import analytics_order
 from tests.integration.web.examples import ANNA, LUKASZ, NO_BIRTH_DATE, text_of
@@ -99,7 +99,7 @@ def test_a_slow_report_shows_its_age_and_can_be_refreshed(dedup, console):
         now[0] += 12
         return dedup.report(by=by)
 
-    console.app.state.reports = recent_report.RecentReports(slowly, lambda: now[0])
+    console.app.state.reports = recent.Recent(slowly, lambda: now[0])
     console.get("/returning?by=destination")
     load(dedup, trip("E", "Łeba", ANNA))
     now[0] += 288

@@ -84,7 +84,8 @@ def test_each_token_opens_only_what_it_is_for(new_client):
     )
     assert viewer < reviewer < admin == routes_of(client)
     assert {path for method, path in viewer if method == "POST"} == {
-        *("/search", "/api/search", "/api/find", "/api/lookup", "/returning/refresh", "/sign-out")
+        *("/search", "/api/search", "/api/find", "/api/lookup", "/returning/refresh", "/sign-out"),
+        "/quality/refresh",
     }
     assert not [path for _, path in viewer if re.search("review|decision|dead|compare", path)]
     assert {path.removeprefix("/api") for _, path in admin - reviewer} == {

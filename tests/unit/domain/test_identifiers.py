@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dedup.application.rulebook import Rules
 from dedup.domain.matching.grouping import group_links
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.decisions import Decision
@@ -75,9 +76,9 @@ def test_a_hash_depends_on_the_key_and_the_name_and_is_not_hashed_again():
 
 
 def test_the_fingerprint_covers_the_kinds_and_not_the_key():
-    plain = matcher_for().fingerprint
-    assert Matcher(identifiers=NUMBERS).fingerprint == plain
-    assert Matcher(identifiers=Identifiers({"visa": Identifier("personal")})).fingerprint != plain
+    plain, visa = Rules({}, None, Matcher).fingerprint, {"visa": {"kind": "personal"}}
+    assert Rules({}, "a key", Matcher).fingerprint == plain
+    assert Rules({"identifiers": visa}, None, Matcher).fingerprint != plain
 
 
 @pytest.mark.parametrize(

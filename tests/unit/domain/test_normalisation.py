@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dedup.application.rulebook import Rules
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity
 from dedup.domain.vocabulary import ExtraWords
 from tests.matchers import matcher_for
@@ -149,4 +151,5 @@ def test_a_company_extends_the_lists_and_that_changes_the_rules():
     own = matcher_for(ExtraWords(placeholder_email_domains=("biuro.example.com",)))
     assert own.normaliser.contacts(person(email="ola@biuro.example.com")) == ()
     assert contacts(email="ola@biuro.example.com") == ("e:ola@biuro.example.com",)
-    assert own.fingerprint != matcher_for().fingerprint
+    extended = {"words.placeholder_email_domains": ["biuro.example.com"]}
+    assert Rules({}, None, Matcher).fingerprint != Rules(extended, None, Matcher).fingerprint

@@ -17,7 +17,7 @@ from tests.unit.files.samples import HEADER, JAN, JAN_LINE, csv_file, raw_file, 
 
 TOP = f"{HEADER},role,phone,postal_code,status,ordered_at,total_amount\n"
 A = "1001,2,Jan,Wójcik,M,1985-03-15,orderer,+48500100200,00-950,sold,2024-05-21T14:30Z,1234.50\n"
-B = "1001,10,Żaneta,Adamska,K,1987-04-03,,600100200,31-100,sold,2024-05-21T14:30Z,1234.50\n"
+B = "1001,10,Żaneta,Adamska,K,1987-04-03,,600100200,00-100,sold,2024-05-21T14:30Z,1234.50\n"
 C = "1002,,,,,,,,,cancelled,,\n"
 CLEAN = TOP + A + B + C
 PEOPLE = [
@@ -33,7 +33,7 @@ PEOPLE = [
         postal_code="00-950",
     ),
     Person(
-        "10", "Żaneta", "Adamska", "K", date(1987, 4, 3), phone="600100200", postal_code="31-100"
+        "10", "Żaneta", "Adamska", "K", date(1987, 4, 3), phone="600100200", postal_code="00-100"
     ),
 ]
 ORDERS = [
@@ -50,7 +50,7 @@ POLISH = """Raport sprzedaży, maj 2024
 Lp.;Nr zamówienia;ID osoby;IMIĘ;Nazwisko;Płeć (K/M);Data urodzenia;Rola;Telefon;Kod pocztowy;\
 Status;Data zamówienia;Kwota
 1;1001;2;Jan;Wójcik;M;15.03.1985;Zamawiający;48500100200;950;Sprzedane;21.05.2024 14:30;1 234,50
-2;1001;10;Żaneta;Adamska;K;03.04.1987;pasażer;600100200;31100;sprzedane;21.05.2024 14:30;1234,5
+2;1001;10;Żaneta;Adamska;K;03.04.1987;pasażer;600100200;100;sprzedane;21.05.2024 14:30;1234,5
 3;1002;;;;;;;;;ANULOWANE;;
 ;Razem;;;;;;;;;;;2 469,00
 """
@@ -61,7 +61,7 @@ JSON_LINES = """\
 
 {"order_id": "1001", "order_person_id": "10", "first_name": "Żaneta", "last_name": "Adamska", \
 "gender": "K", "birth_date": "1987-04-03", "role": null, "phone": 600100200, \
-"postal_code": "31-100", "ordered_at": "2024-05-21T16:30:00+02:00"}
+"postal_code": "00-100", "ordered_at": "2024-05-21T16:30:00+02:00"}
 {"order_id": 1002, "status": "cancelled"}
 """
 SAVED_AS = {
@@ -113,7 +113,7 @@ def test_a_workbook_with_date_and_number_cells_gives_the_same_orders(tmp_path):
         [],
         TOP.split(","),
         [1001, 2, "Jan", "Wójcik", "M", date(1985, 3, 15), "orderer", 48500100200, 950, *order],
-        [1001, 10, "Żaneta", "Adamska", "K", 31870, None, 600100200, 31100, *order, "a note"],
+        [1001, 10, "Żaneta", "Adamska", "K", 31870, None, 600100200, 100, *order, "a note"],
         [1002, *[None] * 8, "cancelled"],
     ]
     path = xlsx_file(tmp_path, Cover=[["Read me"]], Orders=rows)

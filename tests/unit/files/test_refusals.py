@@ -16,7 +16,7 @@ BROKEN = {
     "it is empty": "",
     "none of its first 50 rows is a header": JAN_LINE,
     "header in row 1 has no column gender": GOOD.replace("gender", "g"),
-    "columns 7 and 8 both mean phone": f"{HEADER},Telefon,Komórka",
+    "columns 7 and 8 both mean city": f"{HEADER},Miasto,Miejscowość",
     "rows 2 and 3 have the same order_id and order_person_id": GOOD + JAN_LINE.replace("Jan", "Jo"),
     "row 3 has no order_id": GOOD + JAN_LINE.removeprefix("1001"),
     "row 3 has a person but no order_person_id": GOOD + JAN_LINE.replace("P1", ""),

@@ -163,7 +163,8 @@ def test_an_unreadable_order_keeps_its_time(tmp_path):
         ("phone", "4.85001002E+10", None),
         ("phone", "4,8500100200E+10", "+48500100200"),
         ("phone", "500 100 200; 600 100 200", "500 100 200; 600 100 200"),
-        ("postal_code", '="00950"', "00-950"),
+        ("postal_code", '="00950"', "00950"),
+        ("postal_code", "10115", "10115"),
         ("postal_code", "SW1A 1AA", "SW1A 1AA"),
         ("first_name", '="Ewa"', "Ewa"),
         ("last_name", "#REF!", None),
@@ -177,11 +178,13 @@ def test_a_spreadsheets_damage_is_repaired_or_left_out(read, column, typed, valu
     assert getattr(read(column, typed)[0].people[0], column) == value
 
 
-def test_order_data_is_what_is_neither_personal_nor_varies_within_an_order(tmp_path):
+def test_order_data_is_what_is_neither_personal_nor_varies_within_most_orders(tmp_path):
     trip = {"destination": "Kreta", "PESEL": "85031512345", "seat": "1A"}
-    rows = [trip, {**trip, "order_person_id": "P2", "seat": "1B"}, {**trip, "order_id": "1002"}]
+    other = {**trip, "order_person_id": "P2", "seat": "1B"}
+    rows = [{**row, "order_id": number} for number in "123" for row in (trip, other)]
+    rows.append({**trip, "order_id": "4"})
     orders = read_orders([csv_file(tmp_path, *rows)])
-    assert [order.details for order in orders] == [{"destination": "Kreta"}] * 2
+    assert [order.details for order in orders] == [{"destination": "Kreta"}] * 4
 
 
 def test_chosen_order_columns_are_the_only_ones_kept(tmp_path):

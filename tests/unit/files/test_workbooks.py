@@ -10,6 +10,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from dedup.adapters.files import limits
 from dedup.adapters.files.orders.reader import read_orders
+from dedup.adapters.files.tables.header import Naming
 from dedup.adapters.files.tables.xlsx_rows import Workbook
 from dedup.domain.errors import BadInput
 from tests.unit.files.samples import JAN, xlsx_file
@@ -120,7 +121,9 @@ def test_a_message_counts_the_rows_that_the_file_leaves_out(tmp_path):
 )
 def test_a_cell_in_the_last_column_does_not_make_a_row_that_wide(tmp_path, cell, width):
     with with_cell(tmp_path, "city", cell).open("rb") as file:
-        assert len(list(Workbook(file, 1).rows(None, JAN))[1]) == width
+        assert (
+            len(list(Workbook(file, 1).rows(None, Naming(JAN, {}, (), lambda _: ())))[1]) == width
+        )
 
 
 def test_empty_rows_take_no_memory_and_too_many_are_refused(tmp_path, monkeypatch):

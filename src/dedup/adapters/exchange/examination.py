@@ -6,11 +6,11 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.layout import folded, meanings
 from dedup.adapters.exchange.mapping import Exchange, MappedTable, Snapshot
 from dedup.adapters.exchange.order_data import samples_of
 from dedup.adapters.exchange.reader import OrderReader
 from dedup.application.ports.diagnostics import Finding
+from dedup.domain.codes import folded, meanings
 from dedup.domain.errors import DedupError
 from dedup.domain.model.orders import UnreadableOrder
 
@@ -69,6 +69,7 @@ def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
     if read := [name for name in snapshot.exchange.identifiers.readable if name in table.columns]:
         listed = ", ".join(map(table.describe, read))
         yield Finding("ok", table.setting, f"Identifiers are read from {listed}.")
+    yield from _fields_and_unread(table, name)
     yield from _order_data(snapshot.exchange, table, name)
     # Before the scans, which a missing index may make too slow to finish.
     yield from _missing_indexes(table)
@@ -89,6 +90,19 @@ def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
                 f"The storage engine of {name} has no transactions, so an order may be read in "
                 "the middle of an edit. Convert the table to InnoDB, or write modified_at last.",
             )
+
+
+def _fields_and_unread(table: MappedTable, name: str) -> Iterator[Finding]:
+    read = (
+        field if column.name == field else f"{column.name} as {field}"
+        for field, column in table.columns.items()
+    )
+    yield Finding("ok", table.setting, f"Fields read from {name}: {', '.join(read)}.")
+    if table.unread:
+        why = "as they are no field, or the settings leave them out"
+        yield Finding(
+            "ok", table.setting, f"Not read from {name}, {why}: {', '.join(table.unread)}."
+        )
 
 
 def _order_data(exchange: Exchange, table: MappedTable, name: str) -> Iterator[Finding]:

@@ -5,14 +5,13 @@ be missing while its name is the default one; an empty name says that the source
 `query` stands in place of the table.
 """
 
-from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import attrs
 
-from dedup.domain.normalisation.folding import visible
+from dedup.domain.codes import Genders, Roles, Statuses, require_one_meaning_each
 from dedup.domain.sections import WrongSetting, checked
 
 
@@ -75,47 +74,6 @@ class ItemsTable:
     query: str | None = attrs.field(default=None, validator=_in_place_of_table)
 
 
-def _as_texts(codes: Iterable[str | int]) -> tuple[str, ...]:
-    """Sources often number their statuses, so `sold = [2, 3]` needs no quotes."""
-    if isinstance(codes, str | dict):
-        raise TypeError
-    return tuple(str(code) if isinstance(code, int) else code for code in codes)
-
-
-@attrs.frozen(field_transformer=checked)
-class Statuses:
-    sold: tuple[str, ...] = attrs.field(default=("sold",), converter=_as_texts)
-    cancelled: tuple[str, ...] = attrs.field(default=("cancelled",), converter=_as_texts)
-    in_progress: tuple[str, ...] = attrs.field(default=("in_progress",), converter=_as_texts)
-
-
-@attrs.frozen(field_transformer=checked)
-class Roles:
-    orderer: tuple[str, ...] = attrs.field(default=("orderer",), converter=_as_texts)
-    payer: tuple[str, ...] = attrs.field(default=("payer",), converter=_as_texts)
-    passenger: tuple[str, ...] = attrs.field(default=("passenger",), converter=_as_texts)
-
-
-@attrs.frozen(field_transformer=checked)
-class Genders:
-    male: tuple[str, ...] = attrs.field(default=("M",), converter=_as_texts)
-    female: tuple[str, ...] = attrs.field(default=("K", "F"), converter=_as_texts)
-
-
-def folded(value: object) -> str:
-    """Codes are compared as text, whatever their case and padding: ' Sold ' is 'sold', 2 is '2'."""
-    return visible(str(value)).strip().casefold()
-
-
-def meanings(codes: Statuses | Roles | Genders) -> dict[str, str]:
-    """What each of the source's values stands for: {'k': 'female', ...}."""
-    return {
-        folded(value): meaning
-        for meaning, values in attrs.asdict(codes).items()
-        for value in values
-    }
-
-
 @attrs.frozen(field_transformer=checked)
 class SourceLayout:
     schema: str | None = None
@@ -124,9 +82,11 @@ class SourceLayout:
     orders: OrdersTable = OrdersTable()
     persons: PersonsTable = PersonsTable()
     items: ItemsTable = ItemsTable()
-    statuses: Statuses = Statuses()
-    roles: Roles = Roles()
-    genders: Genders = Genders()
+    statuses: Statuses = attrs.field(default=Statuses())
+    roles: Roles = attrs.field(default=Roles())
+    genders: Genders = attrs.field(default=Genders())
+    # Load it even if its people look wrongly mapped, as with names the wrong way round.
+    trust_mapping: bool = False
     # The longest that one statement may take, or wait for a lock.
     timeout_seconds: float = attrs.field(default=60.0, validator=attrs.validators.ge(1))
 
@@ -138,18 +98,7 @@ class SourceLayout:
                 "time_zone", "is not a time zone. Use a name such as Europe/Warsaw or UTC."
             ) from None
         for key in ("statuses", "roles", "genders"):
-            _require_one_meaning_each(key, getattr(self, key))
-
-
-def _require_one_meaning_each(key: str, codes: Statuses | Roles | Genders) -> None:
-    last = meanings(codes)
-    for meaning, values in attrs.asdict(codes).items():
-        for value in values:
-            if (other := last[folded(value)]) != meaning:
-                raise WrongSetting(
-                    key,
-                    f"lists {value!r} under both {meaning} and {other}. Keep it in one of them.",
-                )
+            require_one_meaning_each(key, getattr(self, key))
 
 
 def mapping_of(layout: SourceLayout) -> str:
@@ -157,6 +106,6 @@ def mapping_of(layout: SourceLayout) -> str:
     own = attrs.asdict(layout, filter=lambda field, value: value != field.default)
     usual = attrs.asdict(SourceLayout(), filter=lambda field, value: value != field.default)
     given = {name: own[name] for name in sorted(own) if own[name] != usual.get(name)}
-    for name in ("url", "timeout_seconds"):
+    for name in ("url", "timeout_seconds", "trust_mapping"):
         given.pop(name, None)
     return sha256(repr(given).encode()).hexdigest()[:16]

@@ -46,6 +46,8 @@ class MappedTable:
     copied: Sequence[Column]
     # The further columns that no setting names, of which only what is recognised is kept.
     filtered: Sequence[Column]
+    # The names of the columns that are none of these.
+    unread: Sequence[str]
 
     @property
     def key(self) -> Column:
@@ -189,7 +191,11 @@ class Snapshot:
             if name := getattr(settings, key, ""):
                 shown = f"{relation.name}.{name}"
                 self._note_part(f"{section}.{key}", shown, is_there=key in columns)
-        return MappedTable(self.dialect, setting, relation, columns, absent, copied, filtered)
+        read = {column.name for column in (*columns.values(), *copied, *filtered)}
+        unread = [column.name for column in present if column.name not in read]
+        return MappedTable(
+            self.dialect, setting, relation, columns, absent, copied, filtered, unread
+        )
 
     def _note_part(self, part: str, name: str, *, is_there: bool) -> None:
         """Remember an optional table or column, or raise `Unavailable` if it has gone."""

@@ -12,11 +12,11 @@ import sqlalchemy as sa
 
 from dedup.adapters.exchange import causes, values
 from dedup.adapters.exchange.columns import Column, Kind
-from dedup.adapters.exchange.layout import folded, meanings
 from dedup.adapters.exchange.mapping import MappedTable, Snapshot
 from dedup.adapters.exchange.order_data import filters_of
 from dedup.adapters.sql.undecodable import Undecodable
 from dedup.application.intake.screening import TOO_DEEP
+from dedup.domain.codes import folded, mapped_gender, meanings
 from dedup.domain.model.orders import (
     PASSENGER,
     SOLD,
@@ -130,11 +130,7 @@ class OrderReader:
         return self._by_order(table, "order_person_id", order_ids, people)
 
     def _gender(self, written: str | None) -> str | None:
-        """Map a gender. One that is not mapped passes as written, since Stage1 may know it."""
-        meaning = meanings(self._layout.genders).get(folded(written or ""))
-        if meaning == "female":
-            return "K" if written == "K" else "F"
-        return "M" if meaning else written
+        return mapped_gender(written, meanings(self._layout.genders))
 
     def _items(self) -> dict[str, list[Item]]:
         table = self._source.items

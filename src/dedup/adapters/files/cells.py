@@ -23,7 +23,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([\xa0\u202f]\d{3})+")
 _POINT_ZERO = re.compile(r"(\d+)[.,]0")
 _EXPONENT = re.compile(r"\d[.,](\d+)[eE]\+(\d\d?)")
 _INTERNATIONAL = re.compile(r"[1-9]\d{10,14}")
-_POSTAL_DIGITS = re.compile(r"(?!0+$)[0-9]{1,5}")
+_SHORT_OF_ZEROS = re.compile(r"(?!0+$)[0-9]{1,3}")
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]+")
 
 
@@ -86,21 +86,20 @@ def identifier(cell: str) -> str | None:
 
 
 def phone(cell: str) -> str | None:
-    """`48500100200` gets its plus back. A rounded number is nobody's, so it is left out."""
-    try:
-        value = identifier(cell)
-    except Unreadable:
-        return None
+    """`48500100200` gets its plus back."""
+    value = _code(cell)
     return f"+{value}" if value and _INTERNATIONAL.fullmatch(value) else value
 
 
 def postal_code(cell: str) -> str | None:
-    """`950` gives `00-950`: a spreadsheet keeps that code as a number, and only shows the rest."""
+    """`950` gives `00-950`, whose zeros a spreadsheet dropped. A longer one may be foreign."""
+    value = _code(cell)
+    return f"00-{value:0>3}" if value and _SHORT_OF_ZEROS.fullmatch(value) else value
+
+
+def _code(cell: str) -> str | None:
+    """Drop the apostrophe that keeps digits text. A rounded number is nobody's, and is left out."""
     try:
-        value = identifier(cell)
+        return identifier(cell.removeprefix("'"))
     except Unreadable:
         return None
-    if value and _POSTAL_DIGITS.fullmatch(value):
-        digits = value.zfill(5)
-        return f"{digits[:2]}-{digits[2:]}"
-    return value

@@ -1,19 +1,26 @@
 """What a file cannot say about itself."""
 
 import io
+from collections.abc import Mapping
 from datetime import UTC, tzinfo
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import attrs
 
+from dedup.domain.codes import Genders, Roles, Statuses, require_one_meaning_each
 from dedup.domain.normalisation.amounts import DECIMAL_MARKS
 from dedup.domain.normalisation.dates import strptime_format
 from dedup.domain.sections import WrongSetting, checked
 
 
+def _lists(columns: Mapping[str, Any]) -> dict[str, Any]:
+    return {field: [it] if isinstance(it, str) else it for field, it in dict(columns).items()}
+
+
 @attrs.frozen(field_transformer=checked)
 class FileOptions:
-    """How to read order files. Each field but the last is also a flag of `dedup import`."""
+    """How to read order files. All but `order_columns` are also flags of `dedup import`."""
 
     # Any of Python's codecs. A byte-order mark is accepted.
     encoding: str = "utf-8"
@@ -27,8 +34,20 @@ class FileOptions:
     time_zone: str = "UTC"
     # The further columns kept as order data. None: amounts, dates and catalogue data.
     order_columns: tuple[str, ...] | None = None
+    # The header of a field's column. Phones and e-mails may have several.
+    columns: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, converter=_lists, hash=False)
+    # The headers of columns that are neither read nor asked about.
+    leave_out: tuple[str, ...] = ()
+    # Codes that are read beside the usual words, and before them.
+    statuses: Statuses = attrs.field(default=Statuses())
+    roles: Roles = attrs.field(default=Roles())
+    genders: Genders = attrs.field(default=Genders())
+    # Take a file even if its people look wrongly mapped, as with names the wrong way round.
+    trust_mapping: bool = False
 
     def __attrs_post_init__(self) -> None:
+        for key in ("statuses", "roles", "genders"):
+            require_one_meaning_each(key, getattr(self, key))
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except (LookupError, ValueError):

@@ -21,7 +21,8 @@ _NEWEST_FIRST = (_columns.number.desc(), *list(_table.primary_key)[1:])
 _traces = tables.traces
 _CONCERNING = sa.union(
     *(
-        sa.select(column.table.c.number).where(among(column))
+        # Asked for the number alone, PostgreSQL may read all of the primary key instead.
+        sa.select(column.table.c.number, column.table.c.get("action", column)).where(among(column))
         for column in (
             _columns.a_order_id,
             _columns.b_order_id,
@@ -55,7 +56,7 @@ class Decisions:
         found = (
             run(self._connection, _CONCERNING, values=values).all() if order_ids or sought else ()
         )
-        return self.numbered([number for (number,) in found])
+        return self.numbered({row[0] for row in found})
 
     def numbered(self, numbers: Collection[int]) -> Docket:
         if not numbers:

@@ -28,6 +28,7 @@ from dedup.domain.model.links import Identity, OrderLink
 ARRIVED: Final = "arrived"
 STORED: Final = "stored"
 EDITED: Final = "edited"
+REREAD: Final = "reread"
 REPLACED: Final = "replaced"
 
 # All the holders of a key meet in one of this many shares.
@@ -85,14 +86,12 @@ class Packing:
         stored: Sequence[tuple[OrderLink, Row]] = (),
     ) -> Lot:
         """Pack changes, and stored links that stay as they are."""
-        row_of, edited = self.packer.link_row, changes.edited
+        row_of = self.packer.link_row
+        how = dict.fromkeys(changes.edited, EDITED) | dict.fromkeys(changes.reread, REREAD)
         entries = [(ARRIVED, link, row_of(link)) for link in changes.arrived]
         entries += [(STORED, link, row) for link, row in stored]
         current = [link for _, link, _ in entries]
-        entries += [
-            (EDITED if link.key in edited else REPLACED, link, row_of(link))
-            for link in changes.replaced
-        ]
+        entries += [(how.get(link.key, REPLACED), link, row_of(link)) for link in changes.replaced]
         entries += [(cause, link, row_of(link)) for link, cause in changes.departed]
         links = [link for _, link, _ in entries]
         packed = PackedLinks(

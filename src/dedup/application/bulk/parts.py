@@ -64,9 +64,10 @@ class PackedPart:
                 part.positions[link.key] = position
             elif kind == lots.STORED:
                 part.links.append(link)
-            elif kind in (lots.EDITED, lots.REPLACED):
+            elif kind in (lots.EDITED, lots.REREAD, lots.REPLACED):
                 part.changes.replaced.append(link)
-                part.changes.edited.update([link.key] if kind == lots.EDITED else ())
+                part.changes.edited.update([link.key] if kind != lots.REPLACED else ())
+                part.changes.reread.update([link.key] if kind == lots.REREAD else ())
             else:
                 part.changes.depart(link, kind)
         return part

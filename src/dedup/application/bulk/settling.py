@@ -59,7 +59,9 @@ def settle_part(
     """Group a part. With `all_keys`, every match key counts as gained, and none as lost."""
     part, matcher, packer = packed.unpack(), packed.packing.matcher, packed.packing.packer
     stored, changes = part.before.docket, part.changes
-    docket = follow_links(stored, changes.arrived, changes.outdated(), part.links, matcher)
+    docket = follow_links(
+        stored, changes.arrived, changes.outdated(), part.links, matcher, changes.reread
+    )
     blocks = Blocks(part.links, matcher.keys)
     keys = dict(blocks.keys)
     gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)

@@ -61,7 +61,8 @@ class Admission:
         uow = self._tx.uow
         ids = [arrival.order.id for arrival in arrivals]
         stored = uow.orders.get_many(list(filter(is_id, ids)))
-        erased = erased_on(uow, [arrival.order for arrival in arrivals], self._tx.matcher)
+        orders = [arrival.order for arrival in arrivals]
+        erased = erased_on(uow, orders, self._tx.matcher, misread=self._origin.afresh)
         versions, sources = [], uow.state.get().sources
         for arrival in arrivals:
             own = in_own_name(arrival.order, arrival.source, sources)
@@ -208,10 +209,12 @@ def screen_to_store(
 
 
 def erased_on(
-    uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher
+    uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher, *, misread: bool = False
 ) -> Mapping[str, ErasedOrder]:
     """Return those of these orders that have erasures."""
-    return erased_orders(uow, [order.id for order in orders if is_id(order.id)], matcher)
+    return erased_orders(
+        uow, [order.id for order in orders if is_id(order.id)], matcher, misread=misread
+    )
 
 
 def report_cleaned(tx: WriteTransaction, order_ids: Sequence[str]) -> None:

@@ -34,7 +34,12 @@ class ErasedOrder(NamedTuple):
 
 
 def erased_orders(
-    uow: UnitOfWork, order_ids: Collection[str], matcher: Matcher, afresh: Catalogue | None = None
+    uow: UnitOfWork,
+    order_ids: Collection[str],
+    matcher: Matcher,
+    afresh: Catalogue | None = None,
+    *,
+    misread: bool = False,
 ) -> dict[str, ErasedOrder]:
     """Load those of the orders that have erasures.
 
@@ -45,7 +50,7 @@ def erased_orders(
     catalogue = afresh or Catalogue(uow)
     return {
         order_id: ErasedOrder(
-            ErasedPeople(order_id, erasures, matcher),
+            ErasedPeople(order_id, erasures, matcher, misread=misread),
             staying_on(order_id, catalogue, judged[order_id].sale if order_id in judged else None),
         )
         for order_id, erasures in on_order.items()

@@ -120,8 +120,10 @@ def _check_analytics(reader: Reader, sink: AnalyticsSink) -> list[Problem]:
         fault = pairing_conflict(pairing, uow.state.get())
         wrong = _without_dead(uow, "outbox", wrong)
         waiting = {message.order_id for message in uow.queues.of_orders("outbox", wrong)}
+    is_anothers = fault and fault.code == "analytics_of_another_store"
+    remedy = "If it is this store's, run `dedup reconcile --adopt`." if is_anothers else _RECONCILE
     return [
-        *_found("analytics_not_paired", ["pairing"] if fault else [], f"{fault} {_RECONCILE}"),
+        *_found("analytics_not_paired", ["pairing"] if fault else [], f"{fault} {remedy}"),
         *_found(
             "analytics_behind",
             waiting,

@@ -43,6 +43,7 @@ def reload_advice(source: str) -> Phrase:
 
 def read_source(scanner: Scanner, writer: Writer, bench: Workbench, progress: Progress) -> Reading:
     """Read all of a source before the writer's lock is taken, which a slow one must not hold."""
+    scanner.require_plausible()
     with writer.reading() as uow:
         origin = Origin(True, uow.state.get().version, source=scanner.name)
     bundles = Bundles(bench.pile())
@@ -77,6 +78,7 @@ class Reload:
                     load.identify(bundles, believed)
                 self._refuse_loss(tx.summary)
                 if new_key:
+                    self._refuse_older_files(tx.summary)
                     self._forget_the_rest(tx, load)
             for _, origin, mapping in self._readings:
                 if mapping:
@@ -97,6 +99,20 @@ class Reload:
                     "Nothing was reloaded, since {orders:,} orders would lose all their people, as "
                     "in a half-restored source. If that is meant, give --allow-loss.",
                     orders=summary.orders_held_back,
+                )
+            )
+
+    def _refuse_older_files(self, summary: Summary) -> None:
+        """A new key is to change no order, as a file would that a later one has overtaken."""
+        has_files = any(not reading.origin.from_source for reading in self._readings)
+        differences = summary.orders_added + summary.orders_cancelled + summary.removed
+        if has_files and differences and not self._allow_loss:
+            raise Refused(
+                phrase(
+                    "new_key_older_files",
+                    "The key was not replaced: what was read would also add or remove orders or "
+                    "people. Give the later files too, in order, and let the runner catch up "
+                    "first. If it is meant, give --allow-loss.",
                 )
             )
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from heapq import nlargest
 from itertools import chain, islice
 from threading import Lock
+from typing import NamedTuple
 
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bundles import Bundles
@@ -19,8 +20,10 @@ from dedup.application.ports.source import Change, OrderSource
 from dedup.application.ports.workbench import OpenWorkbench
 from dedup.application.scanner.known_parts import keep_known_parts, require_known_parts
 from dedup.application.scanner.named_source import under_name
+from dedup.application.scanner.plausibility import implausibility
 from dedup.application.summary import Progress, Summary, silently
 from dedup.application.transaction import Writer
+from dedup.domain.errors import WrongLayout
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order
 
 # A second edit within one tick of the source's clock leaves its time as it was.
@@ -33,12 +36,19 @@ _PEOPLE_AN_ORDER = 3
 _CLOCK_CHANGE = timedelta(hours=2)
 
 
+class SourceMapping(NamedTuple):
+    # Of the settings by which a source's rows are read.
+    digest: str
+    # Otherwise a sample is judged before the mapping is first used.
+    is_trusted: bool
+
+
 class Scanner:
     def __init__(
         self,
         name: str,
         source: OrderSource,
-        mapping: str,
+        mapping: SourceMapping,
         writer: Writer,
         intake: Intake,
         job_log: JobLog,
@@ -46,8 +56,7 @@ class Scanner:
         open_bench: OpenWorkbench,
     ) -> None:
         self.name, self.source, self.policy = name, under_name(name, source), policy
-        # A digest of the settings by which its rows are read.
-        self.mapping = mapping
+        self.mapping, self._trusted = mapping
         self._adapter = source
         # It remembers what it has read, so threads take turns.
         self.in_use = Lock()
@@ -72,9 +81,18 @@ class Scanner:
         """Make the source and its mapping known to the store, which a restore may have undone."""
         with self._writer.reading() as uow:
             known = uow.state.get().source(self.name)
+        if known.cursor is None or known.read_as not in ("", self.mapping):
+            self.require_plausible()
         if known.read_as != self.mapping:
             self._register_mapping()
         keep_known_parts(self._writer, self.name, self._adapter)
+
+    def require_plausible(self) -> None:
+        """Raise `WrongLayout` if the mapping is plainly wrong."""
+        if self._trusted:
+            return
+        if complaint := implausibility(self.name, self._adapter, self._writer.matcher):
+            raise WrongLayout(complaint)
 
     def _register_mapping(self) -> None:
         self.refuse_second_copy()

@@ -81,7 +81,7 @@ def record_ids_given(tx: WriteTransaction, last_id: int, capped_blocks: int) -> 
 def _regroup_near(tx: WriteTransaction, near: Neighbourhood, changes: LinkChanges) -> Settlement:
     uow, stored = tx.uow, near.docket
     near.docket = follow_links(
-        stored, changes.arrived, changes.outdated(), near.links.values(), tx.matcher
+        stored, changes.arrived, changes.outdated(), near.links.values(), tx.matcher, changes.reread
     )
     uow.decisions.save(near.docket, stored)
     grouping = _as_before(tx, near.group, near.customers) if changes.keep_groups else near.group()

@@ -26,18 +26,23 @@ def follow_links(
     outdated: Collection[OrderLink],
     links: Iterable[OrderLink],
     matcher: Matcher,
+    reread: Set[LinkKey] = frozenset(),
 ) -> Docket:
-    """Return the docket once some links have come and gone. `links` are those around them now."""
+    """Return the docket once some links have come and gone. `links` are those around them now.
+
+    The seats that were `reread` hold the same people as before, however differently they read.
+    """
     if not docket.traces:
         return docket
     tracer, arrivals, left = Tracer(matcher), _Index(arrived), _Index(outdated)
     around, active = _Index(links), {d.number for d in docket.decisions if not d.has_ended}
-    traces = list[Trace]()
+    traces, joining = list[Trace](), {made.number for made in docket.decisions if made.same}
     for number, own in _by_number(docket.traces).items():
         people = _People(own, tracer, {link.key for link in left.on_orders_of(own)}, skipped=False)
+        people.read_anew([link for link in arrivals.on_orders_of(own) if link.key in reread])
         people.recognise_on_their_orders(arrivals.on_orders_of(own), left.on_orders_of(own))
         if number in active:
-            people.recognise_elsewhere(arrivals, around, left)
+            people.recognise_elsewhere(arrivals, around, left, joins=number in joining)
         traces += people.traces()
     return with_traces(docket, traces)
 
@@ -121,12 +126,22 @@ class _People:
         self._traces = {trace.serial: trace for trace in traces}
         self._was_theirs = {trace.key for trace in traces if trace.present}
         self._learned: list[Trace] = []
-        for trace in traces:
-            if trace.key in vacated and trace.skipped == skipped:
-                self._traces[trace.serial] = attrs.evolve(trace, present=False)
+        self._joins, self._twins = False, set[str]()
+        self._vacated = [
+            t for t in traces if t.present and t.key in vacated and t.skipped == skipped
+        ]
+        for trace in self._vacated:
+            self._traces[trace.serial] = attrs.evolve(trace, present=False)
 
     def traces(self) -> Iterable[Trace]:
         return self._traces.values()
+
+    def read_anew(self, links: Iterable[OrderLink]) -> None:
+        """Replace the traces that were made from a misreading of these links."""
+        misread = {trace.key: trace for trace in self._vacated}
+        for link in links:
+            if old := misread.get(link.key):
+                self._learn(link, attrs.evolve(old, hashes=old.hashes[:1]), in_its_place=True)
 
     def recognise_on_their_orders(
         self, arrived: Collection[Record], outdated: Iterable[OrderLink]
@@ -168,9 +183,16 @@ class _People:
                 if trace.serial >= 0:
                     self._learn(record, trace, in_its_place=claim.fit is Fit.EXACTLY)
 
-    def recognise_elsewhere(self, arrivals: _Index, around: _Index, outdated: _Index) -> None:
-        """Take the links on other orders that have a person's key fields, in any of their forms."""
-        candidates = arrivals.sought_like(self.traces())
+    def recognise_elsewhere(
+        self, arrivals: _Index, around: _Index, outdated: _Index, *, joins: bool
+    ) -> None:
+        """Take the links on other orders that have a person's key fields, in any of their forms.
+
+        A decision that `joins` people takes a new form only for want of a record in a known one.
+        """
+        self._joins, self._twins = joins, self._twins_among(around.sought_like(self.traces()))
+        # A link that was passed over may be all that is left of someone.
+        candidates = [*arrivals.sought_like(self.traces()), *around.sought_like(self._vacated)]
         while candidates or self._learned:
             learned, self._learned = self._learned, []
             self._take([*candidates, *around.sought_like(learned)], present=True)
@@ -181,6 +203,15 @@ class _People:
             fresh = [t for t in self._traces.values() if t.key.order_id not in on_orders]
             self.recognise_on_their_orders(arrivals.on_orders_of(fresh), ())
             candidates = []
+
+    def _twins_among(self, links: Iterable[OrderLink]) -> set[str]:
+        """Return the unknown spellings that have travelled beside a known one."""
+        known = {trace.hashes[0] for trace in self.traces() if trace.hashes}
+        aboard = defaultdict(set)
+        for link in links:
+            if person_of(link).role == PASSENGER:
+                aboard[link.key.order_id].add(self._tracer.exact(link))
+        return set().union(*(own - known for own in aboard.values() if own & known))
 
     def _take(self, links: Collection[OrderLink], *, present: bool) -> None:
         seats, like = (
@@ -207,9 +238,18 @@ class _People:
         }
         fit = max((claim.fit for claim in claims.values()), default=None)
         best = [trace for trace, claim in claims.items() if claim.fit is fit]
+        there = {trace.named for trace in self.traces() if trace.present} if best else ()
+        if fit is not Fit.EXACTLY:
+            if self._tracer.exact(link) in self._twins:
+                return None
+            best = [trace for trace in best if not (self._joins and trace.named in there)]
         on_a_default_date = link.snapshot.identity.birth_date.endswith(NEW_YEARS_DAY)
         if len({trace.person for trace in best}) > 1 or on_a_default_date:
-            best = [trace for trace in best if claims[trace].support or not link.snapshot.contacts]
+            supported = [trace for trace in best if claims[trace].support]
+            # Taken for the one who has gone, a namesake is at worst kept apart wrongly.
+            gone = [t for t in best if t.named not in there and t.person != SOMEONE_ELSE]
+            unsure = [] if link.snapshot.contacts else best
+            best = supported or (not self._joins and gone) or unsure
         people = {trace.person for trace in best}
         if len(people) != 1 or SOMEONE_ELSE in people:
             return None

@@ -41,7 +41,11 @@ def edit_between(old: Snapshot, new: Snapshot, comparer: Comparer) -> Edit:
 def is_misreading(old: Snapshot, new: Snapshot, comparer: Comparer) -> bool:
     """Say whether a seat holds one person in both readings. A wrong format may spoil any date."""
     same_names = sorted(old.identity[:2]) == sorted(new.identity[:2])
-    return same_names or edit_between(old, new, comparer) is not Edit.ANOTHER_PERSON
+    # A wrong column may give any first name.
+    same_otherwise = old.identity[1:] == new.identity[1:]
+    return (
+        same_names or same_otherwise or edit_between(old, new, comparer) is not Edit.ANOTHER_PERSON
+    )
 
 
 @attrs.define
@@ -54,6 +58,8 @@ class LinkChanges:
     replaced: list[OrderLink] = attrs.field(factory=list)
     # Those of the changed ones whose own data was edited.
     edited: set[LinkKey] = attrs.field(factory=set)
+    # Those of the edited ones that had only been misread.
+    reread: set[LinkKey] = attrs.field(factory=set)
     departed: list[Departure] = attrs.field(factory=list)
     # Unchanged links to regroup, after a decision.
     revisit: set[LinkKey] = attrs.field(factory=set)
@@ -101,6 +107,7 @@ class LinkChanges:
             self._replace(old, new)
         if snapshot.identity != old.snapshot.identity:
             self.edited.add(old.key)
+            self.reread.add(old.key)
         same = snapshot.person == old.snapshot.person and not old.past_contacts
         return Edit.UNCHANGED if same else Edit.CHANGED
 

@@ -153,7 +153,8 @@ def _likeness(a: OrderLink, b: OrderLink) -> tuple[int, bool]:
 def _support(record: Record) -> set[str]:
     if not isinstance(record, OrderLink):
         return set()
-    return {*contact_keys(record.snapshot.contacts), *record.snapshot.identifier_keys}
+    account = [f"account:{record.snapshot.lde_id}"] if record.snapshot.lde_id else []
+    return {*contact_keys(record.snapshot.contacts), *record.snapshot.identifier_keys, *account}
 
 
 def _exclusives(record: Record) -> list[str]:

@@ -321,8 +321,11 @@ def _judge_by_identifiers(fields: Comparison, known: MatchContext) -> Rule | Non
         return IDENTIFIER_ALONE if relatives or first is Level.DIFFERENT else SAME_IDENTIFIER
     if known.same_lde_id:
         # Relatives lend each other their accounts.
-        differing = [first, last, born].count(Level.DIFFERENT)
-        return LDE_ID_ALONE if relatives or differing > 1 else SAME_LDE_ID
+        levels = [first, last, born]
+        strangers = levels.count(Level.DIFFERENT) > 1 or (
+            Level.DIFFERENT in (last, born) and Level.SAME not in (last, born)
+        )
+        return LDE_ID_ALONE if relatives or strangers else SAME_LDE_ID
     if two_people or not known.same_personal:
         return None
     if not fields.maybe_other_person:

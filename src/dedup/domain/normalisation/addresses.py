@@ -45,4 +45,7 @@ class Addresses:
 
     def _read_place(self, text: str) -> str:
         place = squeeze(text)
-        return "" if place in self._placeholders else place
+        if place in self._placeholders:
+            return ""
+        # A spreadsheet keeps 01-234 as 1234.
+        return place.zfill(5) if place.isdigit() else place

@@ -16,6 +16,10 @@ _CURRENCIES = {
     **dict.fromkeys(("ZŁ", "ZL", "ZŁOTYCH", "ZLOTYCH"), "PLN"),
     **{"€": "EUR", "EURO": "EUR", "£": "GBP", "$": "USD"},
 }
+_USUAL_CURRENCIES = frozenset(
+    {"PLN", "EUR", "USD", "GBP", "CHF", "CZK", "HUF", "SEK", "NOK", "DKK", "RON", "BGN", "UAH"}
+    | {"CAD", "AUD", "NZD", "JPY", "CNY", "AED", "EGP", "THB", "ILS", "MXN", "BRL", "INR", "ZAR"}
+)
 _CLEAN = re.compile(r"-?[0-9]{1,15}\.[0-9]{2}")
 _UNIT = r"[A-Z]{3}|(?i:z[łl]\.?|złotych|pln|euro?|usd)|[€$£]"
 _WITH_UNIT = re.compile(rf"(?:({_UNIT}) ?)?([-+.,\d].*?)(?: ?({_UNIT}))?")
@@ -52,6 +56,11 @@ def currency_code(word: str) -> str:
     """`zł` gives `PLN`, and `chf` gives `CHF`."""
     code = word.upper().rstrip(".")
     return _CURRENCIES.get(code, code)
+
+
+def is_usual_currency(word: str) -> bool:
+    """Say whether a word can hardly be anything else, as `EUR` can't and `ALL` can."""
+    return currency_code(word) in _USUAL_CURRENCIES
 
 
 class Amounts:

@@ -29,3 +29,6 @@ class Emails:
             for mailbox, domain in _ADDRESS.findall(text.lower())
             if mailbox not in self._mailboxes and domain not in self._domains
         ]
+
+    def is_placeholder(self, text: str) -> bool:
+        return bool(_ADDRESS.search(text.lower())) and not self.read(text)

@@ -81,7 +81,9 @@ class Names:
         return "" if name in placeholders or "".join(words) in placeholders else name
 
     def _say_nothing(self, words: list[str], placeholders: set[str]) -> bool:
-        """Recognise 'Bliźniak B', 'Deleted User' and 'user123': placeholders, and no name."""
+        """Recognise 'Bliźniak B', 'Deleted User', 'user123' and 'Baby of Anna' as no name."""
+        if words[1:2] == ["of"] and words[0] in self._first_placeholders:
+            return True
         bare = [word.strip(digits) for word in words]
         rest = [
             w for w in bare if not (w in placeholders or w in self._erased or _FILLER.fullmatch(w))

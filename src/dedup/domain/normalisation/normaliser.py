@@ -85,6 +85,14 @@ class Normaliser:
         absent = not plain.strip("0") or plain in self._no_values or text == "-1"
         return None if absent or self._names.stands_in(text) else text.upper()
 
+    def is_placeholder(self, text: str) -> bool:
+        """Say whether a text of no use was typed to get past a form, and is not just mistyped."""
+        return (
+            self.account(text) is None
+            or self._emails.is_placeholder(text)
+            or self._phones.is_placeholder(text)
+        )
+
     def _read_birth_date(self, value: date | str | None) -> str:
         born = birth_date_or_text(value)
         text = born.isoformat() if isinstance(born, date) else ""

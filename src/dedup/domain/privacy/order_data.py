@@ -113,6 +113,7 @@ class ColumnSample:
     def __init__(self, name: str, *, on_item: bool = False) -> None:
         self.subject = subject_of(name, on_item=on_item)
         self._orders_with: dict[str, set[str]] = {}
+        self._has_figures = False
 
     def add(self, cells: Iterable[tuple[str, object]]) -> None:
         """Take pairs of an order's id and its value."""
@@ -121,7 +122,11 @@ class ColumnSample:
             if not isinstance(text, str):
                 continue
             if (orders := seen.get(text)) is None:
-                if len(seen) < _MOST_SAMPLED and not is_amount_or_date(text):
+                if len(seen) >= _MOST_SAMPLED:
+                    continue
+                if is_amount_or_date(text):
+                    self._has_figures = True
+                else:
                     seen[text] = {order_id}
             elif len(orders) < SEVERAL_ORDERS:
                 orders.add(order_id)
@@ -137,6 +142,9 @@ class ColumnSample:
         )
         repeats = is_sold or 2 * len(common) > len(self._orders_with)
         return ColumnFilter(self.subject, common if repeats else frozenset())
+
+    def keeps_anything(self) -> bool:
+        return self._has_figures or any(map(self.filter(), self._orders_with))
 
     def loses_anything(self) -> bool:
         """Say whether the filter keeps the column out, or any of the sampled texts."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Person
-from dedup.domain.privacy.clues import contact_clues
+from dedup.domain.privacy.clues import Knows, contact_clues
 from dedup.domain.privacy.contacts import key_of, without_contacts
 from dedup.domain.privacy.erasures import Erasure, Hasher
 from dedup.domain.privacy.lineup import Found, Lineup, Row, seat_mark
@@ -20,7 +20,16 @@ def contact_mark(contact: str) -> str:
 class ErasedPeople:
     """The erasures of one order."""
 
-    def __init__(self, order_id: str, erasures: Collection[Erasure], matcher: Matcher) -> None:
+    def __init__(
+        self,
+        order_id: str,
+        erasures: Collection[Erasure],
+        matcher: Matcher,
+        *,
+        misread: bool = False,
+    ) -> None:
+        """If the order may have been `misread`, two key fields in their seat are enough."""
+        self._misread = misread
         self._order_id, self._matcher, self._marks = order_id, matcher, Marks(matcher)
         # Whether any of them is known to have been on it.
         self.had_seats = any(done.had_seat and done.key.order_id == order_id for done in erasures)
@@ -98,17 +107,23 @@ class ErasedPeople:
             # The source may have blanked their row, or changed one key field beyond recognition.
             elif (is_theirs and not row.reading.exact) or (
                 rows_found[number] < seats_had[erasure.subject]
-                # A wrong time zone moves a birth date by a day.
-                and any(map(has, [*contact_clues(row.person), *row.reading.a_day_off()]))
                 and not lineup.fits_a_spared(row)
-                and self._marks.differs_in_one_field(
-                    row.reading, has, any_date=row.reading.born > str(erasure.at.year + 2)
-                )
+                and self._is_corrected(row, has, erasure, is_theirs)
             ):
                 seats.add(row.person.id)
             else:
                 missing += not rows_found[number]
         return seats, missing if is_theirs else 0
+
+    def _is_corrected(self, row: Row, has: Knows, erasure: Erasure, is_theirs: bool) -> bool:
+        if self._misread and is_theirs:
+            return any(map(has, row.pairs()))
+        # A wrong time zone moves a birth date by a day.
+        return any(
+            map(has, [*contact_clues(row.person), *row.reading.a_day_off()])
+        ) and self._marks.differs_in_one_field(
+            row.reading, has, any_date=row.reading.born > str(erasure.at.year + 2)
+        )
 
 
 def blanked(person: Person) -> Person:

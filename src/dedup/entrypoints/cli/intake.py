@@ -53,12 +53,6 @@ def import_files(
     if summary.identifiers_ignored:
         line = _ignored(summary.identifiers_ignored, dedup.settings.identifier_key is not None)
         click.echo(line, err=as_json)
-    if summary.free_text_columns:
-        say(
-            "Left out, whole or in part, as no amounts, dates or catalogue data: "
-            f"{', '.join(summary.free_text_columns)}. To keep one, list it in files.order_columns.",
-            err=True,
-        )
     if not as_json:
         say("A dry run: nothing was stored." if dry_run else _totals(dedup.status()))
     fail_if_misread(summary, stored=not dry_run)

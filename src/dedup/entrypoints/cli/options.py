@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,6 +10,7 @@ import attrs
 import click
 
 if TYPE_CHECKING:
+    from dedup.adapters.files.options import FileOptions
     from dedup.entrypoints.library.deduplicator import Deduplicator
     from dedup.entrypoints.settings.settings import Settings
 
@@ -20,7 +21,7 @@ _MOST_WORKERS = 4
 
 
 def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
-    if value is not None:
+    if value not in (None, ()):
         context.meta[f"dedup.{option.name}"] = value
 
 
@@ -63,6 +64,16 @@ def operator_option(command: T) -> T:
 
 
 def file_options(command: T) -> T:
+    trust = "Take it even if its columns look wrongly named."
+    command = _flag("--trust-mapping", is_flag=True, default=None, help=trust)(command)
+    for flag, name, metavar, text in (
+        ("--gender", "genders", "GENDER=CODE", "Such as female=2. Repeats."),
+        ("--role", "roles", "ROLE=CODE", "Such as orderer=main. Repeats."),
+        ("--status", "statuses", "STATUS=CODE", "Such as cancelled=X. Repeats."),
+        ("--leave-out", "leave_out", "HEADER", "Don't read that column. Repeats."),
+        ("--column", "columns", "FIELD=HEADER", "Read that column as that field. Repeats."),
+    ):
+        command = _flag(flag, name, multiple=True, metavar=metavar, help=text)(command)
     for name, metavar, text in (
         ("--time-zone", "ZONE", "Of times that name none.  [default: UTC]"),
         ("--sheet", "NAME", "The workbook's sheet."),
@@ -85,7 +96,33 @@ def settings() -> "Settings":
     for name, value in flags.items():
         if not value.strip():
             raise click.UsageError(f"--{name.removesuffix('_db')} is empty. Name a database.")
-    return attrs.evolve(loaded, files=attrs.evolve(loaded.files, **of_files), **flags)
+    return attrs.evolve(loaded, files=_with_flags(loaded.files, of_files), **flags)
+
+
+def _with_flags(files: "FileOptions", flags: dict[str, Any]) -> "FileOptions":
+    """The flags that repeat add to the settings."""
+    flags["leave_out"] = (*files.leave_out, *flags.get("leave_out", ()))
+    flags["columns"] = {**files.columns, **_pairs("--column", flags.get("columns", ()))}
+    for name, flag in (("statuses", "--status"), ("roles", "--role"), ("genders", "--gender")):
+        given, codes = _pairs(flag, flags.get(name, ())), attrs.asdict(getattr(files, name))
+        if given.keys() - codes.keys():
+            raise click.UsageError(f"Before the = of {flag}, write one of: {', '.join(codes)}.")
+        moved = {code.casefold() for some in given.values() for code in some}
+        flags[name] = {
+            meaning: [*(it for it in old if it.casefold() not in moved), *given.get(meaning, ())]
+            for meaning, old in codes.items()
+        }
+    return attrs.evolve(files, **flags)
+
+
+def _pairs(flag: str, values: Iterable[str]) -> dict[str, list[str]]:
+    pairs: dict[str, list[str]] = {}
+    for value in values:
+        name, _, written = value.partition("=")
+        if not (name.strip() and written.strip()):
+            raise click.UsageError(f"{flag} needs a name, = and what the file writes. See --help.")
+        pairs.setdefault(name.strip().lower(), []).append(written.strip())
+    return pairs
 
 
 def connect(chosen: "Settings | None" = None, *, create: bool = False) -> "Deduplicator":

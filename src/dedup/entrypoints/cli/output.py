@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import groupby
+from operator import attrgetter
 
 import attrs
 import click
 
-from dedup.application.summary import Progress, Summary
+from dedup.application.summary import LEFT_OUT, ORDER_DATA, Progress, Summary
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SUMMARY = {
@@ -39,6 +41,7 @@ _SUMMARY = {
     "repaired": "orders repaired in analytics",
     "delivered": "orders sent to analytics",
 }
+_USES = {ORDER_DATA: "order data", LEFT_OUT: "left out"}
 
 
 def say(text: object = "", *, err: bool = False) -> None:
@@ -72,15 +75,20 @@ def print_summary(summary: Summary, as_json: bool = False) -> None:
     if as_json:
         print_json(summary)
         return
+    for file, columns in groupby(summary.columns, attrgetter("file")):
+        rows = [(it.header, _USES.get(it.use, it.use), it.note) for it in columns]
+        print_table(rows, (f"column of {file}", "read as", ""))
+        say()
     for name, label in _SUMMARY.items():
         if (count := getattr(summary, name)) or name == "orders":
             say(f"{count:>10,}  {label}")
 
 
 def fail_if_misread(summary: Summary, stored: bool) -> None:
-    """Say why a file or a source identified nobody, and exit with status 1."""
+    """Say why a file or a source was of no use, and exit with status 1."""
+    unmatched = stored and summary.skipped
     for cause in summary.misreadings:
-        complain(f"{cause} The orders are stored, without customers." if stored else cause)
+        complain(f"{cause} The orders are stored, without customers." if unmatched else cause)
     if summary.misreadings:
         click.get_current_context().exit(1)
 

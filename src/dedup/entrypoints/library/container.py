@@ -14,7 +14,7 @@ from dedup.application.job_log import JobLog
 from dedup.application.pipeline import Pipeline
 from dedup.application.ports.health import ANALYTICS, job_of
 from dedup.application.ports.sink import AnalyticsSink
-from dedup.application.ports.source import OrderSource
+from dedup.application.ports.source import HasOptionalParts, OrderSource
 from dedup.application.ports.store import Store
 from dedup.application.privacy.daily_expiry import DailyExpiry
 from dedup.application.privacy.privacy import Privacy
@@ -25,6 +25,7 @@ from dedup.application.reader import Reader
 from dedup.application.review.decisions import Review
 from dedup.application.review.turns import Turns
 from dedup.application.rulebook import Rulebook
+from dedup.application.scanner.scanner import SourceMapping
 from dedup.application.transaction import Writer
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.sources import UNNAMED
@@ -61,7 +62,8 @@ class Container:
         self.reader = once(Reader, store, rulebook, clock)
         self.writer = once(Writer, store, rulebook, clock)
         layouts = {UNNAMED: settings.source, **settings.sources}
-        mappings = {name: mapping_of(layouts.get(name) or SourceLayout()) for name in sources}
+        self.mappings = {name: _mapping(sources[name], layouts.get(name)) for name in sources}
+        digests = {name: mapping.digest for name, mapping in self.mappings.items()}
         # A mapping says what is due even where its database is not given.
         written = {name: mapping_of(own) for name, own in layouts.items() if own != SourceLayout()}
         self.bench = Factory(Bench, settings.workers)
@@ -74,14 +76,14 @@ class Container:
             self.intake,
             self.job_log,
             sources,
-            mappings,
+            self.mappings,
             sink,
             settings.scan,
             settings.retries,
             self.bench.provider,
         )
         jobs = [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
-        self.status = once(StatusQueries, self.reader, jobs, written | mappings)
+        self.status = once(StatusQueries, self.reader, jobs, written | digests)
         self.daily_expiry = Factory(
             DailyExpiry, self.writer, settings.retention, self.status, self.job_log
         )
@@ -97,3 +99,10 @@ class Container:
             PrivacyDesk, writer, Factory(Privacy, writer), settings.named_columns
         )
         self.dead_letter_desk = once(DeadLetterDesk, Factory(DeadLetters, writer))
+
+
+def _mapping(source: OrderSource, layout: SourceLayout | None) -> SourceMapping:
+    layout = layout or SourceLayout()
+    # A company's own adapter has no columns to get wrong.
+    is_trusted = layout.trust_mapping or not isinstance(source, HasOptionalParts)
+    return SourceMapping(mapping_of(layout), is_trusted)

@@ -33,6 +33,7 @@ from dedup.application.queries.explaining import why
 from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
 from dedup.application.queries.orders import StoredOrder, stored_orders
+from dedup.application.queries.quality import FieldQuality, profile
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
 from dedup.application.report.report import returning_report
@@ -277,6 +278,10 @@ class Deduplicator:
     def customers(self) -> Iterator[Customer]:
         return self._parts.listing().customers()
 
+    def profile(self) -> list[FieldQuality]:
+        """Say how much of each field is filled and usable, by source and by month."""
+        return profile(self._parts.reader())
+
     def contacts(self, customer_id: int) -> Contacts:
         """Return a customer's best e-mail and phone, and which of the rest are not their own."""
         return contacts_of(self._parts.reader(), customer_id)
@@ -489,6 +494,9 @@ class Deduplicator:
         reader, status = self._parts.reader(), self._parts.status()
         findings = doctor.examine(self._store, reader, status, self._sources, self._sink)
         findings += doctor.examine_rules(reader)
+        for name, mapping in self._parts.mappings.items():
+            if not mapping.is_trusted:
+                findings += doctor.examine_mapping(name, self._sources[name], reader)
         findings += doctor.examine_names(self._parts.reader(), self._sources)
         findings += doctor.examine_order_data(self._parts.reader(), self.settings.named_columns)
         return [*findings, doctor.examine_key(self._parts.reader(), self.settings.identifier_key)]

@@ -12,6 +12,7 @@ from dedup.application.privacy.stored_data import surplus_in
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
 from dedup.application.scanner.known_parts import require_known_parts
+from dedup.application.scanner.plausibility import implausibility
 from dedup.domain.errors import DedupError, NotFound, OutOfDate, Refused
 from dedup.domain.model.sources import UNNAMED
 
@@ -59,6 +60,15 @@ def _store(store: Store, queries: StatusQueries) -> list[Finding]:
     return findings + [
         Finding("warning", _section(name), reload_advice(name)) for name in status.reload_due
     ]
+
+
+def examine_mapping(name: str, source: OrderSource, reader: Reader) -> list[Finding]:
+    """Judge a sample of a source's people."""
+    # A source that cannot be read has a finding of its own.
+    with suppress(DedupError):
+        if complaint := implausibility(name, source, reader.matcher):
+            return [Finding("error", _section(name), complaint)]
+    return []
 
 
 def examine_rules(reader: Reader) -> list[Finding]:

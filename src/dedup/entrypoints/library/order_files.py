@@ -1,4 +1,4 @@
-"""Reads the files of one import, and notices any in which nobody can be identified."""
+"""Reads the files of one import, and notices any that is misread."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,7 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from dedup.adapters.files.orders.order_details import FREE_TEXT
 from dedup.adapters.files.orders.reader import read_file
 from dedup.application.intake.bundles import Bundle, Bundles
 from dedup.application.intake.screening import screen
@@ -13,7 +14,9 @@ from dedup.application.intake.source_names import qualified
 from dedup.application.ports.workbench import Workbench
 from dedup.application.reader import Reader
 from dedup.application.stages.misreadings import misreadings_in_file
-from dedup.application.summary import Progress, Summary
+from dedup.application.summary import ColumnUse, Progress, Summary
+from dedup.domain.errors import BadInput
+from dedup.domain.matching.misfits import misfits
 from dedup.domain.model.orders import IncomingOrder, Order
 from dedup.domain.model.sources import is_source_name, source_named
 from dedup.entrypoints.settings.settings import Settings
@@ -32,7 +35,7 @@ def read_files(
     def advance(files_done: int, fraction: float) -> None:
         progress("Reading", (files_done + fraction) / len(paths))
 
-    bundles, summary, left_out = Bundles(bench.pile()), Summary(), set[str]()
+    bundles, summary, columns = Bundles(bench.pile()), Summary(), list[ColumnUse]()
     matcher, today, pack = reader.matcher, reader.clock().date(), partial(_bundled, source)
     for done, path in enumerate(paths):
         first = len(bundles)
@@ -44,14 +47,30 @@ def read_files(
             pack,
             partial(advance, done),
             also=settings.retention.columns,
-            left_out=left_out.update,
+            report=columns.extend,
         ):
             bundles.add(bundle)
+        if not settings.files.trust_mapping and (found := misfits(bundles.orders(first), matcher)):
+            raise BadInput(
+                f"{path}: its columns look wrongly named: {' '.join(found)} Correct them with "
+                "--column or --gender. If the data really is so, give --trust-mapping."
+            )
         screened = (screen(order, matcher.identifiers).order for order in bundles.orders(first))
         readable = (order for order in screened if isinstance(order, Order))
         summary.misreadings += misreadings_in_file(str(path), readable, matcher, today)
-    summary.free_text_columns = tuple(sorted(left_out))
+    summary.columns = tuple(columns)
+    summary.free_text_columns = tuple(sorted({it.header for it in columns if FREE_TEXT in it.note}))
+    summary.misreadings += _all_unreadable(bundles.orders())
     return bundles, summary
+
+
+def _all_unreadable(orders: Iterable[IncomingOrder]) -> tuple[str, ...]:
+    cause = ""
+    for order in orders:
+        if isinstance(order, Order):
+            return ()
+        cause = cause or order.cause
+    return (f"No order could be read. {cause}",) if cause else ()
 
 
 def files_by_source(

@@ -31,6 +31,7 @@ from dedup.entrypoints.web.pages import (
     orders,
     overview,
     privacy,
+    quality,
     queues,
     report,
     review,
@@ -38,7 +39,7 @@ from dedup.entrypoints.web.pages import (
     sign_in,
     sorting,
 )
-from dedup.entrypoints.web.recent_report import RecentReports
+from dedup.entrypoints.web.recent import Recent
 
 
 def create_app(
@@ -59,7 +60,8 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.dedup, app.state.logins = dedup, Logins(console, local_user)
-    app.state.reports = RecentReports(dedup.report)
+    app.state.reports = Recent(dedup.report)
+    app.state.quality = Recent(lambda by: dedup.profile())
     for pages in (
         overview,
         report,
@@ -73,6 +75,7 @@ def create_app(
         search,
         orders,
         privacy,
+        quality,
         queues,
         sign_in,
     ):

@@ -17,10 +17,10 @@ OPEN: Final = frozenset({"/healthz", "/sign-in", "/language"})
 _ROUTES: Final[dict[tuple[Role, ...], str]] = {
     OPERATORS: """
         GET / /vanished /search /skipped /person /customers/{id} /order
-        GET /returning /returning/download
+        GET /returning /returning/download /quality
         GET /api/status /api/customers/{id} /api/skipped /api/vanished-orders
         GET /api/report /api/report.csv
-        POST /search /returning/refresh /sign-out /api/search /api/find
+        POST /search /returning/refresh /quality/refresh /sign-out /api/search /api/find
     """,
     _REVIEWERS: """
         GET /review /review/queue /review/duplicates /review/duplicates/queue /review/sort

@@ -8,6 +8,8 @@ import msgspec
 from dedup.adapters.files import cells
 from dedup.adapters.files.tables.header import Header, lacking
 from dedup.adapters.files.tables.table import Batch
+from dedup.adapters.files.words import fields
+from dedup.application.summary import LEFT_OUT
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.identifiers import Identifiers
@@ -29,9 +31,23 @@ class IdentifierColumns:
             for column, position in header.further.items()
             if (name := identifiers.in_column[column])
         ]
+        for field in header.known.keys() - fields():
+            if field not in identifiers.by_name:
+                known = ", ".join(sorted({*fields(), *identifiers.further} - {"truth_id"}))
+                raise BadInput(f'no field is called "{field}". Give --column one of: {known}.')
+            self._positions.insert(0, (field, header.known[field]))
         self._together = header.further.get(_TOGETHER)
         # What the file calls them.
         self.names = {_TOGETHER, *filter(identifiers.in_column.__getitem__, header.further)}
+
+    def uses(self) -> dict[int, tuple[str, str]]:
+        """Say what became of these columns, by position."""
+        read = [
+            *self._positions,
+            *([(_TOGETHER, at)] if (at := self._together) is not None else []),
+        ]
+        unread = LEFT_OUT, "a number that is read only once DEDUP_IDENTIFIER_KEY is set"
+        return {at: (name, "") if self._identifiers.has_key else unread for name, at in read}
 
     def read(self, batch: Batch) -> list[dict[str, str] | None]:
         """Return each row's identifiers. Of two columns for one, the first filled counts."""

@@ -76,7 +76,8 @@ class OrderPeople:
                         "role",
                         phrase(
                             "unknown_role_word",
-                            "the word is unknown. Write orderer, payer or passenger.",
+                            "the word is unknown. Write orderer, payer or passenger, "
+                            "or use --role.",
                         ),
                     )
         return [people[first[each]] for each in sorted(first, key=self._natural)], fault

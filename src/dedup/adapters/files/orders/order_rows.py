@@ -2,19 +2,29 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 import attrs
 
 from dedup.adapters.files import cells
+from dedup.adapters.files.orders.codes import FileCodes
 from dedup.adapters.files.orders.identifier_columns import IdentifierColumns
 from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import Batch
-from dedup.adapters.files.words import meaning
 from dedup.domain.model.orders import PASSENGER, Person
 
-ORDER_COLUMNS = ("status", "modified_at", "ordered_at", "total_amount", "currency")
+ORDER_COLUMNS = (
+    "status",
+    "modified_at",
+    "ordered_at",
+    "total_amount",
+    "currency",
+    "cancelled",
+    "person_status",
+    "person_amount",
+)
 UNKNOWN_ROLE = "unknown"
 
 
@@ -50,26 +60,36 @@ def _iso_date_or_text(cell: str) -> date | str | None:
         return value
 
 
-def _role(cell: str) -> str:
+def _role(codes: FileCodes, cell: str) -> str:
     word = cells.filled(cell)
-    return (meaning("roles", word) or UNKNOWN_ROLE) if word else PASSENGER
+    return (codes.role(word) or UNKNOWN_ROLE) if word else PASSENGER
 
 
-# In the order of Person's fields.
-_PERSON_COLUMNS: dict[str, Callable[[str], object]] = {
-    "order_person_id": lambda cell: cells.identifier(cell) or "",
-    "first_name": cells.name,
-    "last_name": cells.name,
-    "gender": cells.text,
-    "birth_date": _iso_date_or_text,
-    "role": _role,
-    "email": cells.text,
-    "phone": cells.phone,
-    "street": cells.text,
-    "postal_code": cells.postal_code,
-    "city": cells.text,
-    "lde_id": cells.identifier,
-}
+def _gender(codes: FileCodes, cell: str) -> str | None:
+    word = cells.text(cell)
+    return word and (codes.gender(word) or word)
+
+
+def _joined(*values: str | None) -> str | None:
+    return "; ".join(dict.fromkeys(filter(None, values))) or None
+
+
+def _parsers(codes: FileCodes) -> dict[str, Callable[[str], object]]:
+    """In the order of Person's fields."""
+    return {
+        "order_person_id": lambda cell: cells.identifier(cell) or "",
+        "first_name": cells.name,
+        "last_name": cells.name,
+        "gender": partial(_gender, codes),
+        "birth_date": _iso_date_or_text,
+        "role": partial(_role, codes),
+        "email": cells.text,
+        "phone": cells.phone,
+        "street": cells.text,
+        "postal_code": cells.postal_code,
+        "city": cells.text,
+        "lde_id": cells.identifier,
+    }
 
 
 class OrderRows:
@@ -79,13 +99,21 @@ class OrderRows:
     """
 
     def __init__(
-        self, batch: Batch, header: Header, further: Iterable[str], identifiers: IdentifierColumns
+        self,
+        batch: Batch,
+        header: Header,
+        further: Iterable[str],
+        identifiers: IdentifierColumns,
+        codes: FileCodes,
     ) -> None:
         self.rows, known = batch.rows, header.known
-        columns = [
-            batch.read(name, known.get(name), _Parsed(parse).__getitem__)
-            for name, parse in _PERSON_COLUMNS.items()
-        ]
+        columns = []
+        for name, parse in _parsers(codes).items():
+            first, *more = (
+                batch.read(header.name_of(name), at, _Parsed(parse).__getitem__)
+                for at in (known.get(name), *header.more.get(name, ()))
+            )
+            columns.append(list(map(_joined, first, *more)) if more else first)
         self.people: list[Person] = list(map(Person, *columns, identifiers.read(batch)))
         self.runs: dict[str, list[Run]] = {}
         positions = [known["order_id"], *map(known.get, ORDER_COLUMNS)]

@@ -11,6 +11,8 @@ from dedup.adapters.files import cells
 from dedup.adapters.files.options import FileOptions
 from dedup.adapters.files.orders.chunk_orders import ChunkReader
 from dedup.adapters.files.orders.chunks import Chunks
+from dedup.adapters.files.orders.codes import FileCodes
+from dedup.adapters.files.orders.columns import Columns
 from dedup.adapters.files.orders.identifier_columns import IdentifierColumns
 from dedup.adapters.files.orders.order_details import OrderDetails
 from dedup.adapters.files.orders.order_people import ShortYears
@@ -18,6 +20,7 @@ from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import Batch, open_table
 from dedup.adapters.workbench.bench import Bench
 from dedup.application.ports.workbench import Workbench
+from dedup.application.summary import ColumnUse
 from dedup.domain.model.orders import IncomingOrder
 from dedup.domain.normalisation.amounts import Amounts
 from dedup.domain.normalisation.dates import Dates
@@ -42,12 +45,12 @@ def read_file(
     advance: Callable[[float], None],
     *,
     also: Collection[str] = (),
-    left_out: Callable[[list[str]], None] = lambda columns: None,
+    report: Callable[[list[ColumnUse]], None] = lambda columns: None,
 ) -> Iterator[T]:
     """Yield the orders as they first appear, some thousands at a time, as `pack` returns them.
 
     `BadInput` can come after the last of them. `advance` hears what fraction is done, and
-    `left_out` which further columns were not recognised. Those in `also` are kept in any case.
+    `report` what became of each column. Those in `also` are kept in any case.
     """
 
     def excused(header: Header) -> Sequence[str]:
@@ -59,17 +62,20 @@ def read_file(
         further = [name for name in header.further if name not in numbers.names]
         details = OrderDetails(further, options.order_columns, also)
         dates = Dates(options.date_format, options.zone, table.day_zero)
-        reader = ChunkReader(
-            path.name, header, numbers, details, dates, Amounts(options.decimal_mark)
-        )
+        codes, amounts = FileCodes(options), Amounts(options.decimal_mark)
+        reader = ChunkReader(path.name, header, numbers, details, dates, amounts, codes)
+        columns = Columns(header, codes, details.unnamed)
         for count, batch in enumerate(table.batches, 1):
-            _learn(reader, chunks.add(batch))
+            _learn(reader, kept := chunks.add(batch))
+            columns.learn(kept)
             if count % 50 == 0:
                 advance(_ROWS_SHARE * table.fraction_read())
-        left_out(details.settle())
+        columns.require_figures_read()
+        details.settle()
         if details.columns:
-            varying = bench.run(partial(reader.varying_columns, chunk) for chunk in chunks)
-            details.leave_out(set(chain.from_iterable(varying)))
+            varying = bench.run(partial(reader.count_varying, chunk) for chunk in chunks)
+            details.note_varying(sum(varying, Counter()))
+        report(columns.report(str(path), numbers, details))
         short_years, replaced = ShortYears(), Counter[bool]()
         tasks = (partial(reader.read, chunk, pack) for chunk in chunks)
         for done, (packed, its_short_years, its_replaced) in enumerate(bench.run(tasks), 1):
@@ -99,5 +105,5 @@ def _learn(reader: ChunkReader, batch: Batch) -> None:
     reader.details.learn(batch, reader.header)
     dates = (batch.column(known.get(name)) for name in ("birth_date", "modified_at", "ordered_at"))
     reader.dates.learn(filter(None, map(cells.written, set(chain.from_iterable(dates)))))
-    amounts = batch.column(known.get("total_amount"))
+    amounts = batch.column(known.get("total_amount")) + batch.column(known.get("person_amount"))
     reader.amounts.learn({cell for cell in amounts if not isinstance(cell, cells.Number)})

@@ -2,19 +2,19 @@
 
 import csv
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from dedup.adapters.files import limits
-from dedup.adapters.files.tables.header import SEARCHED_ROWS, most_found
+from dedup.adapters.files.tables.header import SEARCHED_ROWS, Naming
 from dedup.domain.errors import BadInput
 
 _FIELD_LIMIT_LOCK = threading.Lock()
 
 
-def csv_rows(lines: Iterator[str], required: Collection[str]) -> Iterator[list[str]]:
+def csv_rows(lines: Iterator[str], naming: Naming) -> Iterator[list[str]]:
     top = list(islice(lines, SEARCHED_ROWS))
-    delimiter = max(",;\t", key=lambda each: _columns_found(top, each, required))
+    delimiter = max(",;\t", key=lambda each: _columns_found(top, each, naming))
     lines = chain(top, lines)
     for row, line in enumerate(lines, 1):
         if '"' in line:
@@ -24,9 +24,9 @@ def csv_rows(lines: Iterator[str], required: Collection[str]) -> Iterator[list[s
             yield line.rstrip("\r\n").split(delimiter)
 
 
-def _columns_found(top: list[str], delimiter: str, required: Collection[str]) -> int:
+def _columns_found(top: list[str], delimiter: str, naming: Naming) -> int:
     starts = (line[:100_000] for line in top)
-    return most_found(_records(starts, delimiter, SEARCHED_ROWS, strict=False), required)
+    return naming.most_found(_records(starts, delimiter, SEARCHED_ROWS, strict=False))
 
 
 def _quoted(line: str, below: Iterator[str], delimiter: str, row: int) -> list[str]:

@@ -15,7 +15,7 @@ import attrs
 from dedup.adapters.files import limits
 from dedup.adapters.files.options import FileOptions
 from dedup.adapters.files.tables.csv_rows import csv_rows
-from dedup.adapters.files.tables.header import SEARCHED_ROWS, Excused, Header, find_header
+from dedup.adapters.files.tables.header import SEARCHED_ROWS, Excused, Header, Naming
 from dedup.adapters.files.tables.jsonl_rows import jsonl_keys, jsonl_rows
 from dedup.adapters.files.tables.lines import read_lines
 from dedup.domain.errors import BadInput
@@ -66,6 +66,7 @@ def open_table(
     path: Path, required: Collection[str], options: FileOptions, excused: Excused = lambda _: ()
 ) -> Iterator[Table]:
     """Open a file of any format. A `BadInput` raised inside the block gains the file's name."""
+    naming = Naming(required, options.columns, options.leave_out, excused)
     try:
         if path.exists() and not path.is_file():
             raise BadInput("it is a folder or a pipe. Name a file.")
@@ -74,9 +75,9 @@ def open_table(
         with path.open("rb") as file:
             stream = _unpacked(file, size)
             if _starts_with(stream, _ZIP):
-                header, batches, day_zero = _read_workbook(stream, size, required, excused, options)
+                header, batches, day_zero = _read_workbook(stream, size, naming, options)
             else:
-                header, batches = _read_text(stream, required, excused, options)
+                header, batches = _read_text(stream, naming, options)
                 day_zero = _USUAL_DAY_ZERO
             yield Table(header, batches, lambda: file.tell() / size, day_zero)
     except BadInput as error:
@@ -105,39 +106,37 @@ def _unpacked(file: BinaryIO, size: int) -> BinaryIO:
 
 
 def _read_workbook(
-    stream: BinaryIO, size: int, required: Collection[str], excused: Excused, options: FileOptions
+    stream: BinaryIO, size: int, naming: Naming, options: FileOptions
 ) -> tuple[Header, Iterator[Batch], date]:
     # openpyxl is slow to import.
     from dedup.adapters.files.tables.xlsx_rows import Workbook, under_header
 
     book = Workbook(stream, size)
-    header, rows = _below_header(book.rows(options.sheet, required), required, excused)
+    header, rows = _below_header(book.rows(options.sheet, naming), naming)
     batches = _batches(under_header(rows, header), header.row + 1, header, fewest_cells=0)
     return header, batches, book.day_zero
 
 
 def _read_text(
-    stream: BinaryIO, required: Collection[str], excused: Excused, options: FileOptions
+    stream: BinaryIO, naming: Naming, options: FileOptions
 ) -> tuple[Header, Iterator[Batch]]:
     if _starts_with(stream, _OLD_OFFICE):
         raise BadInput("it is an old XLS workbook, or has a password. Save it as XLSX or CSV.")
     if _is_json(read_lines(stream, options.encoding)):
         keys = jsonl_keys(read_lines(stream, options.encoding))
-        header = find_header([keys], required, excused)
+        header = naming.find_header([keys])
         rows = jsonl_rows(read_lines(stream, options.encoding), keys)
         return header, _batches(rows, 1, header, fewest_cells=0)
-    rows = csv_rows(read_lines(stream, options.encoding), required)
-    header, rows = _below_header(rows, required, excused)
+    rows = csv_rows(read_lines(stream, options.encoding), naming)
+    header, rows = _below_header(rows, naming)
     # Text may leave out empty cells at a row's end, but a row without required ones was cut off.
-    fewest = max(header.known.get(name, 0) for name in required) + 1
+    fewest = max(header.known.get(name, 0) for name in naming.required) + 1
     return header, _batches(rows, header.row + 1, header, fewest)
 
 
-def _below_header(
-    rows: Iterator[list[str]], required: Collection[str], excused: Excused
-) -> tuple[Header, Iterator[list[str]]]:
+def _below_header(rows: Iterator[list[str]], naming: Naming) -> tuple[Header, Iterator[list[str]]]:
     top = list(islice(rows, SEARCHED_ROWS))
-    header = find_header(top, required, excused)
+    header = naming.find_header(top)
     return header, chain(top[header.row :], rows)
 
 

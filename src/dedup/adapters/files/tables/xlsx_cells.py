@@ -1,5 +1,6 @@
 """Turns a workbook's cells into the text that a CSV file would hold."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, time
 
@@ -22,10 +23,19 @@ class NumberFormat:
     is_date: bool = False
     # The format 000000 shows 42 as 000042, and that is the id that people know.
     least_digits: int = 0
+    # Where a postal code's format, 00-000, puts its dash.
+    dash_at: int = 0
 
     @classmethod
     def of(cls, code: str) -> "NumberFormat":
-        return cls(is_date_format(code), 0 if code.strip("0") else len(code))
+        shown = re.sub(r'[\\"]', "", code)
+        if not re.fullmatch(r"0+(-0+)?", shown):
+            return cls(is_date_format(code))
+        return cls(False, shown.count("0"), max(shown.find("-"), 0))
+
+    def whole(self, number: int) -> str:
+        digits, at = str(number).zfill(self.least_digits), self.dash_at
+        return f"{digits[:at]}-{digits[at:]}" if at else Number(digits)
 
 
 _GENERAL = NumberFormat()
@@ -63,10 +73,10 @@ class WorkbookCells:
     def _number(self, digits: str, shown_as: NumberFormat) -> str:
         if shown_as.is_date and float(digits) not in _YEARS:
             return self._date(float(digits))
-        if digits.lstrip("-").isdigit():
-            return Number(str(int(digits)).zfill(shown_as.least_digits))
-        # Excel's own precision: the digits past it are noise, as in 0.30000000000000004.
-        return Number(f"{float(digits):.15g}")
+        if not digits.lstrip("-").isdigit():
+            # Excel's own precision: the digits past it are noise, as in 0.30000000000000004.
+            digits = f"{float(digits):.15g}"
+        return shown_as.whole(int(digits)) if digits.lstrip("-").isdigit() else Number(digits)
 
     def _date(self, days: float) -> str:
         try:

@@ -5,9 +5,10 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cached_property
 from itertools import islice
 from typing import BinaryIO
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
@@ -17,13 +18,28 @@ from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 from openpyxl.xml.functions import fromstring
 
 from dedup.adapters.files import limits
-from dedup.adapters.files.tables.header import SEARCHED_ROWS, Header, most_found
+from dedup.adapters.files.tables.header import SEARCHED_ROWS, Header, Naming
 from dedup.adapters.files.tables.xlsx_cells import NOT_CALCULATED, NumberFormat, WorkbookCells
 from dedup.adapters.files.tables.xlsx_xml import shared_texts, sheet_rows
 from dedup.domain.errors import BadInput
 
 # openpyxl reports this as set wherever the workbook leaves it out.
 _CALCULATE_ON_OPENING = re.compile(rb'fullCalcOnLoad="(1|true)"')
+_STRICT = b"purl.oclc.org/ooxml"
+
+
+class _Package(ZipFile):
+    """Finds a part as Excel does: whatever the case of its name, and with either slash."""
+
+    @cached_property
+    def _parts(self) -> dict[str, ZipInfo]:
+        return {part.filename.replace("\\", "/").lower(): part for part in self.infolist()}
+
+    def getinfo(self, name: str) -> ZipInfo:
+        return self._parts[name.replace("\\", "/").lower()]
+
+    def __contains__(self, name: str) -> bool:
+        return name.replace("\\", "/").lower() in self._parts
 
 
 class Workbook:
@@ -33,10 +49,16 @@ class Workbook:
         # openpyxl warns of styles and extensions that it drops; only values matter here.
         with _damage_refused(), warnings.catch_warnings(action="ignore", category=UserWarning):
             package = ExcelReader(stream, keep_links=False)
-            self._archive = archive = package.archive
+            self._archive = package.archive = archive = _Package(stream)
+            package.valid_files = archive  # type: ignore[assignment]
             # zipfile reads no more than a member declares, so the declared sizes can be trusted.
             limits.check_size(size, sum(member.file_size for member in archive.infolist()))
             package.read_manifest()
+            if _STRICT in archive.read("_rels/.rels"):
+                raise BadInput(
+                    "it is saved as Strict Open XML. Save it as an ordinary Excel Workbook "
+                    "(.xlsx), or as CSV."
+                )
             package.read_workbook()
             self._sheets = {
                 sheet.name: part.target
@@ -56,21 +78,21 @@ class Workbook:
         """The day from which its day numbers count: in 1899, or in 1904 for old Macs."""
         return self._cells.epoch.date()
 
-    def rows(self, sheet: str | None, required: Collection[str]) -> Iterator[list[str]]:
+    def rows(self, sheet: str | None, naming: Naming) -> Iterator[list[str]]:
         """Yield the rows of the named sheet, or of the only one with the required columns."""
         with _damage_refused():
-            title = self._only(required) if sheet is None else _named(self._sheets, sheet)
+            title = self._only(naming) if sheet is None else _named(self._sheets, sheet)
             yield from self._rows(title)
 
-    def _only(self, required: Collection[str]) -> str:
+    def _only(self, naming: Naming) -> str:
         found = {
-            title: most_found(list(islice(self._rows(title), SEARCHED_ROWS)), required)
+            title: naming.most_found(list(islice(self._rows(title), SEARCHED_ROWS)))
             for title in self._sheets
         }
         most = max(found.values())
         best = [title for title in found if found[title] == most]
         # Some of the required columns may yet be excused.
-        if len(best) > 1 and most > len(required) / 2:
+        if len(best) > 1 and most > len(naming.required) / 2:
             raise BadInput(f"several sheets fit: {', '.join(best)}. Choose one with --sheet.")
         return best[0]
 
@@ -104,8 +126,8 @@ def _require_values(number: int, row: list[str], header: Header) -> None:
             )
 
 
-def _number_formats(archive: ZipFile) -> dict[str, NumberFormat]:
-    if ARC_STYLE not in archive.namelist():
+def _number_formats(archive: _Package) -> dict[str, NumberFormat]:
+    if ARC_STYLE not in archive:
         return {}
     styles = Stylesheet.from_tree(fromstring(archive.read(ARC_STYLE)))  # type: ignore[arg-type]
     codes = BUILTIN_FORMATS | dict(enumerate(styles.number_formats, BUILTIN_FORMATS_MAX_SIZE))

@@ -12,7 +12,7 @@ from dedup.adapters.files.export.writer import write_table
 from dedup.application.ports.reporting import AudienceName
 from dedup.entrypoints.plain_data import plain
 from dedup.entrypoints.report_table import report_table
-from dedup.entrypoints.web.recent_report import Reports
+from dedup.entrypoints.web.recent import Reports
 
 router = APIRouter(prefix="/api", tags=["operators"])
 

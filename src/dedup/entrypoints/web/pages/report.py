@@ -9,7 +9,7 @@ from dedup.domain.errors import BadInput
 from dedup.entrypoints.web.api.report import By, report_csv
 from dedup.entrypoints.web.charts import year_columns
 from dedup.entrypoints.web.page import View, redirect
-from dedup.entrypoints.web.recent_report import Reports
+from dedup.entrypoints.web.recent import Reports
 
 router = APIRouter(prefix="/returning")
 

@@ -1,9 +1,9 @@
-"""Keeps reports that were slow to compute, so that each visit does not read all of analytics."""
+"""Keeps reports that were slow to compute, so that each visit does not read everything."""
 
 import time
 from collections.abc import Callable
 from threading import Lock
-from typing import Annotated, NamedTuple
+from typing import Annotated, Generic, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
 
@@ -14,23 +14,26 @@ _KEPT_SECONDS = 600
 _MOST_KEPT = 8
 
 
-class Aged(NamedTuple):
-    report: ReturningReport
+T = TypeVar("T")
+
+
+class Aged(NamedTuple, Generic[T]):
+    report: T
     seconds: float
 
 
-class RecentReports:
+class Recent(Generic[T]):
     """One report is computed at a time. Those who wait for the same one share it."""
 
     def __init__(
-        self, compute: Callable[..., ReturningReport], clock: Callable[[], float] = time.monotonic
+        self, compute: Callable[..., T], clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._compute, self._clock, self._lock = compute, clock, Lock()
         # By breakdown: when the reading began, and the report.
-        self._kept: dict[str | None, tuple[float, ReturningReport]] = {}
+        self._kept: dict[str | None, tuple[float, T]] = {}
         self._refreshed = float("-inf")
 
-    def get(self, by: str | None = None) -> Aged:
+    def get(self, by: str | None = None) -> Aged[T]:
         if kept := self._still_good(by):
             return kept
         with self._lock:
@@ -40,7 +43,7 @@ class RecentReports:
         """Stop giving out any report that was begun before now, even one still being computed."""
         self._refreshed = self._clock()
 
-    def _still_good(self, by: str | None) -> Aged | None:
+    def _still_good(self, by: str | None) -> Aged[T] | None:
         if (kept := self._kept.get(by)) and self._is_good(kept[0]):
             return Aged(kept[1], self._clock() - kept[0])
         return None
@@ -48,7 +51,7 @@ class RecentReports:
     def _is_good(self, started: float) -> bool:
         return started >= self._refreshed and self._clock() - started < _KEPT_SECONDS
 
-    def _computed(self, by: str | None) -> Aged:
+    def _computed(self, by: str | None) -> Aged[T]:
         started = self._clock()
         report = self._compute(by=by)
         seconds = self._clock() - started
@@ -59,9 +62,9 @@ class RecentReports:
         return Aged(report, seconds)
 
 
-def _of_app(request: Request) -> RecentReports:
-    reports: RecentReports = request.app.state.reports
+def _of_app(request: Request) -> Recent[ReturningReport]:
+    reports: Recent[ReturningReport] = request.app.state.reports
     return reports
 
 
-Reports = Annotated[RecentReports, Depends(_of_app)]
+Reports = Annotated[Recent[ReturningReport], Depends(_of_app)]
