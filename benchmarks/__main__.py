@@ -10,6 +10,7 @@ import click
 
 from benchmarks import loads
 from benchmarks.commands import Revision
+from benchmarks.crowded import crowded_date
 from benchmarks.erasures import large_erasures
 from benchmarks.large_customers import large_customers
 from benchmarks.live import live_jobs
@@ -19,15 +20,16 @@ from tests.postgres import OwnServer, Server, find_binaries
 
 PARTS = {
     "loads": loads.first_loads,
-    "earlier": loads.earlier_loads,
+    "beside": loads.beside_earlier,
+    "crowded": crowded_date,
     "live": live_jobs,
     "customers": large_customers,
     "erasures": large_erasures,
     "scale": loads.five_times,
 }
 _LAST_RELEASE = "98aa2fb"
-# Durable, and sized as for a small production server.
-_POSTGRES_SETTINGS = ("shared_buffers=1GB", "max_wal_size=8GB")
+# The server's defaults, which the tests' own server relaxes.
+_POSTGRES_SETTINGS = ()
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 

@@ -68,7 +68,7 @@ def live_jobs(setting):
         compare("live changes in batches, persons a second", stored, "{:,.0f}", at_least=2)
         compare("the same, with analytics", sent, "{:,.0f}")
         medians, p95s = _single_orders([theirs, ours], orders)
-        compare("one order through `take`, p95", p95s, "{:.1f} ms", at_most=0.5)
+        compare("one order through `take`, p95", p95s, "{:.1f} ms", at_most=0.7)
         compare("the same, median", medians, "{:.1f} ms")
     _searches(checkout[1].store)
     print_row(

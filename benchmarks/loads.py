@@ -45,11 +45,16 @@ def first_loads(setting):
         _later_load(setting, engine, store)
 
 
-def earlier_loads(setting):
-    """Do the large jobs under the earlier revision."""
-    store, earlier = setting.new_database("SQLite"), setting.earlier
-    for job in (["import", setting.orders], ["check"], ["rebuild"]):
-        print_row(f"`{job[0]}` under {earlier.name}, SQLite", earlier.dedup(*job, "--db", store))
+def beside_earlier(setting):
+    """Do first loads under both revisions, and one of 100,000 rows."""
+    small = setting.invented(100_000, seed=1)
+    for file, engine in (*((setting.orders, engine) for engine in ENGINES), (small, "SQLite")):
+        theirs, ours = (
+            code.dedup("import", file, "--db", setting.new_database(engine))
+            for code in setting.revisions
+        )
+        compared = f"{ours.seconds / theirs.seconds:.2f} × {setting.earlier.name}'s {theirs}"
+        print_row(f"first load of {rows_in(file):,} rows, {engine}", ours, compared)
 
 
 def five_times(setting):

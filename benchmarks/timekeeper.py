@@ -3,7 +3,6 @@
 It runs under any revision, so it uses only what the first release offered.
 """
 
-import gc
 import json
 import sys
 import time
@@ -12,7 +11,6 @@ from dedup import Deduplicator, Order, Person
 
 
 def main(store, source, analytics):
-    usual = gc.get_threshold()
     with (
         Deduplicator.connect(store) as host,
         Deduplicator.connect(store, source=source) as polling,
@@ -21,14 +19,11 @@ def main(store, source, analytics):
         batches = {"poll": polling.runner().run_once, "send": sending.process}
         for job, order in map(json.loads, sys.stdin):
             if order:
-                # A host leaves Python's collector as it is, and `dedup run` does not.
-                gc.set_threshold(*usual)
                 orders = [Order(order["id"], [Person(**fields) for fields in order["people"]])]
                 started = time.perf_counter()
                 (receipt,) = host.take(orders)
                 failed = receipt.state != "processed"
             else:
-                gc.set_threshold(500_000, 100, 100)
                 started = time.perf_counter()
                 summary = batches[job]()
                 failed = summary.retries or summary.dead_letters

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from dedup import DedupError, Deduplicator, Order, Person, Settings
 from dedup.application.stages import neighbourhood
-from dedup.domain.matching import blocking, pair_search
+from dedup.domain.matching import blocking
 from dedup.testing import MemorySink, MemorySource
 from tests.bulk import in_bulk
 from tests.integration.resilience.installation import poll
@@ -76,7 +76,7 @@ def _low_limits(monkeypatch):
     monkeypatch.setattr(blocking, "MOST_BIRTH_DATES", 2)
     monkeypatch.setattr(blocking, "MOST_SURNAMES", 2)
     monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 4)
-    for module in (blocking, pair_search, neighbourhood):
+    for module in (blocking, neighbourhood):
         monkeypatch.setattr(module, "MOST_CANDIDATES", 3)
 
 

@@ -9,8 +9,8 @@ import pytest
 import sqlalchemy as sa
 
 from dedup.adapters.store import tables
-from dedup.adapters.workbench.bench import Bench
-from dedup.application.intake.bundles import Bundles
+from dedup.adapters.workspace.local import LocalWorkspace
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
 from tests.bulk import in_bulk
@@ -65,8 +65,10 @@ def test_a_batch_takes_a_few_statements_whatever_its_size(dedup, store, orders):
 
 @pytest.mark.parametrize("path", [nullcontext, partial(in_bulk, 1000)], ids=["live", "bulk"])
 def test_unchanged_orders_write_nothing(dedup, store, path):
-    with statements_of(store) as sent, path(), Bench() as bench:
-        summary = dedup._parts.intake().load(bench, Bundles().add_orders(BOOKINGS), "").summary
+    with statements_of(store) as sent, path(), LocalWorkspace() as workspace:
+        summary = (
+            dedup._parts.intake().load(workspace, OrderBatches().add_orders(BOOKINGS), "").summary
+        )
     assert summary.orders_unchanged == len(BOOKINGS)
     assert {statement.split()[0] for statement, _ in sent} == {"SELECT"}
 

@@ -7,9 +7,9 @@ from datetime import datetime
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.reconciliation import adopt, refuse_anothers, repair
 from dedup.application.analytics.sync import AnalyticsSync
-from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.job_log import JobLog
 from dedup.application.maintenance.rebuild import rebuild
 from dedup.application.policy import RetryPolicy, ScanPolicy
@@ -17,7 +17,7 @@ from dedup.application.ports.health import ANALYTICS, INBOX, job_of
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import Store
-from dedup.application.ports.workbench import OpenWorkbench, Workbench
+from dedup.application.ports.workspace import OpenWorkspace, Workspace
 from dedup.application.queries.health import job_for
 from dedup.application.retries import describe
 from dedup.application.scanner.reconciliation import SourceReconciliation
@@ -44,13 +44,15 @@ class Pipeline:
         sink: AnalyticsSink | None,
         scan: ScanPolicy,
         retries: RetryPolicy,
-        open_bench: OpenWorkbench,
+        open_workspace: OpenWorkspace,
     ) -> None:
         self.scan, self.job_log = scan, job_log
         self._writer, self._intake, self._sink = writer, intake, sink
-        self._open_bench = open_bench
+        self._open_workspace = open_workspace
         self.scanners = {
-            name: Scanner(name, source, mappings[name], writer, intake, job_log, scan, open_bench)
+            name: Scanner(
+                name, source, mappings[name], writer, intake, job_log, scan, open_workspace
+            )
             for name, source in sources.items()
         }
         self.sync = None if sink is None else AnalyticsSync(sink, writer, outbox, retries)
@@ -69,7 +71,7 @@ class Pipeline:
             ):
                 self._writer.require_rules(uow)
         if due:
-            rebuild(self._writer, self._open_bench, dry_run=False, unasked=True)
+            rebuild(self._writer, self._open_workspace, dry_run=False, unasked=True)
         # Before any order, so that no bare id takes a name. Its own job reports a refusal.
         for name in self.scanners:
             with suppress(Refused):
@@ -78,11 +80,15 @@ class Pipeline:
         self._prepared = True
 
     def load(
-        self, bench: Workbench, bundles: Bundles, source: str, progress: Progress = silently
+        self,
+        workspace: Workspace,
+        batches: OrderBatches,
+        source: str,
+        progress: Progress = silently,
     ) -> Outcome:
         """Process orders at once, and leave them in the outbox."""
         self.prepare()
-        return self._intake.load(bench, bundles, source, progress)
+        return self._intake.load(workspace, batches, source, progress)
 
     def require_pairing(self) -> None:
         """Refuse an analytics database that holds what this store never sent."""

@@ -39,6 +39,9 @@ class Reader:
             self.rulebook.under(uow.state.get())
             yield uow
 
+    def has_a_writer(self) -> bool:
+        return self._store.has_a_writer()
+
     def rebuild_due(self, uow: UnitOfWork) -> bool:
         """Say whether the stored links were grouped under other rules than this program's."""
         state = uow.state.get()

@@ -45,6 +45,10 @@ class Unavailable(DedupError):
     """A database cannot be used now. No order is to blame: wait, and try again."""
 
 
+class TimedOut(Unavailable):
+    """A transaction outlasted the time-out. The database may be slow, or the work too large."""
+
+
 class OutOfDate(Unavailable):
     """The store was written under another schema or other rules than this program's."""
 

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It looks into /
 IMPORT = """
 import sys
 from dedup import Deduplicator, Settings
-from dedup.adapters.workbench import spill
+from dedup.adapters.workspace import spill
 from tests.bulk import in_bulk
 
 def stop_at(step, fraction):

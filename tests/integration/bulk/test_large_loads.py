@@ -8,9 +8,9 @@ from itertools import product
 
 import pytest
 
-from dedup import BadInput, LinkKey, Order, Person
+from dedup import BadInput, LinkKey, Order, Person, Refused
 from dedup.adapters.files.orders.reader import read_orders
-from dedup.adapters.workbench.bench import Bench
+from dedup.adapters.workspace.local import LocalWorkspace
 from dedup.application.bulk import regrouping
 from dedup.application.bulk.parts import Parts
 from dedup.application.review.cases import neighbourhood_of
@@ -110,9 +110,17 @@ def test_a_file_that_is_refused_at_its_end_stores_nothing(file, tmp_path, dedup)
     assert dedup.status().orders == 0
 
 
-def test_a_fault_in_the_bulk_path_loses_no_order(file, dedup, monkeypatch):
+def test_a_bug_in_the_bulk_path_is_reported_and_a_refused_row_is_sought(file, dedup, monkeypatch):
+    def refuse(*_, **__):
+        raise Refused("The store refused the rows.")
+
     monkeypatch.setattr("dedup.application.intake.intake.BATCH_PEOPLE", 1000)
     monkeypatch.setattr(regrouping, "settle_part", None)
+    with pytest.raises(TypeError):
+        dedup.import_files([file])
+    assert dedup.status().orders == 0
+
+    monkeypatch.setattr(regrouping, "settle_part", refuse)
     summary = dedup.import_files([file])
     assert summary.orders == dedup.status().orders == len(read_orders([file]))
     assert dedup.check() == []
@@ -137,9 +145,9 @@ def test_strangers_born_on_one_day_are_not_chained_into_one_part(new_store, new_
     placed = datetime(2020, 6, 1)
     dedup.take([Order(f"A{n}", [one], ordered_at=placed) for n, one in enumerate(people)])
     matcher = dedup._parts.reader().matcher
-    with in_bulk(1), Bench() as bench, store.reading() as uow:
-        parts = Parts(uow, matcher, bench)
+    with in_bulk(1), LocalWorkspace() as workspace, store.reading() as uow:
+        parts = Parts(uow, matcher, workspace)
         parts.add_stored()
         # Parts are dealt out by a hash, so a few strangers share one by chance.
-        assert max(len(part.unpack().links) for part in parts) < 5
+        assert max(len(part.unpack()[0].blocks.links) for part in parts) < 5
         assert len(neighbourhood_of(uow, matcher, [LinkKey("A0", "P1")]).links) == 1

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from dedup import Deduplicator, FileOptions, Settings
@@ -75,6 +76,8 @@ def test_every_phone_is_read():
         ("Etap sprawy", "A", "status"),
         ("Wynik", "anulowana", "status"),
         ("Storno?", "tak", "cancelled"),
+        ("Cancelled by customer", "yes", "cancelled"),
+        ("Data zwrotu", "2024-02-03", "cancelled"),
         ("Pieniądz", "EUR", "currency"),
         ("Waluta wpłaty", "MAD", "currency"),
         ("Dzień zakupu", "2024-01-05", "ordered_at"),
@@ -123,6 +126,7 @@ def test_an_order_whose_rows_differ_alone_loses_the_column():
         ("+49 30 1234567 dom", ("+49301234567",)),
         ("tel. 22 123 45 67 wew. 12", ("+48221234567",)),
         ("601 482 913 od 01.05.2024", ("+48601482913",)),
+        ("+49 30 1234567 8-16", ("+49301234567",)),
         ("nie podano 2024-05-01", ()),
         ("2024-05-01 10:15", ()),
     ],
@@ -131,3 +135,35 @@ def test_words_and_dates_are_no_digits_of_a_phone(written, phones):
     dedup = Deduplicator.in_memory(settings=Settings())
     dedup.import_files([write("phone,postal_code", f"1,1,{HALINA},{written},10115")])
     assert tuple(dedup.customer_for("1", "1").phones) == phones
+
+
+def test_a_second_status_that_cancels_more_is_asked_about(shell):
+    write(
+        "Status,Payment status", f"1,1,{HALINA},confirmed,paid", f"2,1,{HALINA},confirmed,refunded"
+    )
+    assert '"cancelled=Payment status"' in shell.error("import f.csv", status=2)
+    found = read_orders([Path("f.csv")], FileOptions(columns={"cancelled": "Payment status"}))
+    assert [order.status for order in found] == ["sold", "cancelled"]
+
+
+def test_a_dialling_code_may_have_its_own_column():
+    (order,) = orders("Kierunkowy,Telefon", f"1,1,{HALINA},+420,601123456")
+    assert order.people[0].phone == "+420 601123456"
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        ('"ZAM-"0000', "ZAM-0041"),
+        ("[$-415]000000;@", "000041"),
+        ("00\\-000", "00-041"),
+        ("0", "41"),
+    ],
+)
+def test_a_number_is_the_id_that_its_cell_shows(code, shown):
+    book = openpyxl.Workbook()
+    book.active.append(HEAD.split(","))
+    book.active.append([41, 1, *HALINA.split(",")])
+    book.active["A2"].number_format = code
+    book.save("f.xlsx")
+    assert read_orders([Path("f.xlsx")])[0].id == shown

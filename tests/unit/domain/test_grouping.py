@@ -126,11 +126,10 @@ def test_6000_people_who_share_a_name_stay_apart(surname):
     assert len(group_links(links_of(people), [], matcher_for()).groups) == 6000
 
 
-def test_a_block_past_the_cap_is_counted_and_still_finds_its_match():
-    syllables = ["bro", "czel", "dym", "gruz", "klap", "mirt", "pszen", "wuj"]
+def test_a_crowded_key_still_finds_its_match():
+    syllables = ["bro", "czel", "dym", "gruz", "klap", "mirt", "pszen", "wuj", "hyf", "żab", "tox"]
     strangers = [person(last=a + b) for a, b in product(syllables, repeat=2)]
     grouping = group_links(
         links_of([person(), person(last="Klubańska"), *strangers]), [], matcher_for()
     )
-    assert grouping.capped_blocks == 1
-    assert sorted(len(group.links) for group in grouping.groups) == [1] * 64 + [2]
+    assert sorted(len(group.links) for group in grouping.groups) == [1] * 121 + [2]

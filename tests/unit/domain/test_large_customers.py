@@ -9,6 +9,7 @@ import pytest
 from dedup import LinkKey
 from dedup.domain.comparison.comparer import Comparer
 from dedup.domain.lifecycle.following import follow_links
+from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.traces import Tracer, first_traces
 from dedup.domain.matching import namesakes
 from dedup.domain.matching.explanations import explain
@@ -116,7 +117,12 @@ def test_four_times_the_orders_are_about_four_times_the_work(shape):
             if decisions:
                 records = {link.key: link for link in links}
                 traces = first_traces(decisions, records, {None: links}, [], Tracer(matcher_for()))
-                follow_links(Docket(decisions, traces), links[-1:], links[:1], links, matcher_for())
+                follow_links(
+                    Docket(decisions, traces),
+                    LinkChanges(links[-1:], links[:1]),
+                    links,
+                    matcher_for(),
+                )
 
         return lines_run(work)
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.analytics.tables import Tables
 from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows
-from dedup.adapters.sql.json_text import dumps
+from dedup.adapters.sql.json_text import exact_dumps as dumps
 from dedup.adapters.sql.statements import any_of
 from dedup.application.ports.sink import Delivery
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.exchange import values
 from dedup.adapters.exchange.columns import Kind
-from dedup.adapters.exchange.mapping import Exchange, MappedTable, Snapshot
+from dedup.adapters.exchange.mapping import Exchange, MappedTable, SourceView
 from dedup.application.ports.source import Change
 
 # An order's id and its time of change, as text.
@@ -44,7 +44,7 @@ def changes_since(
 
 
 def _next(
-    zone: tzinfo, moment: datetime | None, last: _Row | None, page_size: int, snapshot: Snapshot
+    zone: tzinfo, moment: datetime | None, last: _Row | None, page_size: int, snapshot: SourceView
 ) -> tuple[list[Change], list[_Row]]:
     """Read the changes that the database cannot page by time, and its next page of the others."""
     dialect, orders = snapshot.dialect, snapshot.table("orders")

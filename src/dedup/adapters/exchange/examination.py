@@ -6,7 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from dedup.adapters.exchange.mapping import Exchange, MappedTable, Snapshot
+from dedup.adapters.exchange.mapping import Exchange, MappedTable, SourceView
 from dedup.adapters.exchange.order_data import samples_of
 from dedup.adapters.exchange.reader import OrderReader
 from dedup.application.ports.diagnostics import Finding
@@ -27,7 +27,7 @@ _CODE_COLUMNS: dict[str, tuple[str, Literal["warning", "error"], str]] = {
 def examine(exchange: Exchange) -> list[Finding]:
     source = exchange.setting
     try:
-        has_items = exchange.at_one_instant(Snapshot.has_items)
+        has_items = exchange.at_one_instant(SourceView.has_items)
     except DedupError as error:
         return [Finding("error", source, str(error))]
     findings = [Finding("ok", source, f"Connected to the {exchange.database.name}.")]
@@ -43,12 +43,12 @@ def examine(exchange: Exchange) -> list[Finding]:
 
 
 def _apart(
-    exchange: Exchange, subject: str, look: Callable[[Snapshot], Iterable[Finding]]
+    exchange: Exchange, subject: str, look: Callable[[SourceView], Iterable[Finding]]
 ) -> list[Finding]:
     """Look in a transaction of its own, so that one run shows what is wrong with every table."""
     findings: list[Finding] = []
 
-    def collect(snapshot: Snapshot) -> None:
+    def collect(snapshot: SourceView) -> None:
         findings.clear()
         findings.extend(look(snapshot))
 
@@ -59,7 +59,7 @@ def _apart(
     return findings
 
 
-def _examine_table(section: str, snapshot: Snapshot) -> Iterator[Finding]:
+def _examine_table(section: str, snapshot: SourceView) -> Iterator[Finding]:
     table = snapshot.table(section)
     name = table.sql.fullname if isinstance(table.sql, sa.TableClause) else table.sql.name
     used = [column.sql for column in (*table.columns.values(), *table.copied)]
@@ -161,7 +161,7 @@ def _missing_indexes(table: MappedTable) -> Iterator[Finding]:
             )
 
 
-def _try_reading(snapshot: Snapshot) -> Iterator[Finding]:
+def _try_reading(snapshot: SourceView) -> Iterator[Finding]:
     table, source = snapshot.tables().orders, snapshot.exchange.setting
     query = sa.select(table.as_text("order_id")).where(table.key.sql.is_not(None)).limit(_SAMPLE)
     ids = {order_id for (order_id,) in snapshot.dialect.fetch(query).rows}

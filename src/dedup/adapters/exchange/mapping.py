@@ -92,14 +92,14 @@ class Exchange:
     def identifiers(self) -> Identifiers:
         return self._identifiers()
 
-    def at_one_instant(self, read: Callable[["Snapshot"], _Result]) -> _Result:
+    def at_one_instant(self, read: Callable[["SourceView"], _Result]) -> _Result:
         """Read in one transaction, and again if a table was locked or replaced meanwhile."""
         layout, deadline = self.layout, monotonic() + self.database.timeout
         has_queries = layout.orders.query or layout.persons.query or layout.items.query
         while True:
             try:
                 with self.database.reading() as connection:
-                    snapshot = Snapshot(self, dialect_on(connection, ZoneInfo(layout.time_zone)))
+                    snapshot = SourceView(self, dialect_on(connection, ZoneInfo(layout.time_zone)))
                     snapshot.dialect.begin((layout.schema or None) if has_queries else None)
                     result = read(snapshot)
                     snapshot.require_one_instant()
@@ -110,7 +110,7 @@ class Exchange:
 
 
 @attrs.frozen
-class Snapshot:
+class SourceView:
     """The exchange database within one transaction."""
 
     exchange: Exchange

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.exchange import causes, values
 from dedup.adapters.exchange.columns import Column, Kind
-from dedup.adapters.exchange.mapping import MappedTable, Snapshot
+from dedup.adapters.exchange.mapping import MappedTable, SourceView
 from dedup.adapters.exchange.order_data import filters_of
 from dedup.adapters.sql.undecodable import Undecodable
 from dedup.application.intake.screening import TOO_DEEP
@@ -41,7 +41,7 @@ _birth_date = lru_cache(maxsize=50_000)(values.birth_date)
 class OrderReader:
     """Reads one batch, in three queries inside the caller's transaction."""
 
-    def __init__(self, snapshot: Snapshot, order_ids: Set[str]) -> None:
+    def __init__(self, snapshot: SourceView, order_ids: Set[str]) -> None:
         self._layout, self._setting = snapshot.exchange.layout, snapshot.exchange.setting
         self._exchange, self._order_ids = snapshot.exchange, order_ids
         self._identifier_names = snapshot.exchange.identifiers.readable

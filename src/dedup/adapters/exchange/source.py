@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.exchange import changes, examination
 from dedup.adapters.exchange.layout import SourceLayout
-from dedup.adapters.exchange.mapping import Exchange, Snapshot
+from dedup.adapters.exchange.mapping import Exchange, SourceView
 from dedup.adapters.exchange.reader import OrderReader
 from dedup.adapters.sql.database import Database, Location
 from dedup.application.ports.diagnostics import Finding
@@ -64,7 +64,7 @@ class SqlSource:
             return [UnreadableOrder(ids[0], cause)]
 
     def ids_after(self, order_id: str | None, limit: int) -> Sequence[str]:
-        def read(snapshot: Snapshot) -> list[str]:
+        def read(snapshot: SourceView) -> list[str]:
             dialect, orders = snapshot.dialect, snapshot.table("orders")
             key = orders.key
             query = (
@@ -94,5 +94,5 @@ class SqlSource:
     def _check_layout(self) -> None:
         """Show a wrong setting at the start, even if there is nothing to read yet."""
         if not self._layout_checked:
-            self._exchange.at_one_instant(Snapshot.tables)
+            self._exchange.at_one_instant(SourceView.tables)
             self._layout_checked = True

@@ -20,7 +20,7 @@ _HINT = re.compile(r"\(([^()]*)\)\s*$|\[([^\[\]]*)\]\s*$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-class Claim(NamedTuple):
+class HeaderMatch(NamedTuple):
     rank: int
     field: str
 
@@ -30,14 +30,14 @@ def fields() -> list[str]:
     return list(_lists()["columns"])
 
 
-def claim_of(header: str) -> Claim | None:
+def claim_of(header: str) -> HeaderMatch | None:
     """Say which field a header names: `Płeć (K/M)` is `gender`, and `Telefon domowy` is `phone`."""
     bare = keyword(_HINT.sub("", header[:200]))
     if claim := _claims().get(keyword(header)) or _claims().get(bare):
         return claim
     for field in ("email", "phone"):
         if has_word(header, field) and has_only(header, field, "own"):
-            return Claim(len(_claims()), field)
+            return HeaderMatch(len(_claims()), field)
     return None
 
 
@@ -82,8 +82,10 @@ def _meanings(kind: str) -> dict[str, str]:
 
 
 @cache
-def _claims() -> dict[str, Claim]:
-    claims = {word: Claim(USUAL, field) for word, field in _meanings("columns").items()}
+def _claims() -> dict[str, HeaderMatch]:
+    claims = {word: HeaderMatch(USUAL, field) for word, field in _meanings("columns").items()}
     for field, words in _lists()["fallback_columns"].items():
-        claims |= {keyword(word): Claim(rank, field) for rank, word in enumerate(words, USUAL + 1)}
-    return claims | {keyword(field): Claim(NAMED, field) for field in fields()}
+        claims |= {
+            keyword(word): HeaderMatch(rank, field) for rank, word in enumerate(words, USUAL + 1)
+        }
+    return claims | {keyword(field): HeaderMatch(NAMED, field) for field in fields()}

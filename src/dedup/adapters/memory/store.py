@@ -93,6 +93,10 @@ class MemoryStore:
             with self._lock:
                 self._uow.queues.claimed.difference_update(message.id for message in messages)
 
+    def has_a_writer(self) -> bool:
+        # Nobody can read while one is.
+        return False
+
     def scrub(self) -> None:
         """Nothing outlives its removal here."""
 

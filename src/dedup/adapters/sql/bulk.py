@@ -92,28 +92,22 @@ def _insertion(dialect: sa.Dialect, table: sa.Table) -> tuple[list[sa.Column[Any
 def indexes_built_afterwards(
     connection: sa.Connection, tables: Collection[sa.Table]
 ) -> Iterator[None]:
-    """Drop the tables' secondary indexes for a first load, inside the caller's transaction."""
-    indexes = [index for table in tables if _owns(connection, table) for index in table.indexes]
+    """Drop SQLite's secondary indexes for a first load, inside the caller's transaction.
+
+    PostgreSQL's stay, since dropping one would lock every reader out until the commit.
+    """
+    if connection.dialect.name == "postgresql":
+        yield
+        for table in tables:
+            connection.exec_driver_sql(f"ANALYZE {quoted_name(connection, table)}")
+        return
+    indexes = [index for table in tables for index in table.indexes]
     for index in indexes:
         index.drop(connection)
     yield
-    if connection.dialect.name == "postgresql":
-        connection.exec_driver_sql("SET LOCAL maintenance_work_mem = '256MB'")
-    else:
-        connection.exec_driver_sql("PRAGMA threads = 2")
+    connection.exec_driver_sql("PRAGMA threads = 2")
     for index in indexes:
         index.create(connection)
-    if connection.dialect.name == "postgresql":
-        for table in tables:
-            name = connection.dialect.identifier_preparer.format_table(table)
-            connection.exec_driver_sql(f"ANALYZE {name}")
-
-
-def _owns(connection: sa.Connection, table: sa.Table) -> bool:
-    if connection.dialect.name == "sqlite":
-        return True
-    query = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass(:name)"
-    return bool(connection.scalar(sa.text(query), {"name": quoted_name(connection, table)}))
 
 
 def _insert_into_sqlite(

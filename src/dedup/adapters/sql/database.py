@@ -1,7 +1,9 @@
 """Runs transactions on a database, with time-outs. MariaDB and MySQL are only ever read."""
 
+import logging
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from os import PathLike, fspath
 from threading import RLock
 from typing import Any, TypeAlias
@@ -11,10 +13,12 @@ import xxhash
 
 from dedup.adapters.sql.addresses import Role, file_of, name_of, require_supported, url_of
 from dedup.adapters.sql.engines import LOCK_WAIT_SECONDS, create_engine, no_such_file
-from dedup.adapters.sql.failures import explaining_failures, locked
+from dedup.adapters.sql.failures import Locked, explaining_failures, locked
 from dedup.adapters.sql.statements import BY_INDEX, run
-from dedup.domain.errors import NotFound, Refused, WrongAddress
+from dedup.domain.errors import NotFound, Refused, TimedOut, Unavailable, WrongAddress
 from dedup.domain.phrases import phrase
+
+log = logging.getLogger(__name__)
 
 Location: TypeAlias = str | PathLike[str] | sa.Engine
 
@@ -32,6 +36,8 @@ _TAKE_TURN = sa.text(
     # A writer looks rows up by key, but statistics from before a load make a scan look cheap.
     " set_config('enable_seqscan', :scans, true)"
 )
+_TRY_TURN = sa.text("SELECT pg_try_advisory_xact_lock(:key)")
+_STEP_MS, _SILENT_STEPS = 250, 8
 _ALLOW_LONGER = sa.text(
     "SELECT set_config('lock_timeout', :usual, true),"
     " set_config('statement_timeout', :longer, true)"
@@ -82,7 +88,7 @@ class Database:
                     isolation_level="REPEATABLE READ", postgresql_readonly=True
                 )
             if self.is_postgresql or self.is_sqlite:
-                self._begin(connection, "DEFERRED", long_running)
+                self._begin(connection, long_running)
             else:
                 self._begin_on_mysql(connection)
             yield connection
@@ -101,6 +107,7 @@ class Database:
         """
         with (
             self._first_in_queue(lock) if lock else nullcontext(),
+            ExitStack() as timed,
             explaining_failures(self.name),
             self._connect() as connection,
         ):
@@ -108,14 +115,26 @@ class Database:
             if self.is_postgresql:
                 options: dict[str, Any] = {"isolation_level": "READ COMMITTED", BY_INDEX: by_index}
                 connection.execution_options(**options)
-            with nullcontext() if wait or self.is_postgresql else busy_timeout(connection, 0):
-                self._begin(connection, "IMMEDIATE", long_running or lock is not None)
+                self._begin(connection, long_running or lock is not None)
+            else:
+                self._begin_writing_to_sqlite(connection, LOCK_WAIT_SECONDS if wait else 0)
             if lock is not None and self.is_postgresql:
-                key = xxhash.xxh3_64_intdigest(lock.encode()) >> 1
                 patience, scans = self._patience_ms(long_running), "off" if by_index else "on"
-                run(connection, _TAKE_TURN, key=key, ms=patience, scans=scans)
+                run(connection, _TAKE_TURN, key=_key_of(lock), ms=patience, scans=scans)
+                timed.enter_context(_timing_out_after(int(patience) / 1000))
             yield connection
             connection.commit()
+
+    def is_held(self, lock: str) -> bool:
+        """Say whether a writer holds a lock just now."""
+        if self.is_postgresql:
+            with self.reading() as connection:
+                return not connection.scalar(_TRY_TURN, {"key": _key_of(lock)})
+        try:
+            with self.writing(wait=False):
+                return False
+        except Locked:
+            return True
 
     def allow_longer(self, connection: sa.Connection, seconds: float) -> None:
         """Let each statement of this transaction work longer, but not wait longer for a lock."""
@@ -154,14 +173,27 @@ class Database:
                 )
             ) from None
 
-    def _begin(self, connection: sa.Connection, sqlite_mode: str, long_running: bool) -> None:
+    def _begin(self, connection: sa.Connection, long_running: bool) -> None:
         connection.begin()
         if self.is_postgresql:
             run(connection, _SET_TIMEOUTS, ms=self._patience_ms(long_running))
             return
         # sqlite3 begins only at the first write, unless a host's engine hook already has.
         driver_connection(connection).rollback()
-        connection.exec_driver_sql(f"BEGIN {sqlite_mode}")
+        connection.exec_driver_sql("BEGIN")
+
+    def _begin_writing_to_sqlite(self, connection: sa.Connection, seconds: float) -> None:
+        """Wait in short steps, since SQLite's own waiting is deaf to Ctrl-C."""
+        connection.begin()
+        driver_connection(connection).rollback()
+        with busy_timeout(connection, _STEP_MS if seconds else 0):
+            for step in range(int(seconds * 1000 / _STEP_MS)):
+                with suppress(Locked), explaining_failures(self.name):
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    return
+                if step == _SILENT_STEPS:
+                    log.warning("waiting for another command that is writing to the database")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _begin_on_mysql(self, connection: sa.Connection) -> None:
         # Settings outlive a transaction here, so the host must not get this connection back.
@@ -174,6 +206,22 @@ class Database:
 
     def _patience_ms(self, long_running: bool) -> str:
         return str(round((LOCK_WAIT_SECONDS if long_running else self.timeout) * 1000))
+
+
+def _key_of(lock: str) -> int:
+    return xxhash.xxh3_64_intdigest(lock.encode()) >> 1
+
+
+@contextmanager
+def _timing_out_after(seconds: float) -> Iterator[None]:
+    """Tell a time-out by the clock, since the server may just close the connection."""
+    started = time.monotonic()
+    try:
+        yield
+    except Unavailable as error:
+        if time.monotonic() - started < seconds:
+            raise
+        raise TimedOut(error.message) from None
 
 
 def server_of(connection: sa.Connection) -> str:

@@ -92,6 +92,9 @@ class SqlStore:
             uow.search_index.flush()
         self._take_in_spool()
 
+    def has_a_writer(self) -> bool:
+        return self._open().is_held(schema.WRITER_LOCK)
+
     @contextmanager
     def bookkeeping(self) -> Iterator[SqlUnitOfWork]:
         with self._open().writing("dedup bookkeeping") as connection:

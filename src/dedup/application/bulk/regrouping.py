@@ -1,4 +1,4 @@
-"""The writer's share of a regrouping: hands the parts out, gives the ids, and stores the result."""
+"""The writer's side of a large job: hands the parts out, gives the ids, and stores the result."""
 
 import pickle
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ import numpy as np
 from dedup.application.bulk.parts import Parts
 from dedup.application.bulk.settling import SettledPart, settle_part
 from dedup.application.ports.bulk import Row
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workspace import Workspace
 from dedup.application.stages import attaching
 from dedup.application.stages.stage2 import record_ids_given
 from dedup.application.stages.suggestions import replace_suggestions
@@ -22,12 +22,18 @@ from dedup.domain.model.links import Join
 class Regrouping:
     """Regroups the whole store. Give its `parts` every link, and then call `finish`."""
 
-    def __init__(self, tx: WriteTransaction, bench: Workbench, *, mending: bool = False) -> None:
+    def __init__(
+        self, tx: WriteTransaction, workspace: Workspace, *, mending: bool = False
+    ) -> None:
         """With `mending`, the key index is not trusted, and is written anew if it is wrong."""
-        self._tx, self._uow, self._bench, self._mending = tx, tx.uow, bench, mending
-        self.parts = Parts(tx.uow, tx.matcher, bench)
-        self._new_customers, self._waiting, self._keys = bench.pile(), bench.pile(), bench.pile()
-        self._key_checksum = self._capped_blocks = 0
+        self._tx, self._uow, self._workspace, self._mending = tx, tx.uow, workspace, mending
+        self.parts = Parts(tx.uow, tx.matcher, workspace)
+        self._new_customers, self._waiting, self._keys = (
+            workspace.spool(),
+            workspace.spool(),
+            workspace.spool(),
+        )
+        self._key_checksum = 0
         self._suggestions: list[Join] = []
 
     def finish(self, tell: Callable[[list[Event]], object] = lambda events: None) -> None:
@@ -35,10 +41,10 @@ class Regrouping:
         tx, parts = self._tx, self.parts
         tx.progress("Matching", 0)
         # Those so far remember every name and street that they have normalised.
-        self._bench.dismiss_workers()
+        self._workspace.dismiss_workers()
         work = partial(settle_part, policy=tx.rules.merge_ids, now=tx.now, all_keys=self._mending)
         customer_of = np.zeros(parts.arrivals, np.int64)
-        for settled in self._bench.run(partial(work, part) for part in parts):
+        for settled in self._workspace.run(partial(work, part) for part in parts):
             customer_of[settled.positions] = settled.customer_ids
             self._write_part(settled)
             tx.progress("Matching", parts.given_out)
@@ -69,13 +75,11 @@ class Regrouping:
         else:
             uow.match_keys.remove_many(settled.lost_keys)
             bulk.add_keys(pickle.loads(settled.gained_keys))
-            self._capped_blocks += settled.summary.capped_blocks
         uow.retired_ids.remove_many(settled.stranded)
         uow.retired_ids.add_many(settled.retired)
         uow.decisions.save(*settled.dockets)
         self._suggestions += settled.suggestions
         self._tx.enqueue_for_analytics(settled.orders)
-        settled.summary.capped_blocks = 0
         self._tx.summary += settled.summary
 
     def _give_ids(self) -> "np.typing.NDArray[np.int64]":
@@ -91,7 +95,7 @@ class Regrouping:
 
         self._uow.bulk.add_customers(numbered())
         self._new_customers.close()
-        record_ids_given(self._tx, last, self._capped_blocks)
+        record_ids_given(self._tx, last, frozenset() if self._mending else self.parts.overused_keys)
         self._tx.announce(Notice("created", number) for number in range(first + 1, last + 1))
         return given
 

@@ -1,22 +1,19 @@
-"""A worker's share of a regrouping: groups one part, and packs what is to be written."""
+"""A worker's task in a large job: settles one part, and packs what is to be written."""
 
 import pickle
 from array import array
 from collections.abc import Iterable, Mapping, Set
 from datetime import UTC, datetime
-from itertools import count
 
 import attrs
 
-from dedup.application.bulk.parts import PackedPart, Part
+from dedup.application.bulk.parts import PackedPart
 from dedup.application.ports.bulk import Row
-from dedup.application.stages.stage2 import count_events
+from dedup.application.stages.stage2 import summary_of
 from dedup.application.summary import Summary
 from dedup.domain.lifecycle.customer_ids import MergeIds, RetiredId
-from dedup.domain.lifecycle.following import follow_links
-from dedup.domain.lifecycle.settlement import settle
-from dedup.domain.matching.blocking import Blocks, MatchKeys
-from dedup.domain.matching.grouping import group_links
+from dedup.domain.lifecycle.settlement import Part, settle
+from dedup.domain.matching.blocking import MatchKeys
 from dedup.domain.matching.spellings import by_identity
 from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import Identity, Join, OrderLink, age_of
@@ -27,7 +24,7 @@ KeysOf = Mapping[Identity, Set[str]]
 
 @attrs.frozen
 class SettledPart:
-    """A `Settlement` for the writer. A new customer has a negative id until it gives one."""
+    """A `Delta`, packed for the writer. A new customer has a negative id until it gives one."""
 
     # Each new customer's age, and their pickled id and row.
     new_customers: list[tuple[bytes, bytes]]
@@ -57,64 +54,52 @@ def settle_part(
     packed: PackedPart, policy: MergeIds, now: datetime, *, all_keys: bool
 ) -> SettledPart:
     """Group a part. With `all_keys`, every match key counts as gained, and none as lost."""
-    part, matcher, packer = packed.unpack(), packed.packing.matcher, packed.packing.packer
-    stored, changes = part.before.docket, part.changes
-    docket = follow_links(
-        stored, changes.arrived, changes.outdated(), part.links, matcher, changes.reread
+    (part, positions), matcher, packer = (
+        packed.unpack(),
+        packed.packing.matcher,
+        packed.packing.packer,
     )
-    blocks = Blocks(part.links, matcher.keys)
-    keys = dict(blocks.keys)
+    keys = dict(part.blocks.keys)
     gained_keys, lost_keys = (keys, {}) if all_keys else _key_changes(part, keys, matcher.keys)
     # Sorted, so that each page of the index is visited once.
     key_rows = sorted(packer.key_rows(gained_keys.items()))
-    grouping = group_links(
-        blocks, docket.decisions, matcher, packed.overused_keys, docket.members()
-    )
-    settled = settle(
-        grouping,
-        part.changes,
-        part.before._replace(docket=docket),
-        unused_ids=count(-packed.offset - 1, -1),
-        policy=policy,
-        matcher=matcher,
-        now=now,
-    )
-    rows = {customer.id: packer.customer_row(customer) for customer in settled.profiles}
+    delta = settle(part, matcher, policy, now, packed.provisional_ids())
+    rows = {customer.id: packer.customer_row(customer) for customer in delta.profiles}
     new_customers = [
         (_age(group.links), pickle.dumps((customer_id, rows.pop(customer_id))))
-        for group, customer_id, _ in settled.assignments
+        for group, customer_id, _ in delta.assignments
         if customer_id < 0
     ]
-    terms, old_terms = list(entries_of(settled.profiles)), {*entries_of(settled.outdated_profiles)}
+    terms, old_terms = list(entries_of(delta.profiles)), {*entries_of(delta.outdated_profiles)}
     # The writer announces the new customers itself, in the order of their ids.
-    notices = [notice for notice in settled.notices if notice.customer_id > 0]
-    summary = Summary(profiles_written=len(settled.profiles), capped_blocks=grouping.capped_blocks)
-    count_events(summary, settled.events)
+    notices = [notice for notice in delta.notices if notice.customer_id > 0]
     return SettledPart(
         new_customers=new_customers,
         changed_customers=list(rows.items()),
-        outdated_customers=[customer.id for customer in settled.outdated_profiles],
-        positions=array("q", map(part.positions.__getitem__, settled.arrived)),
-        customer_ids=array("q", settled.arrived.values()),
-        waiting=pickle.dumps((settled.moved, settled.events, notices)),
+        outdated_customers=[customer.id for customer in delta.outdated_profiles],
+        positions=array("q", map(positions.__getitem__, delta.arrived)),
+        customer_ids=array("q", delta.arrived.values()),
+        waiting=pickle.dumps((delta.moved, delta.events, notices)),
         gained_keys=pickle.dumps(key_rows),
         key_checksum=packer.key_checksum(key_rows) if all_keys else 0,
         lost_keys=lost_keys,
         gained_terms=[entry for entry in terms if entry not in old_terms] if old_terms else terms,
         lost_terms=list(old_terms.difference(terms)) if old_terms else [],
-        retired=settled.retired,
-        stranded=[old.id for old in settled.stranded],
-        dockets=(Docket(), Docket()) if docket == stored else (docket, stored),
-        suggestions=list(grouping.suggestions),
-        orders=settled.orders,
-        summary=summary,
+        retired=delta.retired,
+        stranded=[old.id for old in delta.stranded],
+        dockets=(Docket(), Docket())
+        if delta.docket == part.docket
+        else (delta.docket, part.docket),
+        suggestions=list(delta.suggestions),
+        orders=delta.orders,
+        summary=summary_of(delta),
     )
 
 
 def _key_changes(part: Part, now: KeysOf, match_keys: MatchKeys) -> tuple[KeysOf, KeysOf]:
     """Return the keys that each identity has gained, and those that it has lost."""
-    outdated = part.changes.outdated()
-    stayed = [link for link in part.links if link.key not in part.positions]
+    outdated, arrived = part.changes.outdated(), {link.key for link in part.changes.arrived}
+    stayed = [link for link in part.blocks.links if link.key not in arrived]
     if not (stayed or outdated):
         return now, {}
     links_before, gained, lost = by_identity([*stayed, *outdated]), {}, {}

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import attrs
 
-from dedup.application.bulk.lots import Lot, Packing
+from dedup.application.bulk.link_batches import LinkBatch, Packing
 from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
 from dedup.application.intake.arrivals import Arrival, Origin
-from dedup.application.intake.bundles import Bundle, Bundles
 from dedup.application.intake.erased_orders import erasures_on
 from dedup.application.intake.hashing import holds_hashes
 from dedup.application.intake.journey import Outcome, move_cursor, take_arrivals
+from dedup.application.intake.order_batches import OrderBatch, OrderBatches
 from dedup.application.intake.screening import is_id, screen
 from dedup.application.intake.source_names import in_own_name
 from dedup.application.ports.bulk import Row
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workspace import Workspace
 from dedup.application.stages.stage1 import Identified, OrderVersion, Stage1
 from dedup.application.stages.stage2 import Regrouped
 from dedup.application.summary import Progress, Summary
@@ -29,8 +29,8 @@ from dedup.domain.model.orders import IncomingOrder, Order
 
 def process_in_bulk(
     writer: Writer,
-    bench: Workbench,
-    bundles: Bundles,
+    workspace: Workspace,
+    batches: OrderBatches,
     origin: Origin,
     *,
     cursor: datetime | None = None,
@@ -39,8 +39,8 @@ def process_in_bulk(
 ) -> Outcome:
     """Do what `process_batch` does, but in bounded memory, and by regrouping the whole store."""
     with writer.transaction(long_running=True, progress=progress) as tx:
-        with bulk_load(tx, bench) as load:
-            load.identify(bundles, origin)
+        with bulk_load(tx, workspace) as load:
+            load.identify(batches, origin)
         if cursor and not load.outcome.stale_reads:
             move_cursor(tx.uow, origin.source, cursor)
         if not dry_run:
@@ -49,21 +49,21 @@ def process_in_bulk(
 
 
 @contextmanager
-def bulk_load(tx: WriteTransaction, bench: Workbench) -> Iterator["BulkLoad"]:
+def bulk_load(tx: WriteTransaction, workspace: Workspace) -> Iterator["BulkLoad"]:
     """Give a load that is handed any number of orders, and regroups once, as the block ends."""
-    load = BulkLoad(tx, bench)
+    load = BulkLoad(tx, workspace)
     with tx.uow.first_load() if tx.uow.orders.is_empty() else nullcontext():
         yield load
         if load.regrouping.parts.size:
             load.regrouping.parts.add_stored()
             load.regrouping.finish()
         # Building the indexes takes memory of its own.
-        bench.dismiss_workers()
+        workspace.dismiss_workers()
     if tx.changed:
         reattach_everyone(tx)
-    for bundles, origin in load.later_versions:
-        for bundle in bundles:
-            take_arrivals(tx, _arrivals(bundle.unpack(), origin), origin, load.outcome)
+    for batches, origin in load.later_versions:
+        for batch in batches:
+            take_arrivals(tx, _arrivals(batch.unpack(), origin), origin, load.outcome)
 
 
 class _NewOrders(NamedTuple):
@@ -71,8 +71,8 @@ class _NewOrders(NamedTuple):
 
     ids: list[str]
     rows: list[Row]
-    lot: Lot
-    # Without the links, which are in the lot.
+    links: LinkBatch
+    # Without the links, which are packed apart.
     identified: Identified
     summary: Summary
     holds_hashes: bool
@@ -83,18 +83,18 @@ class _NewOrders(NamedTuple):
 class BulkLoad:
     """Gives new orders to the workers, and takes those with a past through the usual steps."""
 
-    def __init__(self, tx: WriteTransaction, bench: Workbench) -> None:
-        self._tx, self._bench, self._origin = tx, bench, Origin()
-        self.outcome, self.regrouping = Outcome(tx.summary), Regrouping(tx, bench)
+    def __init__(self, tx: WriteTransaction, workspace: Workspace) -> None:
+        self._tx, self._workspace, self._origin = tx, workspace, Origin()
+        self.outcome, self.regrouping = Outcome(tx.summary), Regrouping(tx, workspace)
         # Further versions of orders that this load has changed. They wait for the regrouping.
-        self.later_versions: list[tuple[Bundles, Origin]] = []
+        self.later_versions: list[tuple[OrderBatches, Origin]] = []
         self._with_workers, self._put_off = set[str](), set[str]()
 
-    def identify(self, bundles: Bundles, origin: Origin) -> None:
+    def identify(self, batches: OrderBatches, origin: Origin) -> None:
         """Screen every order, and take it through Stage1."""
         self._origin = origin
-        self.later_versions.append((Bundles(self._bench.pile()), origin))
-        for new in self._bench.run(self._tasks(bundles)):
+        self.later_versions.append((OrderBatches(self._workspace.spool()), origin))
+        for new in self._workspace.run(self._tasks(batches)):
             tx, state = self._tx, self._tx.uow.state.get()
             if new.holds_hashes and not state.key_check:
                 tx.uow.state.save(attrs.evolve(state, key_check=tx.matcher.identifiers.key_check))
@@ -103,11 +103,11 @@ class BulkLoad:
             tx.summary += new.summary
             new.identified.store_skipped(tx)
             tx.enqueue_for_analytics(new.identified.orders)
-            self.regrouping.parts.add(new.lot)
+            self.regrouping.parts.add(new.links)
             self._take_here(new.left_over)
             self._with_workers.difference_update(new.ids)
 
-    def _tasks(self, bundles: Bundles) -> Iterator[Callable[[], _NewOrders]]:
+    def _tasks(self, batches: OrderBatches) -> Iterator[Callable[[], _NewOrders]]:
         tx = self._tx
         screening = _Screening(
             self.regrouping.parts.packing,
@@ -116,15 +116,15 @@ class BulkLoad:
             tx.now,
             tx.version,
         )
-        for done, bundle in enumerate(bundles):
-            tx.progress("Identifying", done / len(bundles))
-            new, known, later = self._sorted_out(bundle.ids)
+        for done, batch in enumerate(batches):
+            tx.progress("Identifying", done / len(batches))
+            new, known, later = self._sorted_out(batch.ids)
             if known or later:
-                orders = bundle.unpack()
+                orders = batch.unpack()
                 self._take_here([orders[at] for at in known])
                 self.later_versions[-1][0].add_orders(orders[at] for at in later)
             if new:
-                yield partial(screening.take, bundle, new)
+                yield partial(screening.take, batch, new)
 
     def _sorted_out(self, ids: Sequence[str]) -> tuple[list[int], list[int], list[int]]:
         """Give the positions of the new orders, of the known ones, and of those that must wait."""
@@ -151,7 +151,7 @@ class BulkLoad:
         parts = self.regrouping.parts
         tx.uow.links.remove_many([link.key for link in changes.outdated()])
         if changes:
-            parts.add(parts.packing.lot(changes))
+            parts.add(parts.packing.pack(changes))
         return Regrouped()
 
 
@@ -165,9 +165,9 @@ class _Screening:
     now: datetime
     revision: int
 
-    def take(self, bundle: Bundle, positions: list[int]) -> _NewOrders:
+    def take(self, batch: OrderBatch, positions: list[int]) -> _NewOrders:
         matcher, origin, summary = self.packing.matcher, self.origin, Summary()
-        stage1, orders = Stage1(matcher, self.now, summary), bundle.unpack()
+        stage1, orders = Stage1(matcher, self.now, summary), batch.unpack()
         rows, left_over, hashed = [], [], False
         for incoming in map(orders.__getitem__, positions):
             own = in_own_name(incoming, origin.source, self.sources)
@@ -182,9 +182,9 @@ class _Screening:
             record = stage1.apply_order(version, self.revision, origin.from_source)
             rows.append(self.packing.packer.order_row(record))
         return _NewOrders(
-            [bundle.ids[at] for at in positions],
+            [batch.ids[at] for at in positions],
             rows,
-            self.packing.lot(stage1.found.links),
+            self.packing.pack(stage1.found.links),
             attrs.evolve(stage1.found, links=LinkChanges()),
             summary,
             hashed,

@@ -10,9 +10,9 @@ import attrs
 from dedup.application.intake.admission import erased_on, report_cleaned, screen_to_store
 from dedup.application.intake.arrivals import Arrival, Origin, in_batches, people_on, still_queued
 from dedup.application.intake.bulk_load import process_in_bulk
-from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.failed_orders import inbox_message, note_ignored, record_failure
 from dedup.application.intake.journey import Outcome, move_cursor, process_batch, take_arrivals
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.receipts import Receipt, receipts_of_taken
 from dedup.application.intake.replacements import refuse_replacing
 from dedup.application.intake.screening import require_types
@@ -21,13 +21,14 @@ from dedup.application.intake.source_names import in_own_name, is_known, qualifi
 from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
-from dedup.application.ports.workbench import OpenWorkbench, Workbench
+from dedup.application.ports.workspace import OpenWorkspace, Workspace
 from dedup.application.retries import bisect_failures, describe
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer, WriteTransaction
-from dedup.domain.errors import Unavailable
-from dedup.domain.model.orders import IncomingOrder, Order, UnreadableOrder
+from dedup.domain.errors import Refused, TimedOut, Unavailable
+from dedup.domain.model.orders import IncomingOrder, Order, Person, UnreadableOrder
 from dedup.domain.model.sources import UNNAMED
+from dedup.domain.phrases import phrase
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,14 @@ BATCH_PEOPLE: Final = 10_000
 # The bulk path regroups the whole store, so it pays only for a load of this share of it.
 _BULK_SHARE = 0.125
 _INBOX_BATCH = 1_000
+_PROBE = Arrival(
+    Order("dedup probe", [Person("P1", "Jan", "Kowalski", "M", date(1901, 2, 3))]), None, UNNAMED
+)
+_TOO_SLOW = phrase(
+    "order_too_slow",
+    "It outlasted the store's time-out, while other work did not. Raise store_timeout_seconds, "
+    "and retry it.",
+)
 
 
 @attrs.frozen
@@ -60,20 +69,20 @@ class Intake:
             _register(tx, source)
             tx.commit()
 
-    def refuse_replacing(self, bundles: Bundles, source: str) -> None:
+    def refuse_replacing(self, batches: OrderBatches, source: str) -> None:
         """Raise `BadInput` if these orders look like another system's under the same numbers."""
         with self._writer.reading(long_running=True) as uow:
             if is_known(uow, source) and not uow.orders.is_empty():
-                refuse_replacing(uow, bundles, source, self._writer.matcher, self._writer.clock())
+                refuse_replacing(uow, batches, source, self._writer.matcher, self._writer.clock())
 
-    def refuse_second_copy(self, bundles: Bundles, source: str) -> None:
+    def refuse_second_copy(self, batches: OrderBatches, source: str) -> None:
         """Raise `Refused` if the store holds these orders under another source's name."""
 
         def read(order_ids: Sequence[str]) -> Iterator[IncomingOrder]:
             wanted = set(order_ids)
-            return (order for order in bundles.orders() if order.id in wanted)
+            return (order for order in batches.orders() if order.id in wanted)
 
-        refuse_second_copy(self._writer, source, lambda: (i for b in bundles for i in b.ids), read)
+        refuse_second_copy(self._writer, source, lambda: (i for b in batches for i in b.ids), read)
 
     def submit(self, submitted: Sequence[Order], source: str = UNNAMED) -> None:
         """Put orders into the inbox, to be processed later."""
@@ -127,37 +136,43 @@ class Intake:
                 return
 
     def load(
-        self, bench: Workbench, bundles: Bundles, source: str, progress: Progress = silently
+        self,
+        workspace: Workspace,
+        batches: OrderBatches,
+        source: str,
+        progress: Progress = silently,
     ) -> Outcome:
         """Process any number of orders, as a file brings them, after those in the inbox."""
         outcome = Outcome(total_of(self.work_off_inbox()))
         self.register(source)
-        outcome.add(self.take_all(bench, bundles, Origin(source=source), None, progress))
+        outcome.add(self.take_all(workspace, batches, Origin(source=source), None, progress))
         return outcome
 
     def take_at_once(
-        self, open_bench: OpenWorkbench, orders: Sequence[Order], source: str
+        self, open_workspace: OpenWorkspace, orders: Sequence[Order], source: str
     ) -> list[Receipt]:
         """Process a program's orders, after those in the inbox, and say what became of each."""
         full = qualified(orders, source)
         if receipts := self._in_one_transaction(orders, full, source):
             return receipts
-        with open_bench() as bench:
-            outcome = self.load(bench, Bundles().add_orders(full), source)
+        with open_workspace() as workspace:
+            outcome = self.load(workspace, OrderBatches().add_orders(full), source)
         with self._writer.reading() as uow:
             return receipts_of_taken(uow, orders, source, outcome.outdated)
 
     def dry_run(
-        self, bench: Workbench, bundles: Bundles, source: str, progress: Progress
+        self, workspace: Workspace, batches: OrderBatches, source: str, progress: Progress
     ) -> Summary:
         """Count what `load` would do, and roll it all back."""
         with self._writer.reading() as uow:
             is_known(uow, source)
         writer, origin = self._writer, Origin(source=source)
-        if bundles.people > BATCH_PEOPLE:
-            tried = process_in_bulk(writer, bench, bundles, origin, dry_run=True, progress=progress)
+        if batches.people > BATCH_PEOPLE:
+            tried = process_in_bulk(
+                writer, workspace, batches, origin, dry_run=True, progress=progress
+            )
         else:
-            arrivals = [Arrival(order, None, source) for order in bundles.orders()]
+            arrivals = [Arrival(order, None, source) for order in batches.orders()]
             tried = process_batch(writer, arrivals, origin, dry_run=True)
         return tried.summary
 
@@ -170,29 +185,27 @@ class Intake:
 
     def take_all(
         self,
-        bench: Workbench,
-        bundles: Bundles,
+        workspace: Workspace,
+        batches: OrderBatches,
         origin: Origin,
         cursor: datetime | None,
         progress: Progress,
     ) -> Outcome:
         """Do as `take` does for any number of orders: in bulk if that pays, or else in batches."""
-        if bundles.people > BATCH_PEOPLE and bundles.people > self.worth_bulk():
+        if batches.people > BATCH_PEOPLE and batches.people > self.worth_bulk():
             try:
                 return process_in_bulk(
-                    self._writer, bench, bundles, origin, cursor=cursor, progress=progress
+                    self._writer, workspace, batches, origin, cursor=cursor, progress=progress
                 )
-            except (Unavailable, MemoryError):
-                raise
-            except Exception as error:
+            except Refused as error:
                 # Batches find the order that is to blame, and keep the rest.
                 log.warning("a bulk load goes on in batches", extra={"cause": describe(error)})
         outcome, done = Outcome(), 0
-        for batch in in_batches(bundles.orders(), BATCH_PEOPLE):
+        for batch in in_batches(batches.orders(), BATCH_PEOPLE):
             done += sum(map(people_on, batch))
-            reached = cursor if done == bundles.people and not outcome.stale_reads else None
+            reached = cursor if done == batches.people and not outcome.stale_reads else None
             outcome.add(self.take(batch, origin, reached))
-            progress("Processing", done / bundles.people)
+            progress("Processing", done / batches.people)
         return outcome
 
     def worth_bulk(self) -> int:
@@ -218,8 +231,9 @@ class Intake:
                 tx.commit()
         except (Unavailable, MemoryError):
             raise
-        except Exception:
+        except Exception as error:
             # The longer way finds the order that is to blame, and records why.
+            log.error("orders failed together", extra={"cause": describe(error)})
             return None
         return receipts
 
@@ -234,7 +248,12 @@ class Intake:
             return cursor if is_last and not outcome.stale_reads else None
 
         def attempt(part: Sequence[Arrival]) -> None:
-            outcome.add(process_batch(self._writer, part, origin, cursor=cursor_after(part)))
+            try:
+                outcome.add(process_batch(self._writer, part, origin, cursor=cursor_after(part)))
+            except TimedOut:
+                # If the store cannot take a trivial order either, this raises, as an outage.
+                process_batch(self._writer, [_PROBE], Origin(), dry_run=True)
+                raise Refused(_TOO_SLOW) from None
 
         def failed(arrival: Arrival, cause: str) -> None:
             outcome.summary += self._queue_retry(arrival, origin, cause, cursor_after([arrival]))

@@ -1,6 +1,8 @@
 """An order's journey through the store, in one transaction. Start reading here."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from itertools import accumulate
 
@@ -17,6 +19,7 @@ from dedup.domain.lifecycle.link_changes import LinkChanges
 
 # More than this can outlast the store's time-out without hanging.
 _LONG_RUNNING_PEOPLE = 20_000
+_FEW_ORDERS = 20
 
 
 @attrs.define
@@ -61,13 +64,26 @@ def take_arrivals(
 ) -> None:
     """Screen, Stage1, Stage2, outbox. The bulk path passes a `regroup` that puts it off."""
     for wave in waves(arrivals):
-        admitted = admit(tx, wave, origin)
-        identified = stage1.identify(tx, admitted.versions, from_source=origin.from_source)
-        regrouped = regroup(tx, identified.links)
-        tx.enqueue_for_analytics(identified.orders | regrouped.orders)
-        admitted.settle(identified.orders)
-        outcome.stale_reads |= admitted.stale_reads
-        outcome.outdated |= admitted.outdated
+        with _collector_paused() if len(wave) > _FEW_ORDERS else nullcontext():
+            admitted = admit(tx, wave, origin)
+            identified = stage1.identify(tx, admitted.versions, from_source=origin.from_source)
+            regrouped = regroup(tx, identified.links)
+            tx.enqueue_for_analytics(identified.orders | regrouped.orders)
+            admitted.settle(identified.orders)
+            outcome.stale_reads |= admitted.stale_reads
+            outcome.outdated |= admitted.outdated
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A batch makes many objects and no cycles, so scanning them only takes time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def move_cursor(uow: UnitOfWork, source: str, cursor: datetime) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from itertools import product
 
-from dedup.application.intake.bundles import Bundles
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.screening import is_id
 from dedup.application.intake.source_names import in_own_name
 from dedup.application.ports.store import UnitOfWork
@@ -30,20 +30,20 @@ _MOST_COMPARED = 50
 
 
 def refuse_replacing(
-    uow: UnitOfWork, bundles: Bundles, source: str, matcher: Matcher, now: datetime
+    uow: UnitOfWork, batches: OrderBatches, source: str, matcher: Matcher, now: datetime
 ) -> None:
     """Raise `BadInput` if the orders would replace everyone on over ten stored orders.
 
     A newer `modified_at` suggests a real edit, so those count only if most orders are replaced.
     """
     replaced, sources = dict[str, bool](), uow.state.get().sources
-    for bundle in bundles:
-        if uow.orders.get_many(list(filter(is_id, bundle.ids))):
-            own = [in_own_name(order, source, sources) for order in bundle.unpack()]
+    for batch in batches:
+        if uow.orders.get_many(list(filter(is_id, batch.ids))):
+            own = [in_own_name(order, source, sources) for order in batch.unpack()]
             replaced.update(_replaced(uow, own, matcher, now))
     if len(replaced) <= MOST_REPLACED:
         return
-    mostly = len(replaced) > len({order_id for bundle in bundles for order_id in bundle.ids}) / 2
+    mostly = len(replaced) > len({order_id for batch in batches for order_id in batch.ids}) / 2
     counted = [order_id for order_id, is_newer in replaced.items() if mostly or not is_newer]
     if len(counted) > MOST_REPLACED:
         raise BadInput(

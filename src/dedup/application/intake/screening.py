@@ -50,6 +50,8 @@ _NOBODY: Mapping[str, str] = {}
 _THE_ORDER_ID = phrase("the_order_id", "The order id")
 _EACH_PERSONS_ID = phrase("each_persons_id", "Each person's id")
 _EACH_ITEMS_ID = phrase("each_items_id", "Each item's id")
+# The JSON library stops at 255 levels, some of which the store itself needs.
+_DEEPEST = 200
 TOO_DEEP: Final = phrase(
     "details_too_deep",
     "The order's details are nested too deeply. Flatten them, or leave them out.",
@@ -149,6 +151,7 @@ def _screen(order: Order, erased: ErasedOrder | None) -> Screened:
     if order.items:
         _require_ids([item.id for item in order.items], _EACH_ITEMS_ID)
     if order.details or order.items:
+        _require_shallow([order.details, *(item.details for item in order.items)])
         order = without_its_people(order)
     if not erased and _looks_plain(order):
         try:
@@ -158,6 +161,18 @@ def _screen(order: Order, erased: ErasedOrder | None) -> Screened:
         if len(raw) <= LONGEST_FIELD and b"\\u0000" not in raw:
             return Screened(order, _digest(raw))
     return _thoroughly(order, erased)
+
+
+def _require_shallow(values: list[Any]) -> None:
+    for _ in range(_DEEPEST):
+        nested = [it for it in values if isinstance(it, Mapping | list | tuple)]
+        values = [
+            inner for it in nested for inner in (it.values() if isinstance(it, Mapping) else it)
+        ]
+        # By identity, or data that holds itself twice would double at each level.
+        if not (values := list({id(it): it for it in values if not isinstance(it, str)}.values())):
+            return
+    raise _Unacceptable(TOO_DEEP)
 
 
 def _require_ids(ids: list[str], what: Phrase) -> None:

@@ -16,7 +16,7 @@ from dedup.application.ports.records import OrderRecord, QueueName
 from dedup.application.ports.sink import AnalyticsSink
 from dedup.application.ports.source import OrderSource
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.ports.workbench import OpenWorkbench
+from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.reader import Reader
 from dedup.application.scanner.known_parts import require_known_parts
 from dedup.application.scanner.named_source import under_name
@@ -43,14 +43,14 @@ class Problem:
 
 def check(
     reader: Reader,
-    open_bench: OpenWorkbench,
+    open_workspace: OpenWorkspace,
     sources: Mapping[str, OrderSource],
     sink: AnalyticsSink | None,
 ) -> list[Problem]:
-    with open_bench() as bench, reader.reading(long_running=True) as uow:
+    with open_workspace() as workspace, reader.reading(long_running=True) as uow:
         problems = [
             problem
-            for kind, culprits, what in damage_in(uow, reader, bench)
+            for kind, culprits, what in damage_in(uow, reader, workspace)
             for problem in _found(kind, culprits, f"{what} {_REBUILD}")
         ]
     for name, source in sources.items():

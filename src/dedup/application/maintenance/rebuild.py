@@ -9,7 +9,7 @@ from typing import NamedTuple
 import attrs
 
 from dedup.application.bulk import parts
-from dedup.application.bulk.lots import Lot, Packing
+from dedup.application.bulk.link_batches import LinkBatch, Packing
 from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
 from dedup.application.intake.hashing import holds_hashes, without_hashes
 from dedup.application.maintenance.damage import (
@@ -19,7 +19,7 @@ from dedup.application.maintenance.damage import (
     pages_of,
 )
 from dedup.application.ports.bulk import LinkPage
-from dedup.application.ports.workbench import OpenWorkbench
+from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.stages.attaching import orders_with_skipped
 from dedup.application.stages.stage1 import Identified, Stage1
 from dedup.application.stages.tracing import trace_decisions
@@ -42,7 +42,7 @@ class Rebuild:
 
 def rebuild(
     writer: Writer,
-    open_bench: OpenWorkbench,
+    open_workspace: OpenWorkspace,
     *,
     dry_run: bool,
     forget_identifiers: bool = False,
@@ -54,7 +54,7 @@ def rebuild(
     """
     events: list[Event] = []
     with (
-        open_bench() as bench,
+        open_workspace() as workspace,
         writer.transaction(
             long_running=True, skip_rules_check=True, skip_key_check=forget_identifiers
         ) as tx,
@@ -69,10 +69,10 @@ def rebuild(
             _forget_hashes(tx)
         last_id = _mend_ids(tx)
         trace_decisions(tx.uow, tx.matcher, range(1, tx.uow.state.get().last_decision + 1))
-        regrouping = Regrouping(tx, bench, mending=True)
-        for page in bench.run(_identifying(tx, regrouping.parts.packing)):
+        regrouping = Regrouping(tx, workspace, mending=True)
+        for page in workspace.run(_identifying(tx, regrouping.parts.packing)):
             tx.uow.links.remove_many(page.outdated)
-            regrouping.parts.add(page.lot)
+            regrouping.parts.add(page.links)
             page.identified.store_skipped(tx)
             tx.enqueue_for_analytics(page.identified.orders)
             tx.summary += page.summary
@@ -103,9 +103,9 @@ def record_rules(writer: Writer) -> None:
 
 
 class _IdentifiedPage(NamedTuple):
-    lot: Lot
+    links: LinkBatch
     outdated: list[LinkKey]
-    # Without the links, which are in the lot. Its orders are those that gain or lose one.
+    # Without the links, which are packed apart. Its orders are those that gain or lose one.
     identified: Identified
     summary: Summary
 
@@ -146,7 +146,7 @@ def _identify_again(
     orders = {link.key.order_id for link, _ in changes.departed}
     orders.update(link.key.order_id for link in changes.arrived if link.customer_id is None)
     rest = attrs.evolve(stage1.found, links=LinkChanges(), orders=orders)
-    return _IdentifiedPage(packing.lot(changes, stored), list(outdated), rest, summary)
+    return _IdentifiedPage(packing.pack(changes, stored), list(outdated), rest, summary)
 
 
 def _mend_ids(tx: WriteTransaction) -> int:

@@ -9,10 +9,10 @@ from more_itertools import chunked
 
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bulk_load import BulkLoad, bulk_load
-from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.hashing import holds_hashes, without_hashes
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workspace import Workspace
 from dedup.application.scanner.scanner import Scanner
 from dedup.application.stages.stage1 import Stage1
 from dedup.application.summary import Progress, Summary
@@ -27,7 +27,7 @@ _PAGE = 5_000
 class Reading(NamedTuple):
     """The orders of some files or of one source, and for a source the mapping that read them."""
 
-    bundles: Bundles
+    batches: OrderBatches
     origin: Origin
     mapping: str | None = None
 
@@ -41,16 +41,18 @@ def reload_advice(source: str) -> Phrase:
     )
 
 
-def read_source(scanner: Scanner, writer: Writer, bench: Workbench, progress: Progress) -> Reading:
+def read_source(
+    scanner: Scanner, writer: Writer, workspace: Workspace, progress: Progress
+) -> Reading:
     """Read all of a source before the writer's lock is taken, which a slow one must not hold."""
     scanner.require_plausible()
     with writer.reading() as uow:
         origin = Origin(True, uow.state.get().version, source=scanner.name)
-    bundles = Bundles(bench.pile())
+    batches = OrderBatches(workspace.spool())
     for order_ids in chunked(scanner.order_ids(), _PAGE):
         progress("Reading", 0)
-        bundles.add_orders(scanner.source.read(order_ids))
-    return Reading(bundles, origin, scanner.mapping)
+        batches.add_orders(scanner.source.read(order_ids))
+    return Reading(batches, origin, scanner.mapping)
 
 
 @attrs.frozen
@@ -63,19 +65,19 @@ class Reload:
     _new_key: bool
     _allow_loss: bool
 
-    def run(self, bench: Workbench, progress: Progress, *, dry_run: bool) -> Summary:
+    def run(self, workspace: Workspace, progress: Progress, *, dry_run: bool) -> Summary:
         """Return what it changes. Orders that a runner has read meanwhile are left as they are."""
         writer, new_key = self._writer, self._new_key
         with writer.transaction(long_running=True, skip_key_check=new_key, progress=progress) as tx:
             if new_key:
                 _bind_the_key(tx)
-            with bulk_load(tx, bench) as load:
-                for bundles, origin, _ in self._readings:
+            with bulk_load(tx, workspace) as load:
+                for batches, origin, _ in self._readings:
                     tx.uow.state.save(tx.uow.state.get().with_source(origin.source))
                     believed = origin._replace(
                         afresh=True, sample=True, allow_loss=self._allow_loss
                     )
-                    load.identify(bundles, believed)
+                    load.identify(batches, believed)
                 self._refuse_loss(tx.summary)
                 if new_key:
                     self._refuse_older_files(tx.summary)

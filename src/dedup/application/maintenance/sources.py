@@ -8,12 +8,12 @@ from more_itertools import chunked
 
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bulk_load import bulk_load
-from dedup.application.intake.bundles import Bundles
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.source_names import count_live
 from dedup.application.ports.health import job_of
 from dedup.application.ports.records import MessageState
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workspace import Workspace
 from dedup.application.reader import Reader
 from dedup.application.summary import Progress, Summary
 from dedup.application.transaction import Writer
@@ -44,7 +44,7 @@ def list_sources(reader: Reader) -> list[SourceInfo]:
 
 
 def remove_source(
-    writer: Writer, bench: Workbench, name: str, progress: Progress, *, dry_run: bool
+    writer: Writer, workspace: Workspace, name: str, progress: Progress, *, dry_run: bool
 ) -> Summary:
     """Cancel a source's orders and forget them, in one transaction. Its erasures stay in force."""
     with writer.transaction(long_running=True, progress=progress) as tx:
@@ -65,9 +65,10 @@ def remove_source(
         inbox = (sent for sent in (*failed, *uow.queues.with_payload()) if sent.queue == "inbox")
         uow.queues.remove_many({sent.id for sent in inbox if sent.source == name})
         cancellations = (Order(order_id, status=CANCELLED) for order_id in order_ids)
-        with bulk_load(tx, bench) as load:
+        with bulk_load(tx, workspace) as load:
             load.identify(
-                Bundles(bench.pile()).add_orders(cancellations), Origin(afresh=True, source=name)
+                OrderBatches(workspace.spool()).add_orders(cancellations),
+                Origin(afresh=True, source=name),
             )
         for some in chunked(order_ids, _PAGE):
             uow.orders.remove_many(some)

@@ -1,6 +1,7 @@
 """Regroups the store without writing, and says where it differs from the result."""
 
 from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from functools import partial
 
 import attrs
@@ -14,12 +15,10 @@ from dedup.application.maintenance.damage import (
 )
 from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workspace import Workspace
 from dedup.application.reader import Reader
 from dedup.application.stages.attaching import orders_with_skipped, wrongly_attached
-from dedup.domain.matching.blocking import Blocks
-from dedup.domain.matching.grouping import group_links
-from dedup.domain.model.customers import Customer
+from dedup.domain.lifecycle.settlement import settle
 from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 
@@ -43,10 +42,10 @@ class _Findings:
 
 
 def damage_in(
-    uow: UnitOfWork, reader: Reader, bench: Workbench
+    uow: UnitOfWork, reader: Reader, workspace: Workspace
 ) -> Iterator[tuple[str, Iterable[object], str]]:
     """Yield each kind of damage with its culprits, of whom there may be none, and its sentence."""
-    parts, found, strays = Parts(uow, reader.matcher, bench), _Findings(), list[LinkKey]()
+    parts, found, strays = Parts(uow, reader.matcher, workspace), _Findings(), list[LinkKey]()
 
     def not_live(order_ids: Collection[str]) -> set[str]:
         records = uow.orders.get_many(order_ids).values()
@@ -58,7 +57,7 @@ def damage_in(
     parts.add_stored(find_strays)
     for order_ids in pages_of(orders_with_skipped(uow)):
         strays.extend(skipped.key for skipped in uow.skipped.of_orders(not_live(order_ids)))
-    for findings in bench.run(partial(_examine, part) for part in parts):
+    for findings in workspace.run(partial(_examine, part, reader.clock()) for part in parts):
         found.add(findings)
     state = uow.state.get()
     unexpected = found.suggestions.symmetric_difference(uow.suggestions.likeliest(0, None))
@@ -104,24 +103,17 @@ def damage_in(
     )
 
 
-def _examine(packed: PackedPart) -> _Findings:
-    part, matcher, packer = packed.unpack(), packed.packing.matcher, packed.packing.packer
-    customers, blocks = part.before.customers, Blocks(part.links, matcher.keys)
-    found = _Findings(key_checksum=packer.key_checksum(packer.key_rows(blocks.keys)))
-    docket = part.before.docket
-    grouping = group_links(
-        blocks, docket.decisions, matcher, packed.overused_keys, docket.members()
-    )
-    found.suggestions.update(grouping.suggestions)
-    found.without_customer += [link.key for link in part.links if link.customer_id not in customers]
-    seen = set[int]()
-    for group in grouping.groups:
-        ids = {link.customer_id or 0 for link in group.links}
-        if len(ids) > 1 or ids & seen:
-            found.wrong_groups |= ids
-        elif (stored := customers.get(min(ids))) and stored != Customer.from_links(
-            stored.id, group.links, group.doubts, group.rivals
-        ):
-            found.wrong_profiles.append(stored.id)
-        seen |= ids
+def _examine(packed: PackedPart, now: datetime) -> _Findings:
+    """Settle a part that has no changes. Whatever its delta would write is damage."""
+    (part, _), packer = packed.unpack(), packed.packing.packer
+    found = _Findings(key_checksum=packer.key_checksum(packer.key_rows(part.blocks.keys)))
+    delta = settle(part, packed.packing.matcher, "keep-oldest", now, packed.provisional_ids())
+    found.suggestions.update(delta.suggestions)
+    for link in part.blocks.links:
+        if link.customer_id not in part.customers:
+            found.without_customer.append(link.key)
+        if (moved_to := delta.moved.get(link.key)) is not None:
+            found.wrong_groups.update(n for n in (link.customer_id or 0, moved_to) if n > 0)
+    outdated = {customer.id for customer in delta.outdated_profiles} - found.wrong_groups
+    found.wrong_profiles += [customer.id for customer in delta.profiles if customer.id in outdated]
     return found

@@ -11,6 +11,7 @@ from dedup.application.review.decisions import standing_around
 from dedup.application.stages.tracing import trace_decisions
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.following import follow_links, follow_skipped, with_traces
+from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.model.decisions import (
     CONTRADICTED,
@@ -86,7 +87,7 @@ def _with_people_found(tx: WriteTransaction, docket: Docket, unknown: list[Trace
         if link.key.order_id in orders or sought_by(link.snapshot.identity) in sought
     ]
     skipped = [row for row in tx.uow.skipped.of_orders(orders) if row.lacks_a_key_field]
-    docket = follow_links(docket, links, (), links, tx.matcher)
+    docket = follow_links(docket, LinkChanges(arrived=links), links, tx.matcher)
     return follow_skipped(docket, orders, skipped, tx.matcher)
 
 

@@ -38,7 +38,7 @@ class Record:
         ]
 
 
-class StoredOrder(NamedTuple):
+class LoadedOrder(NamedTuple):
     sale: Sale
     records: list[Record]
 
@@ -48,10 +48,10 @@ class StoredOrder(NamedTuple):
         return Order(order_id, people, details=self.sale.details, items=self.sale.items)
 
 
-def stored_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, StoredOrder]:
+def stored_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, LoadedOrder]:
     """Load those of the orders that are live, with everyone on them."""
     orders = {
-        order_id: StoredOrder(record.sale, [])
+        order_id: LoadedOrder(record.sale, [])
         for order_id, record in uow.orders.get_many(order_ids).items()
         if record.sale
     }
@@ -85,7 +85,7 @@ class Surroundings:
 
     def __init__(self, uow: UnitOfWork) -> None:
         self.uow = uow
-        self.orders: dict[str, StoredOrder] = {}
+        self.orders: dict[str, LoadedOrder] = {}
         self._stored: dict[LinkKey, Record] = {}
         self._loaded: set[str] = set()
 

@@ -1,11 +1,11 @@
 """What the store holds, what work is waiting, and which part is down."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 import attrs
 
-from dedup.application.ports.records import MessageState, QueueName
+from dedup.application.ports.records import MessageState, QueueName, StoreState, Tally
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.health import Alert, Health, JobStatus, assess
 from dedup.application.reader import Reader
@@ -86,7 +86,7 @@ class StatusQueries:
     def health(self) -> Health:
         with self._reader.reading() as uow:
             now = self._reader.clock()
-            return assess(uow.state.get(), uow.queues.tallies(), self._configured, now)
+            return self._assess(uow.state.get(), uow.queues.tallies(), now)
 
     def backlog(self) -> Backlog:
         with self._reader.reading() as uow:
@@ -126,6 +126,17 @@ class StatusQueries:
             for key in order_ids
         ]
 
+    def _assess(self, state: StoreState, tallies: Sequence[Tally], now: datetime) -> Health:
+        """A first load cannot report from inside its transaction, so its lock speaks for it."""
+        silent = {
+            job: attrs.evolve(record, reported_at=now)
+            for job, record in state.jobs.items()
+            if record.loading_since and not record.is_current(now)
+        }
+        if silent and self._reader.has_a_writer():
+            state = attrs.evolve(state, jobs={**state.jobs, **silent})
+        return assess(state, tallies, self._configured, now)
+
     def _backlog(self, uow: UnitOfWork) -> Backlog:
         state, tallies, now = uow.state.get(), uow.queues.tallies(), self._reader.clock()
 
@@ -138,15 +149,14 @@ class StatusQueries:
 
         waiting = [tally for tally in tallies if tally.state == "waiting"]
         oldest = min([now, *(tally.earliest_due for tally in waiting)])
-        health = assess(state, tallies, self._configured, now)
+        health = self._assess(state, tallies, now)
         return Backlog(
             inbox=count("waiting", "inbox"),
             outbox=count("waiting", "outbox"),
             dead_letters=count("dead"),
             lag_seconds=round((now - oldest).total_seconds(), 3),
             cursor=state.source(UNNAMED).cursor,
-            # A first load locks the orders' table, and a scrape must not wait for it.
-            vanished_orders=uow.orders.count_vanished() if state.version else 0,
+            vanished_orders=uow.orders.count_vanished(),
             retrying_orders=sum(tally.failed for tally in waiting),
             discarded_orders=count("discarded"),
             jobs=health.jobs,

@@ -8,16 +8,16 @@ from threading import Lock
 from typing import NamedTuple
 
 from dedup.application.intake.arrivals import Origin
-from dedup.application.intake.bundles import Bundles
 from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
+from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.second_copies import refuse_second_copy
 from dedup.application.job_log import JobLog
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.health import job_of
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.source import Change, OrderSource
-from dedup.application.ports.workbench import OpenWorkbench
+from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.scanner.known_parts import keep_known_parts, require_known_parts
 from dedup.application.scanner.named_source import under_name
 from dedup.application.scanner.plausibility import implausibility
@@ -53,7 +53,7 @@ class Scanner:
         intake: Intake,
         job_log: JobLog,
         policy: ScanPolicy,
-        open_bench: OpenWorkbench,
+        open_workspace: OpenWorkspace,
     ) -> None:
         self.name, self.source, self.policy = name, under_name(name, source), policy
         self.mapping, self._trusted = mapping
@@ -62,7 +62,7 @@ class Scanner:
         self.in_use = Lock()
         self._origin, self._job_log = Origin(from_source=True, source=name), job_log
         self._writer, self._intake, self._clock = writer, intake, writer.clock
-        self._open_bench = open_bench
+        self._open_workspace = open_workspace
         self._overlap = timedelta(seconds=policy.overlap_seconds)
         # The times at which the overlap's orders were read. A restart reads them all again.
         self._seen: dict[str, datetime] = {}
@@ -220,16 +220,16 @@ class Scanner:
         """Read to the end before taking the writer's lock, which a slow source must not hold."""
         origin, cursor = self._origin._replace(read_at_version=self._state.version), None
         try:
-            with self._open_bench() as bench:
-                bundles = Bundles(bench.pile())
+            with self._open_workspace() as workspace:
+                batches = OrderBatches(workspace.spool())
                 while page := list(islice(changes, _FIRST_LOAD_READ)):
                     orders = self._read(page)
                     self._job_log.first_load(job_of(self.name))
                     progress("Reading", 0)
-                    bundles.add_orders(orders)
+                    batches.add_orders(orders)
                     cursor = _latest([cursor, *(at for _, at in page)], now)
                     self._remember(page, orders, now)
-                outcome = self._intake.take_all(bench, bundles, origin, cursor, progress)
+                outcome = self._intake.take_all(workspace, batches, origin, cursor, progress)
             return self._reread_stale(outcome, cursor)
         except BaseException:
             # They were remembered before they were stored.

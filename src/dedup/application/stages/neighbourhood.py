@@ -6,13 +6,18 @@ from collections.abc import Collection, Iterable
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.settlement import Part
 from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.matching.blocking import (
     MOST_CANDIDATES,
-    counts_for_nothing,
+    Blocks,
     finds_candidates,
+    goes_by_surname,
+    is_crowded,
     is_overused,
     is_sieved,
+    overuse_of,
+    with_like_surnames,
     worth_comparing,
 )
 from dedup.domain.matching.evidence import are_connected
@@ -86,6 +91,18 @@ class Neighbourhood:
     def touched_links(self) -> list[OrderLink]:
         """Return the loaded links, and the versions that the changes removed or replaced."""
         return [*self.links.values(), *self._outdated]
+
+    def part(self) -> Part:
+        """Return what has been loaded, ready to be settled."""
+        left = {departure.link.key.order_id for departure in self._changes.departed}
+        return Part(
+            Blocks(self.links.values(), self._matcher.keys),
+            self._changes,
+            self.customers,
+            self.docket,
+            self._uow.retired_ids.of_orders(left),
+            self.overused_keys,
+        )
 
     def group(self, added: Collection[Decision] = ()) -> Grouping:
         """Group the loaded links, with some more decisions than are stored."""
@@ -162,7 +179,10 @@ class Neighbourhood:
         for identity, keys in keys_of.items():
             tried = set()
             for key in keys:
-                for other in self._holders[key]:
+                holders = self._holders[key]
+                if len(holders) > MOST_CANDIDATES and goes_by_surname(key, self.overused_keys):
+                    holders = with_like_surnames(identity, holders)
+                for other in holders:
                     if other in self._loaded or other in found:
                         continue
                     if key.startswith(NAMING):
@@ -196,12 +216,12 @@ class Neighbourhood:
         """Return the holders that must be regrouped whether or not they match."""
         index = self._uow.match_keys
         holders = index.holders(keys, _HOLDER_SAMPLE)
-        unsure = [
+        unsure = {
             key
             for key, some in holders.items()
             if len(some) == _HOLDER_SAMPLE
             and not is_overused(set(some) - self._gained.get(key, set()))
-        ]
+        }
         holders |= index.holders(unsure, None)
         everyone: set[Identity] = set()
         for key in keys:
@@ -212,11 +232,11 @@ class Neighbourhood:
             if key in self._gained or key in self._lost:
                 before = set(now).difference(self._gained.get(key, ()))
                 before.update(self._lost.get(key, ()))
-            if overused := counts_for_nothing(key, now):
-                self.overused_keys.add(key)
-            if not (followed := finds_candidates(key, self.overused_keys)):
+            self.overused_keys.update(overuse := overuse_of(key, now))
+            if not finds_candidates(key, self.overused_keys):
                 self._holders[key] = []
-            capped = followed and max(len(now), len(before)) > MOST_CANDIDATES
-            if capped or overused != counts_for_nothing(key, before):
+            # Who is closest to whom depends on all the others.
+            capped = is_crowded(key, self.overused_keys) and key not in self.overused_keys
+            if capped or overuse != overuse_of(key, before):
                 everyone.update(now)
         return everyone

@@ -11,7 +11,15 @@ from itertools import chain, count
 
 import attrs
 
-from dedup.domain.lifecycle.traces import Claim, Record, Tracer, is_passengers, person_of, sought_by
+from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.traces import (
+    Record,
+    TraceFit,
+    Tracer,
+    is_passengers,
+    person_of,
+    sought_by,
+)
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.trust import NEW_YEARS_DAY
 from dedup.domain.model.decisions import SOMEONE_ELSE, WAITING, Decision, Docket, Trace
@@ -21,25 +29,17 @@ from dedup.domain.privacy.marks import Fit
 
 
 def follow_links(
-    docket: Docket,
-    arrived: Collection[OrderLink],
-    outdated: Collection[OrderLink],
-    links: Iterable[OrderLink],
-    matcher: Matcher,
-    reread: Set[LinkKey] = frozenset(),
+    docket: Docket, changes: LinkChanges, links: Iterable[OrderLink], matcher: Matcher
 ) -> Docket:
-    """Return the docket once some links have come and gone. `links` are those around them now.
-
-    The seats that were `reread` hold the same people as before, however differently they read.
-    """
+    """Return the docket once some links have come and gone. `links` are those around them now."""
     if not docket.traces:
         return docket
-    tracer, arrivals, left = Tracer(matcher), _Index(arrived), _Index(outdated)
+    tracer, arrivals, left = Tracer(matcher), _Index(changes.arrived), _Index(changes.outdated())
     around, active = _Index(links), {d.number for d in docket.decisions if not d.has_ended}
     traces, joining = list[Trace](), {made.number for made in docket.decisions if made.same}
     for number, own in _by_number(docket.traces).items():
         people = _People(own, tracer, {link.key for link in left.on_orders_of(own)}, skipped=False)
-        people.read_anew([link for link in arrivals.on_orders_of(own) if link.key in reread])
+        people.read_anew(link for link in arrivals.on_orders_of(own) if link.key in changes.reread)
         people.recognise_on_their_orders(arrivals.on_orders_of(own), left.on_orders_of(own))
         if number in active:
             people.recognise_elsewhere(arrivals, around, left, joins=number in joining)
@@ -231,7 +231,7 @@ class _People:
 
     def _whose(self, link: OrderLink, traces: Iterable[Trace]) -> Trace | None:
         """Return the best trace of the one person whom a link fits. Namesakes need support."""
-        claims: dict[Trace, Claim] = {
+        claims: dict[Trace, TraceFit] = {
             trace: claim
             for trace in traces
             if (claim := self._tracer.claim(link, trace)) and claim.fit >= Fit.ALIKE

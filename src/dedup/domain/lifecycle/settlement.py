@@ -1,6 +1,10 @@
-"""Works out all that a new grouping changes: ids, profiles, redirects, history and the feed."""
+"""Regroups one part of the store, and says what is to be written. It reads and writes nothing.
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+A live change, a large load, `rebuild` and `check` all call `settle`. They differ only in how they
+find their parts, and in what they do with the delta.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import datetime
 from typing import NamedTuple
 
@@ -15,28 +19,40 @@ from dedup.domain.lifecycle.customer_ids import (
     surviving_links_of,
 )
 from dedup.domain.lifecycle.feed import Notice, notices_of
+from dedup.domain.lifecycle.following import follow_links
 from dedup.domain.lifecycle.history import Event
+from dedup.domain.lifecycle.kept_decisions import keep_grouping
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.matching.grouping import Grouping
+from dedup.domain.matching.blocking import Blocks
+from dedup.domain.matching.grouping import Grouping, group_links
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.decisions import Docket
-from dedup.domain.model.links import OrderLink
+from dedup.domain.model.decisions import Decision, Docket
+from dedup.domain.model.links import Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
 
-class Before(NamedTuple):
-    """What the store holds about the links that were regrouped."""
+class Part(NamedTuple):
+    """Links from which no match leads further, with their customers and decisions.
 
+    It is the unit of consistency: grouping it alone gives what grouping the whole store would.
+    """
+
+    # The links as they are after the changes, indexed by their match keys.
+    blocks: Blocks
+    changes: LinkChanges
+    # These three are as they are stored.
     customers: Mapping[int, Customer]
     docket: Docket
     # At least those that point at a link which has left.
     retired: Collection[RetiredId]
+    # Only the whole store can tell which keys these are.
+    overused_keys: Set[str]
 
 
 @attrs.frozen
-class Settlement:
-    """What is to be written."""
+class Delta:
+    """What must be written to bring one part up to date."""
 
     assignments: list[Assignment]
     # The customer of each link that has arrived, and of each other link that gets another.
@@ -50,21 +66,38 @@ class Settlement:
     stranded: list[RetiredId]
     events: list[Event]
     notices: list[Notice]
+    # The part's decisions and possible duplicates, as they are to be.
+    docket: Docket
+    suggestions: Sequence[Join]
     # The orders on which a stored link's customer id, or a retired id, changed.
     orders: set[str]
 
 
 def settle(
-    grouping: Grouping,
-    changes: LinkChanges,
-    before: Before,
-    *,
-    unused_ids: Iterator[int],
-    policy: MergeIds,
+    part: Part,
     matcher: Matcher,
+    policy: MergeIds,
     now: datetime,
-) -> Settlement:
-    """Give the groups their ids, and compare the result with what was there before."""
+    unused_ids: Iterator[int],
+    next_decision: int = 0,
+) -> Delta:
+    """Group a part's links, give the groups their ids, and compare that with what is stored.
+
+    If the changes `keep_groups`, the decisions that this takes are numbered from `next_decision`.
+    """
+    changes = part.changes
+    docket = follow_links(part.docket, changes, part.blocks.links, matcher)
+
+    def grouped(added: Collection[Decision] = ()) -> Grouping:
+        blocks = Blocks(part.blocks.links, matcher.keys) if added else part.blocks
+        decisions = [*docket.decisions, *added]
+        return group_links(blocks, decisions, matcher, part.overused_keys, docket.members())
+
+    grouping, kept = (
+        keep_grouping(grouped, part.customers, next_decision, now)
+        if changes.keep_groups
+        else (grouped(), [])
+    )
     surviving = surviving_links_of(grouping.groups, changes.edited, changes.departed)
     assignments = assign_ids(grouping.groups, surviving, unused_ids, policy)
     arrivals = {link.key for link in changes.arrived}
@@ -77,17 +110,17 @@ def settle(
                 moved[link.key] = customer_id
             if link.customer_id not in (None, customer_id):
                 orders.add(link.key.order_id)
-    profiles, outdated_profiles = _profiles(assignments, before.customers)
-    retired, stranded = _redirects(assignments, changes, surviving, before.retired)
+    profiles, outdated_profiles = _profiles(assignments, part.customers)
+    retired, stranded = _redirects(assignments, changes, surviving, part.retired)
     orders.update(old.link.order_id for old in (*retired, *stranded))
     events = [
         *history.departures(changes.departed, surviving, now),
-        *history.splits(assignments, surviving, before.docket, matcher, now),
+        *history.splits(assignments, surviving, docket, matcher, now),
         *(history.merges if surviving else history.first_merges)(assignments, now),
     ]
     written = [customer.id for customer in profiles]
-    notices = list(notices_of(before.customers.keys(), written, assignments, changes.departed))
-    return Settlement(
+    notices = list(notices_of(part.customers.keys(), written, assignments, changes.departed))
+    return Delta(
         assignments,
         arrived,
         moved,
@@ -97,6 +130,8 @@ def settle(
         stranded,
         events,
         notices,
+        docket | Docket(kept) if kept else docket,
+        grouping.suggestions,
         orders,
     )
 

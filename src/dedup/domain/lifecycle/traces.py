@@ -24,7 +24,7 @@ _DOUBTFUL_DATE: Final = "doubtful date"
 _MOST_NAMESAKES = 20
 
 
-class Claim(NamedTuple):
+class TraceFit(NamedTuple):
     """How well a record fits a trace. A greater one is better."""
 
     fit: Fit
@@ -72,7 +72,7 @@ class Tracer:
         reading = self._row(record).reading
         return _hash(f"{reading.exact}|{reading.gender}")
 
-    def claim(self, record: Record, trace: Trace) -> Claim | None:
+    def claim(self, record: Record, trace: Trace) -> TraceFit | None:
         """Say how well a record fits a trace, or give None if it is someone else's."""
         row, known, same_seat = self._row(record), frozenset(trace.hashes), record.key == trace.key
 
@@ -95,7 +95,7 @@ class Tracer:
         )
         if not fit or fit < Fit.NEARLY or (another_number and not same_seat):
             return None
-        return Claim(fit, sum(map(has, _support(record))), has(_role(record)), same_seat)
+        return TraceFit(fit, sum(map(has, _support(record))), has(_role(record)), same_seat)
 
     def _row(self, record: Record) -> Row:
         if id(record) not in self._rows:

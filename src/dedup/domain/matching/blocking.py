@@ -24,6 +24,7 @@ from dedup.domain.model.identifiers import NAMING
 from dedup.domain.model.links import Identity, OrderLink
 from dedup.domain.normalisation.memo import Memo
 
+# A key with more holders is crowded, and not all of them are compared.
 MOST_CANDIDATES: Final = 50
 # A contact or an identifier seen with more birth dates is an agency's; a name is a common one.
 MOST_BIRTH_DATES: Final = 10
@@ -33,6 +34,8 @@ MOST_SURNAMES: Final = 3
 _BORN = "d:"
 _NAMED = "n:"
 _ACCOMPANIED = "w:"
+_CROWDED = "crowded "
+_ALIKE_SURNAMES = 70
 _BEGINNING = 4
 _BORN_LENGTH = len(_BORN + "YYYY-MM-DD")
 
@@ -95,7 +98,8 @@ class Blocks:
     """Some links' identities, under the keys that they share."""
 
     def __init__(self, links: Iterable[OrderLink], keys: MatchKeys) -> None:
-        self.links_of = by_identity(links)
+        self.links = list(links)
+        self.links_of = by_identity(self.links)
         self._shared: dict[str, list[Identity]] = {}
         # Each identity with its keys. A first load indexes them as they are worked out.
         self.keys = self._fill(keys)
@@ -124,19 +128,45 @@ def is_overused(holders: Collection[Identity]) -> bool:
     )
 
 
-def counts_for_nothing(key: str, holders: Collection[Identity]) -> bool:
-    """Say whether a key belongs among the overused keys, as a birth date's may too."""
+def overuse_of(key: str, holders: Collection[Identity]) -> tuple[str, ...]:
+    """Return what belongs among the overused keys: the key, a mark that it is crowded, or both."""
+    crowded = (_CROWDED + key,) if len(holders) > MOST_CANDIDATES else ()
     if not key.startswith(_BORN):
-        return is_overused(holders)
+        return (key,) if is_overused(holders) else crowded
     # By their beginnings, so that one person's misspellings count once.
-    return len(holders) > MOST_SURNAMES and (
+    by_chance = len(holders) > MOST_SURNAMES and (
         len({identity.last_name[:2] for identity in holders}) > MOST_SURNAMES
     )
+    return (key, *crowded) if by_chance else crowded
 
 
 def finds_candidates(key: str, overused_keys: Set[str]) -> bool:
     """Say whether a key's holders are compared. Those of a birth date always are."""
     return key not in overused_keys or key.startswith(_BORN)
+
+
+def is_crowded(key: str, overused_keys: Set[str]) -> bool:
+    return _CROWDED + key in overused_keys
+
+
+def goes_by_surname(key: str, overused_keys: Set[str]) -> bool:
+    """Say whether a key's holders are a crowd of strangers, as on a form's default birth date.
+
+    Only those with like surnames are compared, so a newcomer changes nobody else's candidates.
+    """
+    return key in overused_keys and is_crowded(key, overused_keys)
+
+
+def with_like_surnames(identity: Identity, holders: Sequence[Identity]) -> list[Identity]:
+    surnames = [holder.last_name for holder in holders]
+    found = process.extract(
+        identity.last_name, surnames, scorer=fuzz.ratio, score_cutoff=_ALIKE_SURNAMES, limit=None
+    )
+    return [holders[at] for *_, at in found]
+
+
+def count_crowded(overused_keys: Iterable[str]) -> int:
+    return sum(key.startswith(_CROWDED) for key in overused_keys)
 
 
 def worth_comparing(a: Identity, b: Identity) -> bool:
@@ -160,11 +190,17 @@ def is_sieved(key: str) -> bool:
     return not key.startswith((_BORN, _NAMED, *NAMING))
 
 
-def pairs_in(key: str, holders: list[Identity]) -> list[tuple[Identity, Identity]]:
+def pairs_in(
+    key: str, holders: list[Identity], overused_keys: Set[str]
+) -> list[tuple[Identity, Identity]]:
     """List the pairs to compare among the holders of a key, the lesser first."""
-    pairs = (
-        combinations(holders, 2) if len(holders) <= MOST_CANDIDATES else _closest(sorted(holders))
-    )
+    pairs: Iterable[tuple[Identity, Identity]]
+    if goes_by_surname(key, overused_keys):
+        pairs = ((a, b) for a in holders for b in with_like_surnames(a, holders) if a < b)
+    elif len(holders) > MOST_CANDIDATES:
+        pairs = _closest(sorted(holders))
+    else:
+        pairs = combinations(holders, 2)
     anyway = not is_sieved(key)
     return [(a, b) if a < b else (b, a) for a, b in pairs if anyway or worth_comparing(a, b)]
 

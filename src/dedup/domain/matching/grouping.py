@@ -33,7 +33,6 @@ class Group(NamedTuple):
 
 class Grouping(NamedTuple):
     groups: list[Group]
-    capped_blocks: int
     # A pair of links, the lesser first, for each two groups that may be one person.
     suggestions: Sequence[Join] = ()
 
@@ -55,7 +54,7 @@ def group_links(
     matches = Matches(blocks, standing, members or {}, matcher, overused_keys)
     clusters = Clusters(matches, matcher)
     groups = list(_Groups(matches, clusters, matcher))
-    return Grouping(groups, matches.capped_blocks, _suggestions(matches, clusters))
+    return Grouping(groups, _suggestions(matches, clusters))
 
 
 def _suggestions(matches: Matches, clusters: Clusters) -> list[Join]:

@@ -68,6 +68,8 @@ def _signs(names: _Names) -> Iterator[tuple[_Sign, Phrase]]:
     yield names.has_other_gender, phrase("genders_inverted", "gender contradicts the first name")
     yield names.email_is_phone, phrase("email_is_phone", "email holds a phone")
     yield _phone_is_email, phrase("phone_is_email", "phone holds an e-mail")
+    yield _phone_is_postal_code, phrase("phone_is_postal_code", "phone holds a postal code")
+    yield _lde_is_another_field, phrase("lde_is_other", "lde_id repeats the seat or the town")
     yield _lde_is_postal_code, phrase("lde_is_postal_code", "lde_id holds a postal code")
 
 
@@ -77,6 +79,16 @@ def _has_one_name(person: Person) -> bool | None:
 
 def _phone_is_email(person: Person) -> bool | None:
     return "@" in person.phone if person.phone else None
+
+
+def _phone_is_postal_code(person: Person) -> bool | None:
+    return bool(_POSTAL_CODE.fullmatch(person.phone)) if person.phone else None
+
+
+def _lde_is_another_field(person: Person) -> bool | None:
+    # A long id may be the person's account and their seat at once.
+    seat = person.id if len(person.id) <= 3 else None
+    return person.lde_id in (seat, person.city) if person.lde_id else None
 
 
 def _lde_is_postal_code(person: Person) -> bool | None:

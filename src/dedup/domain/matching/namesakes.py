@@ -186,7 +186,7 @@ class Namesakes:
         )
 
     def _divide(self, whole: Spelling) -> tuple[Spelling, ...]:
-        """Put its links together by the strongest bonds first, and at last by none."""
+        """Put its links together by the strongest edges first, and at last by none."""
         links = sorted(whole.links, key=lambda link: link.key)
         counted = whole.identifiers(self._overused_keys)
 

@@ -7,10 +7,9 @@ from typing import Final, NamedTuple
 
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import (
-    MOST_CANDIDATES,
     Blocks,
-    counts_for_nothing,
     finds_candidates,
+    overuse_of,
     pairs_in,
 )
 from dedup.domain.matching.evidence import are_connected, less_trusted
@@ -52,16 +51,15 @@ class Matches:
         self._matcher, self._links_of = matcher, candidates.links_of
         blocks = candidates.shared()
         if overused_keys is None:
-            overused_keys = {key for key in blocks if counts_for_nothing(key, blocks[key])}
+            overused_keys = {mark for key in blocks for mark in overuse_of(key, blocks[key])}
         self.overused_keys = overused_keys
-        self.capped_blocks = 0
         misplaced = misplaced_in(candidates, matcher, overused_keys)
         # Whether they hold the same identifier, for each pair of identities to compare.
         self._pairs: dict[tuple[Identity, Identity], bool] = {}
         # The pairs that met under an overused key.
         self._by_chance: set[tuple[Identity, Identity]] = set()
-        while blocks:
-            self._add_pairs(*blocks.popitem())
+        for key, holders in blocks.items():
+            self._add_pairs(key, holders)
         self.namesakes = Namesakes(
             self._links_of, decisions, members, matcher, overused_keys, misplaced
         )
@@ -75,9 +73,8 @@ class Matches:
     def _add_pairs(self, key: str, holders: list[Identity]) -> None:
         if not finds_candidates(key, self.overused_keys):
             return
-        self.capped_blocks += len(holders) > MOST_CANDIDATES
         pairs, naming = self._pairs, key.startswith(NAMING)
-        found = pairs_in(key, holders)
+        found = pairs_in(key, holders, self.overused_keys)
         for pair in found:
             if naming or pair not in pairs:
                 pairs[pair] = naming

@@ -4,12 +4,12 @@ Joining them, key after key, gives the parts from which no match leads further. 
 be grouped by itself, with the same result as grouping everything at once.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from datetime import UTC, date, datetime
 from typing import TypeAlias
 
 from dedup.domain.comparison.comparer import Comparer
-from dedup.domain.matching.blocking import MOST_CANDIDATES, is_of_key_fields, pairs_in
+from dedup.domain.matching.blocking import goes_by_surname, is_crowded, is_of_key_fields, pairs_in
 from dedup.domain.matching.evidence import are_connected
 from dedup.domain.matching.near_misses import Prospect, prospect_of
 from dedup.domain.matching.spellings import Spelling
@@ -30,30 +30,30 @@ def outline_of(link: OrderLink) -> Outline:
     return link.key[0], snapshot.contacts, snapshot.party, snapshot.ordered_on, snapshot.copied
 
 
-def bonds_under(
+def edges_under(
     key: str,
     holders: list[Identity],
     comparer: Comparer,
     outlines_of: Callable[[Identity], Iterable[Outline]],
-    *,
-    overused: bool,
+    overused_keys: Set[str],
 ) -> Iterator[tuple[Identity, Identity]]:
     """Yield the pairs that a key, which finds candidates, puts into one part.
 
     A pair too many only makes a part larger. So outlines are asked for only under a key of key
     fields, whose strangers would otherwise chain everyone together.
     """
-    if key.startswith(NAMING) or len(holders) > MOST_CANDIDATES:
+    capped = is_crowded(key, overused_keys) and not goes_by_surname(key, overused_keys)
+    if key.startswith(NAMING) or capped:
         yield from ((holders[0], other) for other in holders[1:])
         return
     spellings = Memo[Identity, Spelling](
         lambda holder: Spelling(holder, [_link_from(holder, own) for own in outlines_of(holder)])
     )
-    for a, b in pairs_in(key, holders):
+    for a, b in pairs_in(key, holders, overused_keys):
         fields = comparer.compare(a, b)
         prospect = prospect_of(fields)
         if prospect is Prospect.IF_CONNECTED and is_of_key_fields(key):
-            if are_connected(spellings[a], spellings[b], fields, by_chance=overused):
+            if are_connected(spellings[a], spellings[b], fields, by_chance=key in overused_keys):
                 yield a, b
         elif prospect is not Prospect.NONE:
             yield a, b

@@ -12,6 +12,8 @@ _DATE = re.compile(
     rf"(?<![0-9./-])(?:{_YEAR}([-./]){_DAY}\1{_DAY}|{_DAY}([-./]){_DAY}\2{_YEAR})"
     r"(?:[ T][0-9]{1,2}(?::[0-9]{2}){1,2})?(?![-./]?[0-9])"
 )
+# After a whole number: when to ring, as in 8-16, or a note such as (2).
+_HOURS_OR_COUNT = re.compile(r"(?<=\d{3}) +(?:(?<=\d{5} )\d\d?-\d\d|\(\d\d?\)) *$")
 # From a number's first sign to its last digit.
 _NUMBER = re.compile(r"[+(]*\d(?:.*\d)?|\+.*\d")
 # The library takes 50 µs a number, which a first load would feel.
@@ -44,7 +46,7 @@ class Phones:
         ]
 
     def _parse(self, text: str) -> list[phonenumbers.PhoneNumber]:
-        text = _DATE.sub(" on ", text)
+        text = _HOURS_OR_COUNT.sub("", _DATE.sub(" on ", text))
         whole = found[0] if (found := _NUMBER.search(text)) else ""
         # The library would dial letters, as on a keypad.
         whole = "" if any(map(str.isalpha, whole)) else whole

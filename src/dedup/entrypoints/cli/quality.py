@@ -33,7 +33,8 @@ def profile(as_json: bool) -> None:
 def _print_source(source: str, fields: Sequence["FieldQuality"]) -> None:
     say(f"Source {source}" if source else "Orders without a source's name")
     print_table(map(_line, fields), _HEADER)
-    say("\nUsable, by the month of the order. A ! marks a fall.")
+    say()
+    say("Usable, by the month of the order. A ! marks a fall.")
     filled = [field for field in fields if field.filled and field.field != "ordered_at"]
     cells = [
         {it.month: _share(it.usable, it.rows) + " !" * field.fell_in(it) for it in field.by_month}

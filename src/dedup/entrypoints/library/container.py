@@ -7,7 +7,7 @@ import attrs
 from dependency_injector.providers import Factory, ThreadSafeSingleton
 
 from dedup.adapters.exchange.layout import SourceLayout, mapping_of
-from dedup.adapters.workbench.bench import Bench
+from dedup.adapters.workspace.local import LocalWorkspace
 from dedup.application.intake.dead_letters import DeadLetters
 from dedup.application.intake.intake import Intake
 from dedup.application.job_log import JobLog
@@ -66,7 +66,7 @@ class Container:
         digests = {name: mapping.digest for name, mapping in self.mappings.items()}
         # A mapping says what is due even where its database is not given.
         written = {name: mapping_of(own) for name, own in layouts.items() if own != SourceLayout()}
-        self.bench = Factory(Bench, settings.workers)
+        self.workspace = Factory(LocalWorkspace, settings.workers)
         self.intake = once(Intake, self.writer, settings.retries)
         self.job_log = once(JobLog, store, clock, settings.scan)
         self.pipeline = once(
@@ -80,7 +80,7 @@ class Container:
             sink,
             settings.scan,
             settings.retries,
-            self.bench.provider,
+            self.workspace.provider,
         )
         jobs = [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
         self.status = once(StatusQueries, self.reader, jobs, written | digests)

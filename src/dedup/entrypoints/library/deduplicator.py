@@ -168,7 +168,7 @@ class Deduplicator:
         intake.require_types(orders := list(orders))
         source = source_named(source_name)
         self._parts.pipeline().prepare()
-        return intake.take_at_once(self._parts.bench, orders, source)
+        return intake.take_at_once(self._parts.workspace, orders, source)
 
     def receipts(self, order_ids: Iterable[str]) -> list[Receipt]:
         """Return the customer id of each person on these orders."""
@@ -193,19 +193,19 @@ class Deduplicator:
 
         files, source = [Path(path) for path in paths], source_named(source_name)
         intake = self._parts.intake()
-        with self._parts.bench() as bench:
+        with self._parts.workspace() as workspace:
             orders, summary = read_files(
-                files, source, self.settings, self._parts.reader(), bench, progress
+                files, source, self.settings, self._parts.reader(), workspace, progress
             )
             intake.refuse_second_copy(orders, source)
             if not allow_loss:
                 intake.refuse_replacing(orders, source)
             if dry_run:
-                summary += intake.dry_run(bench, orders, source, progress)
+                summary += intake.dry_run(workspace, orders, source, progress)
                 return summary
             pipeline = self._parts.pipeline()
             pipeline.require_pairing()
-            summary += pipeline.load(bench, orders, source, progress).summary
+            summary += pipeline.load(workspace, orders, source, progress).summary
         summary += self.process(wait_for_retries=True, progress=progress)
         return summary
 
@@ -358,7 +358,7 @@ class Deduplicator:
 
     def check(self) -> list[Problem]:
         """List what is wrong in the store, or differs from the sources and analytics, if given."""
-        return check(self._parts.reader(), self._parts.bench, self._sources, self._sink)
+        return check(self._parts.reader(), self._parts.workspace, self._sources, self._sink)
 
     def reconcile(
         self, *, allow_loss: bool = False, source_name: str | None = None, adopt: bool = False
@@ -404,10 +404,12 @@ class Deduplicator:
         pipeline, writer, read = parts.pipeline(), parts.writer(), Summary()
         if not new_key:
             pipeline.prepare()
-        with parts.bench() as bench:
+        with parts.workspace() as workspace:
             readings = []
             for source, own in files.items():
-                orders, summary = read_files(own, source, self.settings, writer, bench, progress)
+                orders, summary = read_files(
+                    own, source, self.settings, writer, workspace, progress
+                )
                 parts.intake().refuse_second_copy(orders, source)
                 if not allow_loss:
                     parts.intake().refuse_replacing(orders, source)
@@ -415,15 +417,19 @@ class Deduplicator:
                 read += summary
             for scanner in map(pipeline.scanners.__getitem__, polled):
                 scanner.refuse_second_copy()
-                readings.append(read_source(scanner, writer, bench, progress))
+                readings.append(read_source(scanner, writer, workspace, progress))
             reload = Reload(writer, readings, new_key, allow_loss)
             if read.misreadings and not allow_loss:
                 raise BadInput(f"{read.misreadings[0]} Nothing was reloaded.")
-            if confirm and not dry_run and not confirm(reload.run(bench, progress, dry_run=True)):
+            if (
+                confirm
+                and not dry_run
+                and not confirm(reload.run(workspace, progress, dry_run=True))
+            ):
                 return Summary()
             if not (dry_run or new_key):
                 pipeline.require_pairing()
-            read += reload.run(bench, progress, dry_run=dry_run)
+            read += reload.run(workspace, progress, dry_run=dry_run)
         if not dry_run:
             read += self.process(wait_for_retries=True, progress=progress)
         return read
@@ -445,8 +451,10 @@ class Deduplicator:
                 "Stop the runners, and take it out of the settings first."
             )
         self._parts.pipeline().prepare()
-        with self._parts.bench() as bench:
-            summary = remove_source(self._parts.writer(), bench, name, progress, dry_run=dry_run)
+        with self._parts.workspace() as workspace:
+            summary = remove_source(
+                self._parts.writer(), workspace, name, progress, dry_run=dry_run
+            )
         if not dry_run:
             summary += self.process(progress=progress)
         return summary
@@ -471,7 +479,7 @@ class Deduplicator:
         """
         return rebuild(
             self._parts.writer(),
-            self._parts.bench,
+            self._parts.workspace,
             dry_run=dry_run,
             forget_identifiers=forget_identifiers,
         )

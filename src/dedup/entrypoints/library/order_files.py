@@ -8,10 +8,10 @@ from pathlib import Path
 
 from dedup.adapters.files.orders.order_details import FREE_TEXT
 from dedup.adapters.files.orders.reader import read_file
-from dedup.application.intake.bundles import Bundle, Bundles
+from dedup.application.intake.order_batches import OrderBatch, OrderBatches
 from dedup.application.intake.screening import screen
 from dedup.application.intake.source_names import qualified
-from dedup.application.ports.workbench import Workbench
+from dedup.application.ports.workspace import Workspace
 from dedup.application.reader import Reader
 from dedup.application.stages.misreadings import misreadings_in_file
 from dedup.application.summary import ColumnUse, Progress, Summary
@@ -27,41 +27,41 @@ def read_files(
     source: str,
     settings: Settings,
     reader: Reader,
-    bench: Workbench,
+    workspace: Workspace,
     progress: Progress,
-) -> tuple[Bundles, Summary]:
+) -> tuple[OrderBatches, Summary]:
     """Return the orders of all the files, and a summary of what looks wrong in them."""
 
     def advance(files_done: int, fraction: float) -> None:
         progress("Reading", (files_done + fraction) / len(paths))
 
-    bundles, summary, columns = Bundles(bench.pile()), Summary(), list[ColumnUse]()
-    matcher, today, pack = reader.matcher, reader.clock().date(), partial(_bundled, source)
+    batches, summary, columns = OrderBatches(workspace.spool()), Summary(), list[ColumnUse]()
+    matcher, today, pack = reader.matcher, reader.clock().date(), partial(_packed, source)
     for done, path in enumerate(paths):
-        first = len(bundles)
-        for bundle in read_file(
+        first = len(batches)
+        for batch in read_file(
             path,
             settings.files,
             matcher.identifiers,
-            bench,
+            workspace,
             pack,
             partial(advance, done),
             also=settings.retention.columns,
             report=columns.extend,
         ):
-            bundles.add(bundle)
-        if not settings.files.trust_mapping and (found := misfits(bundles.orders(first), matcher)):
+            batches.add(batch)
+        if not settings.files.trust_mapping and (found := misfits(batches.orders(first), matcher)):
             raise BadInput(
                 f"{path}: its columns look wrongly named: {' '.join(found)} Correct them with "
                 "--column or --gender. If the data really is so, give --trust-mapping."
             )
-        screened = (screen(order, matcher.identifiers).order for order in bundles.orders(first))
+        screened = (screen(order, matcher.identifiers).order for order in batches.orders(first))
         readable = (order for order in screened if isinstance(order, Order))
         summary.misreadings += misreadings_in_file(str(path), readable, matcher, today)
     summary.columns = tuple(columns)
     summary.free_text_columns = tuple(sorted({it.header for it in columns if FREE_TEXT in it.note}))
-    summary.misreadings += _all_unreadable(bundles.orders())
-    return bundles, summary
+    summary.misreadings += _all_unreadable(batches.orders())
+    return batches, summary
 
 
 def _all_unreadable(orders: Iterable[IncomingOrder]) -> tuple[str, ...]:
@@ -87,5 +87,5 @@ def files_by_source(
     return files
 
 
-def _bundled(source: str, orders: list[IncomingOrder]) -> Bundle:
-    return Bundle.of(qualified(orders, source)).packed()
+def _packed(source: str, orders: list[IncomingOrder]) -> OrderBatch:
+    return OrderBatch.of(qualified(orders, source)).packed()

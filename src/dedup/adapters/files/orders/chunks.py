@@ -11,7 +11,7 @@ from dedup.adapters.files import cells
 from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import Batch
 from dedup.adapters.files.words import meaning
-from dedup.application.ports.workbench import Pile
+from dedup.application.ports.workspace import Spool
 from dedup.domain.errors import BadInput
 from dedup.domain.normalisation.misreadings import Unreadable
 
@@ -26,10 +26,10 @@ _FILLER = re.compile(
 
 
 class Chunks:
-    """Keeps the rows on a pile, with clean order ids. Orders stay as they first appear."""
+    """Keeps the rows on a spool, with clean order ids. Orders stay as they first appear."""
 
-    def __init__(self, header: Header, pile: Pile) -> None:
-        self._known, self._pile = header.known, pile
+    def __init__(self, header: Header, spool: Spool) -> None:
+        self._known, self._spool = header.known, spool
         self._chunk_of: dict[str, int] = {}
         self._last = self._orders_in_last = self._rows_in_last = self._rows_held = 0
         self._held: dict[int, tuple[list[int], list[list[str]]]] = defaultdict(lambda: ([], []))
@@ -41,7 +41,7 @@ class Chunks:
         """Yield each chunk in the form that `batch_of` reads."""
         self._spill()
         self._chunk_of.clear()
-        return map(self._pile.get, range(len(self)))
+        return map(self._spool.get, range(len(self)))
 
     def add(self, batch: Batch) -> Batch:
         """Take some rows, and return those that belong to orders."""
@@ -76,7 +76,7 @@ class Chunks:
         return number
 
     def _spill(self) -> None:
-        self._pile.put((number, _pickled(held)) for number, held in self._held.items())
+        self._spool.put((number, _pickled(held)) for number, held in self._held.items())
         self._held.clear()
         self._rows_held = 0
 

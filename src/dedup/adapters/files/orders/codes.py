@@ -34,7 +34,9 @@ def says_cancelled(cell: str) -> bool | None:
         return answer == "yes"
     if not cells.keyword(word):
         return False
-    return sum(map(str.isdigit, word)) >= 4 or meaning("statuses", word) == "cancelled" or None
+    if status := meaning("statuses", word):
+        return status == "cancelled"
+    return sum(map(str.isdigit, word)) >= 4 or None
 
 
 def _code(word: str) -> str:

@@ -29,8 +29,7 @@ class Columns:
         self._further = {name: header.further[name] for name in further}
         coded = [header.known[field] for field in _FLAG_OF if field in header.known]
         self._values = {at: set[str]() for at in (*coded, *self._further.values())}
-        self._cancelling = [name for name in further if _is_named_as(name, "cancellation")]
-        # Those of them that are set on a row which is not read as cancelled.
+        # Those that say "cancelled" on a row which is not read as cancelled.
         self._cancels_more: set[str] = set()
 
     def learn(self, batch: Batch) -> None:
@@ -38,10 +37,12 @@ class Columns:
             if len(values) <= _MOST_CODES:
                 values.update(filter(None, map(cells.filled, map(str, set(batch.column(at))))))
         known = self._header.known
-        for name in {*self._cancelling} - self._cancels_more:
+        for name, at in self._further.items():
+            if name in self._cancels_more or not (says := self._ways_to_cancel(name, batch)):
+                continue
             read = (known.get(field) for field in ("status", "person_status", "cancelled"))
-            rows = zip(*map(batch.column, (self._further[name], *read)), strict=True)
-            if any(self._is_missed(*row) for row in set(rows)):
+            rows = set(zip(*map(batch.column, (at, *read)), strict=True))
+            if any(cell in says and not self._is_cancelled(*rest) for cell, *rest in rows):
                 self._cancels_more.add(name)
 
     def require_figures_read(self) -> None:
@@ -71,17 +72,37 @@ class Columns:
             if name or any(map(cells.written, header.cells[at:]))
         ]
 
-    def _is_missed(self, cell: str, status: str, person_status: str, cancelled: str) -> bool:
-        is_set = says_cancelled(cell) is not False and cell.strip(" 0.,")
+    def _ways_to_cancel(self, name: str, batch: Batch) -> set[str]:
+        """Return those of a column's cells that seem to cancel their order."""
+        at = self._further[name]
+        if _is_named_as(name, "cancellation"):
+            filled = (cell for cell in set(batch.column(at)) if cell.strip(" 0.,"))
+            return {cell for cell in filled if says_cancelled(cell) is not False}
+        if len(self._values[at]) > _MOST_CODES or has_word(name, "elsewhere"):
+            return set()
+        return set(filter(self._cancels, set(batch.column(at))))
+
+    def _cancels(self, cell: str) -> bool:
+        """Recognise `refunded`, and `Anulowana przez klienta`."""
+        words = cell.split()
+        return 0 < len(words) <= 4 and CANCELLED in map(self._codes.status, (cell, words[0]))
+
+    def _is_cancelled(self, status: str, person_status: str, cancelled: str) -> bool:
         statuses = map(self._codes.status, (status, person_status))
-        return bool(is_set) and CANCELLED not in statuses and not says_cancelled(cancelled)
+        return CANCELLED in statuses or bool(says_cancelled(cancelled))
 
     def _suspicions(self, name: str, values: set[str]) -> Iterator[tuple[str, str]]:
         known = self._header.known
         has_status = "status" in known or "person_status" in known
-        if name in self._cancels_more and not (has_status and _is_about_money(name, values)):
+        cancels = name in self._cancels_more
+        if cancels and _is_named_as(name, "cancellation"):
+            if not (has_status and _is_about_money(name, values)):
+                yield "cancelled", "a cancellation"
+        elif cancels and has_status and _mostly(self._codes.status, values):
             yield "cancelled", "a cancellation"
-        if not has_status and (_is_named_as(name, "status") or self._are_statuses(values)):
+        elif not has_status and (
+            cancels or _is_named_as(name, "status") or _mostly(self._codes.status, values)
+        ):
             yield "status", "the order's status"
         if "currency" not in known and (
             (has_word(name, "currency") and not _is_about_money(name, values))
@@ -90,11 +111,6 @@ class Columns:
             yield "currency", "the currency"
         if "ordered_at" not in known and _is_named_as_order_date(name):
             yield "ordered_at", "the order's date"
-
-    def _are_statuses(self, values: set[str]) -> bool:
-        is_short_list = len(values) <= _MOST_CODES and all(len(it.split()) <= 3 for it in values)
-        cancels = CANCELLED in map(self._codes.status, values)
-        return (is_short_list and cancels) or _mostly(self._codes.status, values)
 
     def _unknown_words(self, field: str, at: int) -> str:
         if (flag := _FLAG_OF.get(field)) is None:

@@ -70,6 +70,12 @@ def _gender(codes: FileCodes, cell: str) -> str | None:
     return word and (codes.gender(word) or word)
 
 
+def _dialled(prefix: str, phone: str | None) -> str | None:
+    code = "".join(filter(str.isdigit, cells.identifier(prefix) or "")).lstrip("0")
+    is_national = phone and phone[0] in "(0123456789" and not phone.startswith("00")
+    return f"+{code} {phone}" if code and is_national else phone
+
+
 def _joined(*values: str | None) -> str | None:
     return "; ".join(dict.fromkeys(filter(None, values))) or None
 
@@ -113,6 +119,9 @@ class OrderRows:
                 batch.read(header.name_of(name), at, _Parsed(parse).__getitem__)
                 for at in (known.get(name), *header.more.get(name, ()))
             )
+            if name == "phone" and "phone_prefix" in known:
+                prefixes = batch.column(known["phone_prefix"])
+                first, *more = (list(map(_dialled, prefixes, own)) for own in (first, *more))
             columns.append(list(map(_joined, first, *more)) if more else first)
         self.people: list[Person] = list(map(Person, *columns, identifiers.read(batch)))
         self.runs: dict[str, list[Run]] = {}

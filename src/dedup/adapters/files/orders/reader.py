@@ -18,8 +18,8 @@ from dedup.adapters.files.orders.order_details import OrderDetails
 from dedup.adapters.files.orders.order_people import ShortYears
 from dedup.adapters.files.tables.header import Header
 from dedup.adapters.files.tables.table import Batch, open_table
-from dedup.adapters.workbench.bench import Bench
-from dedup.application.ports.workbench import Workbench
+from dedup.adapters.workspace.local import LocalWorkspace
+from dedup.application.ports.workspace import Workspace
 from dedup.application.summary import ColumnUse
 from dedup.domain.model.orders import IncomingOrder
 from dedup.domain.normalisation.amounts import Amounts
@@ -40,7 +40,7 @@ def read_file(
     path: Path,
     options: FileOptions,
     identifiers: Identifiers,
-    bench: Workbench,
+    workspace: Workspace,
     pack: Callable[[list[IncomingOrder]], T],
     advance: Callable[[float], None],
     *,
@@ -57,8 +57,8 @@ def read_file(
         return IdentifierColumns(header, identifiers).may_replace()
 
     with open_table(path, REQUIRED, options, excused) as table:
-        header, pile = table.header, bench.pile()
-        numbers, chunks = IdentifierColumns(header, identifiers), Chunks(header, pile)
+        header, spool = table.header, workspace.spool()
+        numbers, chunks = IdentifierColumns(header, identifiers), Chunks(header, spool)
         further = [name for name in header.further if name not in numbers.names]
         details = OrderDetails(further, options.order_columns, also)
         dates = Dates(options.date_format, options.zone, table.day_zero)
@@ -73,17 +73,17 @@ def read_file(
         columns.require_figures_read()
         details.settle()
         if details.columns:
-            varying = bench.run(partial(reader.count_varying, chunk) for chunk in chunks)
+            varying = workspace.run(partial(reader.count_varying, chunk) for chunk in chunks)
             details.note_varying(sum(varying, Counter()))
         report(columns.report(str(path), numbers, details))
         short_years, replaced = ShortYears(), Counter[bool]()
         tasks = (partial(reader.read, chunk, pack) for chunk in chunks)
-        for done, (packed, its_short_years, its_replaced) in enumerate(bench.run(tasks), 1):
+        for done, (packed, its_short_years, its_replaced) in enumerate(workspace.run(tasks), 1):
             short_years.add(its_short_years)
             replaced += its_replaced
             yield packed
             advance(_ROWS_SHARE + (1 - _ROWS_SHARE) * done / len(chunks))
-        pile.close()
+        spool.close()
         numbers.require_replaced(replaced)
         short_years.require_few()
 
@@ -94,8 +94,8 @@ def read_orders(
     advance: Callable[[float], None] = lambda fraction: None,
 ) -> list[IncomingOrder]:
     """Return all the orders of files that fit in memory."""
-    with Bench() as bench:
-        files = (read_file(path, options, _BUILT_IN, bench, list, advance) for path in paths)
+    with LocalWorkspace() as workspace:
+        files = (read_file(path, options, _BUILT_IN, workspace, list, advance) for path in paths)
         return [order for chunk in chain.from_iterable(files) for order in chunk]
 
 

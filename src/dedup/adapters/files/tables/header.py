@@ -8,7 +8,7 @@ import attrs
 
 from dedup.adapters.files import limits
 from dedup.adapters.files.cells import keyword, written
-from dedup.adapters.files.words import MAPPED, NAMED, USUAL, Claim, claim_of
+from dedup.adapters.files.words import MAPPED, NAMED, USUAL, HeaderMatch, claim_of
 from dedup.domain.errors import BadInput
 
 # How far down a title and export details may push the header.
@@ -74,11 +74,11 @@ class Naming:
         claims = self._claims(row[: limits.MAX_COLUMNS])
         return len({claim.field for claim in claims.values()}.intersection(self.required))
 
-    def _claims(self, cells: Sequence[str]) -> dict[int, Claim]:
+    def _claims(self, cells: Sequence[str]) -> dict[int, HeaderMatch]:
         claims = {at: claim for at, cell in enumerate(cells) if (claim := claim_of(cell))}
         for field, headers in self._columns.items():
             for name in headers:
-                claims |= dict.fromkeys(_positions(name, cells), Claim(MAPPED, field))
+                claims |= dict.fromkeys(_positions(name, cells), HeaderMatch(MAPPED, field))
         return claims
 
     def _name_columns(self, header: Header) -> Header:

@@ -16,26 +16,35 @@ NOT_CALCULATED = "\uffff"
 
 # Typed into a date cell, the year 1986 shows as a day in 1905.
 _YEARS = frozenset(range(1900, 2100))
+_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_].|.')
+_SHOWN_AS_IS = re.compile(r'[-0/ ]|["\[\\_].+')
 
 
 @attrs.frozen
 class NumberFormat:
     is_date: bool = False
-    # The format 000000 shows 42 as 000042, and that is the id that people know.
-    least_digits: int = 0
-    # Where a postal code's format, 00-000, puts its dash.
-    dash_at: int = 0
+    # The format "ZAM-"0000 shows 41 as ZAM-0041, and that is the id that people know.
+    # Each piece is a text, or None for a digit's place.
+    pieces: tuple[str | None, ...] = ()
 
     @classmethod
     def of(cls, code: str) -> "NumberFormat":
-        shown = re.sub(r'[\\"]', "", code)
-        if not re.fullmatch(r"0+(-0+)?", shown):
+        tokens = _TOKEN.findall(code.partition(";")[0])
+        # An amount, such as 0 "zł", has no leading zeros to keep.
+        if tokens.count("0") < 2 or not all(map(_SHOWN_AS_IS.fullmatch, tokens)):
             return cls(is_date_format(code))
-        return cls(False, shown.count("0"), max(shown.find("-"), 0))
+        shown = (token for token in tokens if token[0] not in "[_")
+        return cls(False, tuple(None if it == "0" else it.strip('"\\') for it in shown))
 
     def whole(self, number: int) -> str:
-        digits, at = str(number).zfill(self.least_digits), self.dash_at
-        return f"{digits[:at]}-{digits[at:]}" if at else Number(digits)
+        if not self.pieces or number < 0:
+            return Number(number)
+        places = self.pieces.count(None)
+        digits = str(number).zfill(places)
+        first = len(digits) - places + 1
+        each = iter([digits[:first], *digits[first:]])
+        text = "".join(next(each) if piece is None else piece for piece in self.pieces)
+        return Number(text) if text.isdigit() else text
 
 
 _GENERAL = NumberFormat()

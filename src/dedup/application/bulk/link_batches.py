@@ -14,13 +14,13 @@ from dedup.application.ports.bulk import Packer, Row
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.matching.blocking import (
-    counts_for_nothing,
     family_of,
     finds_candidates,
     is_of_key_fields,
+    overuse_of,
 )
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.parts import Outline, bonds_under, outline_of
+from dedup.domain.matching.parts import Outline, edges_under, outline_of
 from dedup.domain.matching.spellings import by_identity
 from dedup.domain.model.links import Identity, OrderLink
 
@@ -31,15 +31,15 @@ EDITED: Final = "edited"
 REREAD: Final = "reread"
 REPLACED: Final = "replaced"
 
-# All the holders of a key meet in one of this many shares.
-KEY_SHARES: Final = 256
+# All the holders of a key meet in one of this many buckets.
+KEY_BUCKETS: Final = 256
 # Begins a key that matches nobody, but keeps its holders in one part: a customer, say.
 _BINDING = "="
 
-# A share's keys; the identity that holds each; and the outlines that `bonds_under` may ask for.
-_Share: TypeAlias = tuple[list[str], list[str], dict[str, bytes]]
+# A bucket's keys; the identity that holds each; and the outlines that `edges_under` may ask for.
+_Bucket: TypeAlias = tuple[list[str], list[str], dict[str, bytes]]
 _encode = msgspec.msgpack.Encoder().encode
-_decode_share = msgspec.msgpack.Decoder(_Share).decode
+_decode_bucket = msgspec.msgpack.Decoder(_Bucket).decode
 _decode_outlines = msgspec.msgpack.Decoder(list[Outline]).decode
 
 
@@ -53,18 +53,18 @@ class PackedLinks(NamedTuple):
     customer_ids: list[int | None]
 
 
-class Lot(NamedTuple):
+class LinkBatch(NamedTuple):
     # Pickled `PackedLinks`, which the writer passes on unread.
     links: bytes
     size: int
     arrivals: int
-    shares: list[tuple[int, bytes]]
+    buckets: list[tuple[int, bytes]]
     # The orders whose retired ids the grouping will need, and the decisions, each with a node.
     noted: list[tuple[int, str | int]]
 
 
-class Bonds(NamedTuple):
-    """What some shares' keys say."""
+class Edges(NamedTuple):
+    """What some buckets' keys say."""
 
     # Each two nodes in turn belong in one part.
     nodes: "array[int]"
@@ -73,18 +73,18 @@ class Bonds(NamedTuple):
 
 @attrs.frozen
 class Packing:
-    """Makes lots. It can be sent to a worker."""
+    """Makes batches. It can be sent to a worker."""
 
     matcher: Matcher
     packer: Packer
     # The decisions that have a trace on each order, and those that seek each person.
     decided: Mapping[str, Collection[int]]
 
-    def lot(
+    def pack(
         self,
         changes: LinkChanges,
         stored: Sequence[tuple[OrderLink, Row]] = (),
-    ) -> Lot:
+    ) -> LinkBatch:
         """Pack changes, and stored links that stay as they are."""
         row_of = self.packer.link_row
         how = dict.fromkeys(changes.edited, EDITED) | dict.fromkeys(changes.reread, REREAD)
@@ -103,11 +103,11 @@ class Packing:
         decided = list(self._decided(links, len(changes.arrived)))
         noted: list[tuple[int, str | int]] = [*decided]
         noted += [(at, links[at].key.order_id) for at in range(len(current), len(links))]
-        return Lot(
+        return LinkBatch(
             pickle.dumps(packed),
             len(links),
             len(changes.arrived),
-            self._shares(current, _bindings(links, changes, decided)),
+            self._buckets(current, _bindings(links, changes, decided)),
             [(packed.nodes[at], what) for at, what in noted],
         )
 
@@ -118,31 +118,31 @@ class Packing:
             for key in filter(None, (link.key.order_id, sought)):
                 yield from ((at, number) for number in self.decided.get(key, ()))
 
-    def _shares(
+    def _buckets(
         self, links: Iterable[OrderLink], bindings: Iterable[tuple[str, Identity]]
     ) -> list[tuple[int, bytes]]:
-        shares: dict[int, _Share] = defaultdict(lambda: ([], [], {}))
+        buckets: dict[int, _Bucket] = defaultdict(lambda: ([], [], {}))
         for identity, own in by_identity(links).items():
             text, outlined = "|".join(identity), _encode(list(map(outline_of, own)))
             for key in self.matcher.keys.of(identity, own):
-                keys, holders, outlines = shares[_share_of(key)]
+                keys, holders, outlines = buckets[_bucket_of(key)]
                 keys.append(key)
                 holders.append(text)
                 if is_of_key_fields(key):
                     outlines[text] = outlined
         for key, identity in bindings:
-            keys, holders, _ = shares[_share_of(key)]
+            keys, holders, _ = buckets[_bucket_of(key)]
             keys.append(key)
             holders.append("|".join(identity))
-        return [(number, _encode(share)) for number, share in shares.items()]
+        return [(number, _encode(bucket)) for number, bucket in buckets.items()]
 
 
-def find_bonds(matcher: Matcher, shares: Iterable[bytes]) -> Bonds:
-    """Say who belongs with whom, given every lot's piece of some shares."""
+def find_edges(matcher: Matcher, buckets: Iterable[bytes]) -> Edges:
+    """Say who belongs with whom, given every batch's piece of some buckets."""
     first: dict[str, str] = {}
     shared: dict[str, set[str]] = {}
     outlines: dict[str, list[bytes]] = defaultdict(list)
-    for keys, holders, outlined in map(_decode_share, shares):
+    for keys, holders, outlined in map(_decode_bucket, buckets):
         for key, text, earlier in zip(
             keys, holders, map(first.setdefault, keys, holders), strict=True
         ):
@@ -155,30 +155,29 @@ def find_bonds(matcher: Matcher, shares: Iterable[bytes]) -> Bonds:
         for encoded in outlines["|".join(identity)]:
             yield from _decode_outlines(encoded)
 
-    bonds = Bonds(array("Q"), set())
+    edges = Edges(array("Q"), set())
     for key, texts in shared.items():
         if key.startswith(_BINDING):
             one, *others = map(_node, texts)
-            bonds.nodes.extend(node for other in others for node in (one, other))
+            edges.nodes.extend(node for other in others for node in (one, other))
             continue
         identities = [Identity._make(text.split("|")) for text in texts]
-        if overused := counts_for_nothing(key, identities):
-            bonds.overused_keys.add(key)
-        if finds_candidates(key, bonds.overused_keys):
-            for pair in bonds_under(
-                key, identities, matcher.comparer, outlines_of, overused=overused
+        edges.overused_keys.update(overuse_of(key, identities))
+        if finds_candidates(key, edges.overused_keys):
+            for pair in edges_under(
+                key, identities, matcher.comparer, outlines_of, edges.overused_keys
             ):
-                bonds.nodes.extend([_node("|".join(identity)) for identity in pair])
-    return bonds
+                edges.nodes.extend([_node("|".join(identity)) for identity in pair])
+    return edges
 
 
-def _share_of(key: str) -> int:
+def _bucket_of(key: str) -> int:
     # A birth date's keys stay together, so that they need their holders' outlines only once.
-    return xxh3_64_intdigest(family_of(key).encode()) % KEY_SHARES
+    return xxh3_64_intdigest(family_of(key).encode()) % KEY_BUCKETS
 
 
 def _node(identity: str) -> int:
-    # Two identities with one hash only share a part, which does no harm.
+    # Two identities with one hash only bucket a part, which does no harm.
     return xxh3_64_intdigest(identity.encode())
 
 

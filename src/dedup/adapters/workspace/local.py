@@ -1,18 +1,20 @@
 """Runs a large job's tasks, in this process or in a pool of workers."""
 
 import gc
-import multiprocessing
 import os
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack
 from itertools import chain, islice
 from threading import Thread
 from typing import Self, TypeVar
 
-from dedup.adapters.workbench.spill import SpillFile
+from loky import ProcessPoolExecutor
+
+from dedup.adapters.workspace.spill import SqliteSpool
 from dedup.domain.errors import Unavailable
 from dedup.domain.phrases import phrase
 
@@ -22,7 +24,7 @@ T = TypeVar("T")
 _WORTH_A_POOL = 4
 
 
-class Bench:
+class LocalWorkspace:
     """With one worker it starts no process. On leaving it, its processes and files are gone."""
 
     def __init__(self, workers: int | None = None) -> None:
@@ -37,10 +39,10 @@ class Bench:
         with self._owned:
             self.dismiss_workers()
 
-    def pile(self) -> SpillFile:
-        pile = SpillFile()
-        self._owned.callback(pile.close)
-        return pile
+    def spool(self) -> SqliteSpool:
+        spool = SqliteSpool()
+        self._owned.callback(spool.close)
+        return spool
 
     def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         tasks = iter(tasks)
@@ -55,15 +57,16 @@ class Bench:
     def dismiss_workers(self) -> None:
         if pool := self._pool:
             self._pool = None
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(kill_workers=True)
 
     def _start_pool(self) -> ProcessPoolExecutor:
-        # A fork would copy the open connections, and the locks that other threads hold.
-        context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self._workers, context, _become_a_worker)
+        # The standard library's pool hangs if a worker is killed while it sends a result.
+        return ProcessPoolExecutor(
+            self._workers, initializer=_become_a_worker, initargs=[os.getpid()]
+        )
 
     def _in(self, pool: ProcessPoolExecutor, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
-        # Before Python 3.14, the pool's own `map` takes all the tasks at once.
+        # The pool's own `map` takes all the tasks at once.
         running: deque[Future[T]] = deque()
         try:
             for task in tasks:
@@ -82,16 +85,16 @@ class Bench:
             ) from None
 
 
-def _become_a_worker() -> None:
+def _become_a_worker(parent: int) -> None:
     # Ctrl-C reaches the whole process group, and the parent decides when to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The tasks make millions of objects, and next to no cycles.
     gc.set_threshold(1_000_000)
-    Thread(target=_end_with_the_parent, daemon=True).start()
+    Thread(target=_end_with, args=[parent], daemon=True).start()
 
 
-def _end_with_the_parent() -> None:
+def _end_with(parent: int) -> None:
     """A pool's workers would otherwise wait for ever for a parent that was killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

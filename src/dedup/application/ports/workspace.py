@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias, TypeVar
 T = TypeVar("T")
 
 
-class Pile(Protocol):
+class Spool(Protocol):
     """Bytes under keys, out of memory. Nobody else can read them, and none outlives the process."""
 
     def put(self, items: Iterable[tuple[int | bytes, bytes]]) -> None: ...
@@ -22,8 +22,8 @@ class Pile(Protocol):
         """Give the disk space back before the job ends."""
 
 
-class Workbench(Protocol):
-    def pile(self) -> Pile: ...
+class Workspace(Protocol):
+    def spool(self) -> Spool: ...
 
     def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """Yield the tasks' results in order, taking only a few tasks ahead.
@@ -35,4 +35,4 @@ class Workbench(Protocol):
         """Give their memory back before the job ends."""
 
 
-OpenWorkbench: TypeAlias = Callable[[], AbstractContextManager[Workbench]]
+OpenWorkspace: TypeAlias = Callable[[], AbstractContextManager[Workspace]]
