@@ -53,6 +53,7 @@ from .application.review.cases import CaseCustomer as CaseCustomer
 from .application.review.cases import RecordGroup as RecordGroup
 from .application.review.log import DecidedPerson as DecidedPerson
 from .application.review.log import DecisionEntry as DecisionEntry
+from .application.review.sampling import RuleStats as RuleStats
 from .application.review.turns import Place as Place
 from .application.review.turns import SuggestionTurn as SuggestionTurn
 from .application.review.turns import Turn as Turn

@@ -47,3 +47,24 @@ def groups(dedup):
 
 def id_of(dedup, link):
     return dedup.customer_for(*link).id
+
+
+def weddings(count):
+    """Two orders for each of some women, who keep their phones and change their surnames."""
+    return [
+        Order(
+            f"{surname}{n}",
+            [
+                Person(
+                    "P1",
+                    "Ewa",
+                    surname,
+                    "K",
+                    date(1960 + 3 * n, 2 + n, 3),
+                    phone=f"60148{n}913{n}"[:9],
+                )
+            ],
+        )
+        for n in range(count)
+        for surname in ("Drozdek", "Wilczek")
+    ]

@@ -11,17 +11,19 @@ import attrs
 
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.store import Store, UnitOfWork
-from dedup.domain.errors import DedupError, OutOfDate
+from dedup.domain.errors import DedupError, OutOfDate, Refused
 from dedup.domain.lifecycle.customer_ids import MergeIds
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.released_rules import released_fingerprints
+from dedup.domain.matching.rules import POLICIES_OF
 from dedup.domain.model.identifiers import Identifier
 from dedup.domain.normalisation.identifiers import Identifiers
 from dedup.domain.phrases import phrase
 from dedup.domain.vocabulary import ExtraWords
 
-# Besides the word lists, which are `words.titles` and so on.
+# Besides the word lists, which are `words.titles` and so on, and the policies, `rules.NAME`.
 RULE_SETTINGS: Final = ("merge_ids", "phone_region", "incomplete", "identifiers", "upgrades")
+_POLICIES = {f"rules.{name}": "flag" for name in POLICIES_OF}
 _LISTS = {f"words.{name}": none for name, none in attrs.asdict(ExtraWords()).items()}
 MakeMatcher: TypeAlias = Callable[[ExtraWords, str, Identifiers], Matcher]
 
@@ -34,7 +36,9 @@ def as_recorded(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 # `upgrades` has none here: a store that was never told leaves it to each program.
 _DEFAULTS = as_recorded(
-    {"merge_ids": "new", "phone_region": "PL", "incomplete": "skip", "identifiers": {}, **_LISTS}
+    {"merge_ids": "new", "phone_region": "PL", "incomplete": "skip", "identifiers": {}}
+    | _LISTS
+    | _POLICIES
 )
 
 
@@ -54,7 +58,8 @@ class Rules:
 
     @cached_property
     def matcher(self) -> Matcher:
-        return self._make(self._words(), self.settings["phone_region"], self.identifiers)
+        matcher = self._make(self._words(), self.settings["phone_region"], self.identifiers)
+        return matcher.with_policies({name: self.settings[f"rules.{name}"] for name in POLICIES_OF})
 
     @property
     def fingerprint(self) -> str:
@@ -112,9 +117,19 @@ class Rulebook:
             self._latest = latest
         return latest[1]
 
-    def after_a_rebuild(self, state: StoreState) -> Rules:
-        """Return the store's rules, with those that were given in their place."""
-        return self._rules({**state.settings, **self._given})
+    def after_a_rebuild(self, state: StoreState, changes: Mapping[str, str]) -> Rules:
+        """Return the store's rules, with those given, and some changes, in their place."""
+        for name, value in changes.items():
+            if self._given.get(name, value) != value:
+                raise Refused(
+                    phrase(
+                        "set_in_settings",
+                        "This program's settings give {name} another value. Change it there, and "
+                        "run `dedup rebuild`.",
+                        name=name,
+                    )
+                )
+        return self._rules({**state.settings, **self._given, **changes})
 
     def to_record(self, uow: UnitOfWork, *, grouping: bool) -> Mapping[str, Any]:
         """Return a new store's record: what was given, and with its first order the defaults."""

@@ -18,7 +18,7 @@ from dedup.adapters.memory.tables import Table, UndoLog
 from dedup.adapters.memory.watched_keys import WatchedKeys
 from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.records import Message
-from dedup.application.ports.review import OpenCase
+from dedup.application.ports.review import OpenCase, SampledMerge
 from dedup.domain.errors import Refused
 from dedup.domain.lifecycle.customer_ids import RetiredId
 
@@ -36,6 +36,7 @@ class MemoryUnitOfWork:
             undo, lambda retired: retired.id, order=lambda retired: [retired.link.order_id]
         )
         self.decisions = repositories.Decisions(undo)
+        self.samples = Table[int, SampledMerge](undo, lambda drawn: drawn.number)
         self.open_cases = Table[str, OpenCase](undo, lambda case: case.operator)
         self.erasures = Erasures(undo)
         self.suggestions = Suggestions(undo)

@@ -12,8 +12,9 @@ from dedup.adapters.sql.statements import among, any_of, listed, run
 from dedup.adapters.store import tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.rows import Row
-from dedup.application.ports.review import DecisionFilter, OpenCase
+from dedup.application.ports.review import DecisionFilter, OpenCase, SampledMerge
 from dedup.domain.model.decisions import UNDONE, WAITING, Decision, Docket, Trace
+from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 
 _table, _columns = tables.decisions, tables.decisions.c
@@ -116,6 +117,18 @@ class Decisions:
 
     def _select(self, query: sa.Executable, **parameters: str) -> list[Decision]:
         return list(map(_decision_of, run(self._connection, query, **parameters).all()))
+
+
+def samples(connection: sa.Connection) -> KeyedTable[int, SampledMerge]:
+    return KeyedTable(
+        connection,
+        tables.samples,
+        lambda drawn: drawn.number,
+        lambda it: (it.number, *it.merge.a, *it.merge.b, it.merge.rule, it.after_decision),
+        lambda row: SampledMerge(
+            row[0], Join(LinkKey(*row[1:3]), LinkKey(*row[3:5]), row[5]), row[6]
+        ),
+    )
 
 
 def open_cases(connection: sa.Connection) -> KeyedTable[str, OpenCase]:

@@ -52,6 +52,7 @@ class SqlUnitOfWork:
             connection, tables.retired_ids, attrgetter("id"), rows.retired_row, rows.retired_of
         )
         self.decisions = review.Decisions(connection)
+        self.samples = review.samples(connection)
         self.open_cases = review.open_cases(connection)
         self.erasures = Erasures(connection)
         self.suggestions = Suggestions(connection)

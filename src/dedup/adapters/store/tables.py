@@ -184,6 +184,15 @@ traces = sa.Table(
     sa.Index("dedup_traces_by_sought", "sought"),
 )
 
+samples = sa.Table(
+    "dedup_samples",
+    metadata,
+    sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+    *(_required(name, Key) for name in ("a_order_id", "a_person_id", "b_order_id", "b_person_id")),
+    _required("rule", sa.Text),
+    _required("after_decision", sa.BigInteger),
+)
+
 open_cases = sa.Table(
     "dedup_open_cases",
     metadata,

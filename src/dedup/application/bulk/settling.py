@@ -92,7 +92,7 @@ def settle_part(
         else (delta.docket, part.docket),
         suggestions=list(delta.suggestions),
         orders=delta.orders,
-        summary=summary_of(delta),
+        summary=summary_of(delta, matcher),
     )
 
 

@@ -38,6 +38,9 @@ class Rebuild:
 
     events: tuple[Event, ...]
     summary: Summary
+    # The length of the review queue, and the number of possible duplicates, before and after.
+    flagged: tuple[int, int] = (0, 0)
+    suggestions: tuple[int, int] = (0, 0)
 
 
 def rebuild(
@@ -47,10 +50,12 @@ def rebuild(
     dry_run: bool,
     forget_identifiers: bool = False,
     unasked: bool = False,
+    changes: Mapping[str, str] | None = None,
 ) -> Rebuild:
     """Regroup the whole store in one transaction, keeping the ids of unchanged groups.
 
     The settings that were given become the store's, unless it is done `unasked`, after an upgrade.
+    With `changes`, only those do.
     """
     events: list[Event] = []
     with (
@@ -60,11 +65,12 @@ def rebuild(
         ) as tx,
     ):
         state = tx.uow.state.get()
-        if not unasked:
-            tx.rules = writer.rulebook.after_a_rebuild(state)
-            tx.uow.state.save(attrs.evolve(state, settings=tx.rules.settings))
-        elif objection := writer.rulebook.objection(tx.uow):
+        if (unasked or changes) and (objection := writer.rulebook.objection(tx.uow)):
             raise objection
+        if not unasked:
+            tx.rules = writer.rulebook.after_a_rebuild(state, changes or {})
+            tx.uow.state.save(attrs.evolve(state, settings=tx.rules.settings))
+        flagged, suggested = len(tx.uow.customers.flagged_ids()), tx.uow.suggestions.count()
         if forget_identifiers:
             _forget_hashes(tx)
         last_id = _mend_ids(tx)
@@ -85,10 +91,16 @@ def rebuild(
             tx.uow.search_index.refill()
         tx.fingerprint = tx.rules.fingerprint
         tx.uow.state.save(attrs.evolve(tx.uow.state.get(), rules=tx.fingerprint))
+        result = Rebuild(
+            # Each split is recorded on both its sides.
+            tuple(event for event in events if event.kind != "split_off"),
+            tx.summary,
+            (flagged, len(tx.uow.customers.flagged_ids())),
+            (suggested, tx.uow.suggestions.count()),
+        )
         if not dry_run:
             tx.commit()
-    # Each split is recorded on both its sides.
-    return Rebuild(tuple(event for event in events if event.kind != "split_off"), tx.summary)
+    return result
 
 
 def record_rules(writer: Writer) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import attrs
 
 from dedup.domain.model.decisions import Decision, DecisionState, Docket
+from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 
 
@@ -50,3 +51,12 @@ class OpenCase:
     operator: str
     link: LinkKey
     until: datetime
+
+
+class SampledMerge(NamedTuple):
+    """A merge that was drawn at random, for an operator to check."""
+
+    number: int
+    merge: Join
+    # The last decision at the time. Only later ones check it.
+    after_decision: int

@@ -18,7 +18,7 @@ from dedup.application.ports.records import (
     StoreState,
     Tally,
 )
-from dedup.application.ports.review import Decisions, OpenCase
+from dedup.application.ports.review import Decisions, OpenCase, SampledMerge
 from dedup.application.ports.suggestions import Suggestions
 from dedup.application.ports.watched_keys import WatchedKeys
 from dedup.domain.lifecycle.customer_ids import RetiredId
@@ -198,6 +198,9 @@ class UnitOfWork(Protocol):
     def decisions(self) -> Decisions: ...
     @property
     def open_cases(self) -> Repository[str, OpenCase]: ...
+
+    @property
+    def samples(self) -> Repository[int, SampledMerge]: ...
     @property
     def erasures(self) -> Erasures: ...
     @property

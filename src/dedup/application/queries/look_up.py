@@ -19,6 +19,7 @@ from dedup.domain.matching.rules import (
     TWO_LDE_IDS,
     Rule,
     Verdict,
+    verdict_of,
 )
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.matching.spellings import Spelling, by_identity
@@ -98,9 +99,7 @@ def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
         doubts = [doubt.rule for doubt in group.doubts if (doubt.a, doubt.b) == (join.a, join.b)]
         partner, rule = near.links[join.b], RULES[doubts[0] if doubts else join.rule]
     orders = {link.key.order_id for link in others if link.customer_id == partner.customer_id}
-    # The caller acts on "certain" unchecked, so nothing that would be flagged is called that.
-    verdict = Verdict.PROBABLE if rule.doubt else rule.verdict
-    return Lookup(partner.customer_id, verdict, rule.name, len(orders))
+    return Lookup(partner.customer_id, verdict_of(rule), rule.name, len(orders))
 
 
 def _rule_for_known_spelling(

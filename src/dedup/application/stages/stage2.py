@@ -15,9 +15,8 @@ from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.settlement import Delta, Part, settle
 from dedup.domain.matching.blocking import count_crowded
+from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.rules import RULES
-
-_FLAGGING = frozenset(name for name, rule in RULES.items() if rule.doubt)
 
 
 @attrs.frozen
@@ -58,14 +57,14 @@ def regroup_decided(tx: WriteTransaction, numbers: Collection[int]) -> Regrouped
     return regroup(tx, LinkChanges(revisit=trace_decisions(tx.uow, tx.matcher, numbers)))
 
 
-def summary_of(delta: Delta) -> Summary:
+def summary_of(delta: Delta, matcher: Matcher) -> Summary:
     """Count a delta's profiles, merges, splits and deletions."""
     summary = Summary(profiles_written=len(delta.profiles))
     for event in delta.events:
         if event.kind != "merged":
             summary.splits += event.kind == "split"
             summary.deleted_customers += event.kind == "deleted"
-        elif not _FLAGGING.isdisjoint(event.rules):
+        elif any(name in RULES and matcher.flags(RULES[name]) for name in event.rules):
             summary.probable_merges += 1
         else:
             summary.certain_merges += 1
@@ -95,4 +94,4 @@ def _apply(tx: WriteTransaction, part: Part, delta: Delta) -> None:
     seats = {link.key for link in (*part.blocks.links, *changes.outdated())}
     replace_suggestions(uow, suggestions_on(uow, seats), delta.suggestions)
     tx.announce(delta.notices)
-    tx.summary += summary_of(delta)
+    tx.summary += summary_of(delta, tx.matcher)

@@ -101,7 +101,9 @@ class FirstNames:
         first = self._compare_words(left[0], right[0])
         if first.level is Level.DIFFERENT:
             reordered = sorted(name.word for name in left) == sorted(name.word for name in right)
-            return like.NAMES_REORDERED if reordered else first
+            if reordered:
+                return like.NAMES_REORDERED
+            return like.SECOND_NAME_FIRST if self._stands_second(left, right) else first
         for a, b in zip(left[1:], right[1:], strict=False):
             # Maria José and Maria Luisa are sisters, but Anna M. is Anna Maria.
             cut_short = a.word.startswith(b.word) or b.word.startswith(a.word)
@@ -111,6 +113,15 @@ class FirstNames:
             if further.level is Level.NEAR and further is not like.SHORTENED:
                 return further if first.level is Level.SAME else like.UNLIKE
         return like.SECOND_NAME if first is like.EQUAL else first
+
+    def _stands_second(self, left: tuple[ParsedName, ...], right: tuple[ParsedName, ...]) -> bool:
+        """Say whether one's only name is the other's second: Witek and Marian Witold."""
+        (only, *more), (first, *later) = sorted((left, right), key=len)
+        return (
+            not more
+            and first.known
+            and any(self._compare_words(only, name).level is Level.SAME for name in later)
+        )
 
     def _compare_words(self, a: ParsedName, b: ParsedName) -> Likeness:
         if a.word == b.word:

@@ -25,7 +25,7 @@ class Assignment(NamedTuple):
 
     def customer(self) -> Customer:
         """Make the group's profile."""
-        links, _, doubts, rivals = self.group
+        links, _, doubts, rivals, _ = self.group
         return Customer.from_links(self.customer_id, links, doubts, rivals)
 
 

@@ -28,7 +28,7 @@ class Event(NamedTuple):
 
 def first_merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
     """Yield what `merges` would when all links are new, in half the time."""
-    for (links, joins, _, _), customer_id, _ in assignments:
+    for (links, joins, _, _, _), customer_id, _ in assignments:
         if len(links) > 1:
             used = {join.rule for join in joins}
             if len(links) > len(joins) + 1:

@@ -13,8 +13,8 @@ from dedup.domain.matching.companions import (
     dates_exchanged,
     has_a_companions_date,
 )
+from dedup.domain.matching.facts import MatchContext
 from dedup.domain.matching.identifiers import same_of, two_of
-from dedup.domain.matching.rules import MatchContext
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.matching.trust import (
     NEW_YEARS_DAY,

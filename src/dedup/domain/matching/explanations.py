@@ -12,11 +12,13 @@ from dedup.domain.comparison.likeness import Level, Likeness
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import Blocks, finds_candidates, is_sieved, worth_comparing
 from dedup.domain.matching.clusters import conflict_between
+from dedup.domain.matching.facts import MatchContext
 from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.identifiers import Misplaced, two_of
+from dedup.domain.matching.judging import deciding_line
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.pair_search import misplaced_in
-from dedup.domain.matching.rules import MatchContext, Verdict
+from dedup.domain.matching.rules import Verdict
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.matching.trust import NEW_YEARS_DAY
 from dedup.domain.model.decisions import Docket, ordered, partings
@@ -47,6 +49,8 @@ class Explanation:
     path: tuple[Join, ...] = ()
     # For links that match, but whose customers hold a conflict.
     kept_apart_by: Join | None = None
+    # The line of the rules' table that fits them, in words. It is empty for a decision.
+    condition: str = ""
 
 
 def explain(
@@ -67,19 +71,19 @@ def explain(
         # Pooled, each would seem to share everything with the other.
         left, right = _spelling(a, [a], misplaced), _spelling(b, [b], misplaced)
     decided = [made for made in docket.standing() if made.pair == ordered(*keys)]
-    if decided:
-        rule = rules.rule_of(min(decided, key=lambda made: bool(made.kept_for)))
-    else:
-        rule = matcher.judge(left, right, overused_keys)
     fields = matcher.comparer.compare(left.identity, right.identity)
     known = matcher.context_of(left, right, fields, overused_keys)
-    together, match = group_a is group_b, rule.verdict is not Verdict.DIFFERENT
+    line = deciding_line(fields, known)
+    rule = rules.rule_of(min(decided, key=lambda d: bool(d.kept_for))) if decided else line.rule
+    together = group_a is group_b
+    match = rule.verdict is not Verdict.DIFFERENT and not matcher.only_suggests(rule)
     if match and not (together or decided or _were_compared(left, right, matcher, overused_keys)):
         rule, match = rules.NEVER_COMPARED, False
     return Explanation(
         *keys,
         same_customer=together,
-        verdict=rule.verdict,
+        verdict=rules.verdict_of(rule) if match else Verdict.DIFFERENT,
+        condition=line.condition if rule is line.rule else "",
         rule=rule.name,
         reason=rule.sentence,
         evidence=(
@@ -246,7 +250,7 @@ def _conflict(
     keys_a, keys_b = ({link.key for link in group.links} for group in (a, b))
     for made, one, other in partings(docket.standing(), docket.members()):
         if (one & keys_a and other & keys_b) or (one & keys_b and other & keys_a):
-            return Join(*made.pair, rules.OPERATOR_DIFFERENT.name)
+            return Join(*made.pair, rules.rule_of(made).name)
     spellings = (
         [Spelling(*own) for own in sorted(by_identity(group.links).items())] for group in (a, b)
     )

@@ -15,7 +15,7 @@ from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.namesakes import Tie
 from dedup.domain.matching.pair_search import Match, Matches
 from dedup.domain.matching.rules import likelihood_rank
-from dedup.domain.matching.spellings import Spelling
+from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.decisions import ON_SKIPPED, Decision, Members, ordered
 from dedup.domain.model.links import Join, OrderLink
 from dedup.domain.model.orders import LinkKey
@@ -29,6 +29,19 @@ class Group(NamedTuple):
     doubts: tuple[Join, ...] = ()
     # For each link that fits two people: that link, and one of the person whom it did not join.
     rivals: tuple[Join, ...] = ()
+    # The doubts that a policy has accepted.
+    accepted: tuple[Join, ...] = ()
+
+    def merges(self) -> Iterator[Join]:
+        """Yield each pair that a rule has joined, under the rule that doubts it if one does."""
+        doubted = {join[:2]: join for join in (*self.doubts, *self.accepted)}
+        yield from doubted.values()
+        yield from (join for join in self.joins if join[:2] not in doubted)
+        joined = doubted.keys() | {join[:2] for join in self.joins}
+        for alike in by_identity(self.links).values():
+            first, *others = sorted(link.key for link in alike)
+            pairs = ((first, other) for other in others if (first, other) not in joined)
+            yield from (Join(*pair, rules.SAME_KEY_FIELDS.name) for pair in pairs)
 
 
 class Grouping(NamedTuple):
@@ -127,7 +140,14 @@ class _Groups:
         doubts.sort()
         doubts += second_accounts(links, self._accepted, self._overused_keys)
         doubts += self._second_households(spellings, links, doubts)
-        return Group(links, tuple(sorted(joins)), tuple(doubts), tuple(sorted(rivals)))
+        flags = {doubt: self._matcher.flags(rules.RULES[doubt.rule]) for doubt in doubts}
+        return Group(
+            links,
+            tuple(sorted(joins)),
+            tuple(doubt for doubt in doubts if flags[doubt]),
+            tuple(sorted(rivals)),
+            tuple(doubt for doubt in doubts if not flags[doubt]),
+        )
 
     def _second_households(
         self, spellings: Sequence[Spelling], links: list[OrderLink], doubts: Sequence[Join]

@@ -1,16 +1,18 @@
 """The one matcher: word lists, normalisation, keys and rules, under one fingerprint."""
 
 import pickle
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from functools import lru_cache
 from hashlib import sha256
 
 from dedup.domain.comparison.comparer import Comparer, Comparison
 from dedup.domain.matching.blocking import MatchKeys
 from dedup.domain.matching.evidence import context_of
+from dedup.domain.matching.facts import MatchContext
+from dedup.domain.matching.judging import judge
 from dedup.domain.matching.libraries import library_behaviour
 from dedup.domain.matching.near_misses import Prospect, prospect_of
-from dedup.domain.matching.rules import MatchContext, Rule, judge
+from dedup.domain.matching.rules import Policy, Rule
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.links import Identity
 from dedup.domain.normalisation.identifiers import Identifiers
@@ -34,6 +36,8 @@ class Matcher:
         self.normaliser = Normaliser(words, phone_region)
         self.comparer = Comparer(words)
         self.keys = MatchKeys(self.comparer)
+        # By the rule's name. One that is not here flags.
+        self.policies: Mapping[str, Policy] = {}
         inputs = built_in_lists(), library_behaviour(phone_region)
         digest = sha256(repr(inputs).encode()).hexdigest()
         # Of the product itself: its code, its own word lists and its libraries.
@@ -41,7 +45,19 @@ class Matcher:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Let another process make its own, once, and keep what that has worked out."""
-        return _made_from, (self._recipe,)
+        return _remade, (self._recipe, self.policies)
+
+    def with_policies(self, policies: Mapping[str, Policy]) -> "Matcher":
+        changed = object.__new__(Matcher)
+        vars(changed).update(vars(self), policies=policies)
+        return changed
+
+    def flags(self, rule: Rule) -> bool:
+        """Say whether a merge by this rule goes to the review queue."""
+        return bool(rule.doubt) and self.policies.get(rule.name) != "accept"
+
+    def only_suggests(self, rule: Rule) -> bool:
+        return self.policies.get(rule.name) == "suggest"
 
     def could_match(self, a: Identity, b: Identity) -> bool:
         """Say whether the key fields are near enough for a shared contact to make one person."""
@@ -71,6 +87,10 @@ class Matcher:
     def is_crowded(self, identity: Identity, overused_keys: Set[str]) -> bool:
         """Say whether the store holds this name with more than ten birth dates."""
         return not overused_keys.isdisjoint(self.keys.of_name(identity))
+
+
+def _remade(recipe: bytes, policies: Mapping[str, Policy]) -> Matcher:
+    return _made_from(recipe).with_policies(policies)
 
 
 @lru_cache(1)

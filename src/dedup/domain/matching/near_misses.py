@@ -6,7 +6,8 @@ from dedup.domain.comparison import likeness as like
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching import rules
-from dedup.domain.matching.rules import MatchContext, Rule
+from dedup.domain.matching.facts import MatchContext
+from dedup.domain.matching.rules import Rule
 from dedup.domain.matching.trust import Suspicion
 
 _DIFFERENT = Level.DIFFERENT

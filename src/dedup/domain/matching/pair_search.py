@@ -14,10 +14,11 @@ from dedup.domain.matching.blocking import (
 )
 from dedup.domain.matching.evidence import are_connected, less_trusted
 from dedup.domain.matching.identifiers import Misplaced, misplaced_among
+from dedup.domain.matching.judging import judge
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.namesakes import MOST_NAMESAKES, Namesakes
 from dedup.domain.matching.near_misses import Prospect, near_miss, prospect_of
-from dedup.domain.matching.rules import RANK, Rule, Verdict, judge
+from dedup.domain.matching.rules import RANK, Rule, Verdict
 from dedup.domain.matching.spellings import Spelling
 from dedup.domain.model.decisions import Decision, Members
 from dedup.domain.model.identifiers import EXCLUSIVE, NAMING
@@ -109,6 +110,8 @@ class Matches:
                 if rule.verdict is Verdict.DIFFERENT:
                     if hint := near_miss(fields, known, rule):
                         self.near_misses.append((a, b, hint))
+                elif self._matcher.only_suggests(rule):
+                    self.near_misses.append((a, b, rule))
                 elif x != y:
                     strength = (RANK[rule.name], not known.support, fields.first_name.doubtful)
                     misdated = less_trusted(a, b) if rule in rules.CORRECTING_A_DATE else None

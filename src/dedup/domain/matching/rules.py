@@ -1,13 +1,9 @@
-"""The matching rules. The first that applies decides."""
+"""The matching rules: each one's name, verdict and sentence. `judging.py` says when they apply."""
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple, TypeAlias
 
-from dedup.domain.comparison import likeness as like
-from dedup.domain.comparison.comparer import Comparison
-from dedup.domain.comparison.likeness import Level
-from dedup.domain.matching.trust import Suspicion
 from dedup.domain.model.decisions import Decision
 from dedup.domain.model.links import Join
 
@@ -69,7 +65,9 @@ LDE_ID_ALONE = _rule(
     doubt=90,
 )
 SAME_KEY_FIELDS = _rule(
-    "same_key_fields", _CERTAIN, "First name, surname, gender and birth date are the same."
+    "same_key_fields",
+    _CERTAIN,
+    "Gender and birth date are the same, and so are both names, in one form or another.",
 )
 SUPPORTED = _rule(
     "supported_discrepancy",
@@ -113,7 +111,7 @@ NEW_SURNAME = _rule(
 STRONG_SUPPORT = _rule(
     "strong_support",
     _PROBABLE,
-    "Several details differ, but they share several contacts or companions.",
+    "Several details differ, but the contacts, orders or companions that they share outweigh that.",
     doubt=45,
 )
 SHIFTED_DATES = _rule(
@@ -239,6 +237,24 @@ MAYBE_MARRIED = _rule(
 RANK: Final = {name: rank for rank, name in enumerate(RULES)}
 
 
+# What a company may do with a rule that flags. The first is the default.
+Policy: TypeAlias = Literal["flag", "accept", "suggest"]
+# These two flag a customer that other rules have made, so they have no merge to hold back.
+_ONLY_FLAGS = (TWO_LDE_IDS, TWO_HOUSEHOLDS)
+# A guard's flag always stays.
+_GUARDS = (FITS_TWO_PEOPLE, KEPT_IN_DOUBT)
+POLICIES_OF: Final[dict[str, tuple[Policy, ...]]] = {
+    name: ("flag", "accept") if rule in _ONLY_FLAGS else ("flag", "accept", "suggest")
+    for name, rule in RULES.items()
+    if rule.doubt and rule not in _GUARDS
+}
+
+
+def verdict_of(rule: Rule) -> Verdict:
+    """Callers act on "certain" unchecked, so no rule that may flag is called that."""
+    return Verdict.PROBABLE if rule.doubt else rule.verdict
+
+
 def likelihood_rank(suggestion: Join) -> int:
     """Give a suggestion's place in the queue: the lower, the likelier."""
     return RANK[suggestion.rule] - RANK[MAYBE_MISTYPED.name]
@@ -256,165 +272,3 @@ def rule_of(decision: Decision) -> Rule:
 def urgency_of(doubts: Iterable[Join]) -> int:
     """Say how soon an operator should look at a customer with these doubts; 0 for never."""
     return sum([RULES[join.rule].doubt for join in doubts])
-
-
-class MatchContext(NamedTuple):
-    """What is known of two people beyond their key fields."""
-
-    same_lde_id: bool = False
-    two_lde_ids: bool = False
-    # On one order, and both as passengers.
-    together: bool = False
-    fellow_passengers: bool = False
-    # By the kinds of identifier: a PESEL is exclusive, and a passport is personal.
-    same_exclusive: bool = False
-    two_exclusives: bool = False
-    same_personal: bool = False
-    # One for an order in common, one for each companion, and up to two for contacts.
-    ties: int = 0
-    companions: int = 0
-    # The companions whose birth dates differ as these two people's do.
-    moved_companions: int = 0
-    common_name: bool = False
-    # How many orders each is on, the fewer first.
-    orders: tuple[int, int] = (1, 1)
-    # Why one of the two birth dates may be a mistake.
-    date_suspicion: Suspicion | None = None
-    # Each has a phone and an address of their own, and they share nothing.
-    two_homes: bool = False
-    # The same, for a common name on 1 January.
-    on_a_default_date: bool = False
-    surname_copied: bool = False
-    # One surname was last used before the other was first used.
-    married: bool = False
-
-    @property
-    def support(self) -> bool:
-        return self.ties > 0
-
-    @property
-    def strong_support(self) -> bool:
-        return self.ties > 1
-
-    @property
-    def one_off(self) -> bool:
-        """Whether one of the two is on a single order. A slip is seldom made twice."""
-        return self.orders[0] == 1
-
-
-def judge(fields: Comparison, known: MatchContext) -> Rule:
-    """Return the first rule that applies to two people."""
-    return _judge_by_identifiers(fields, known) or _judge_by_details(fields, known)
-
-
-def _judge_by_identifiers(fields: Comparison, known: MatchContext) -> Rule | None:
-    if known.two_exclusives:
-        return TWO_IDENTIFIERS
-    if not (known.same_exclusive or known.same_lde_id or known.same_personal):
-        return None
-    first, last, born = fields.first_name.level, fields.last_name.level, fields.birth_date.level
-    strangers = first is born is Level.DIFFERENT
-    relatives = fields.first_name is like.KNOWN_NAMES or fields.birth_date is like.GENERATION_APART
-    # In two seats of one order they are two people, and one was given the other's number.
-    two_people = strangers or (known.fellow_passengers and fields.maybe_other_person)
-    if known.same_exclusive and not two_people:
-        return IDENTIFIER_ALONE if relatives or first is Level.DIFFERENT else SAME_IDENTIFIER
-    if known.same_lde_id:
-        # Relatives lend each other their accounts.
-        levels = [first, last, born]
-        strangers = levels.count(Level.DIFFERENT) > 1 or (
-            Level.DIFFERENT in (last, born) and Level.SAME not in (last, born)
-        )
-        return LDE_ID_ALONE if relatives or strangers else SAME_LDE_ID
-    if two_people or not known.same_personal:
-        return None
-    if not fields.maybe_other_person:
-        return SAME_DOCUMENT
-    # Twins' passports are issued together, so one slip turns either number into the other.
-    unlike = fields.first_name is like.KNOWN_NAMES or last is Level.DIFFERENT
-    return None if unlike else DOCUMENT_ALONE
-
-
-def _judge_by_details(fields: Comparison, known: MatchContext) -> Rule:
-    first, last, born = fields.first_name.level, fields.last_name.level, fields.birth_date.level
-    discrepancies = fields.discrepancies + known.two_lde_ids
-    if known.on_a_default_date and Level.DIFFERENT not in (first, last):
-        return DEFAULT_DATE
-    if first is last is born is Level.SAME and not discrepancies:
-        # In two seats, Ala and Alina are twins, and so are Muhammad and Muhammad Ali.
-        twins = known.fellow_passengers and fields.first_name not in (like.EQUAL, like.DIMINUTIVE)
-        return FELLOW_PASSENGERS if twins else SAME_KEY_FIELDS
-    if known.fellow_passengers:
-        return FELLOW_PASSENGERS
-    if first is Level.DIFFERENT:
-        return OTHER_FIRST_NAME
-    if born is Level.DIFFERENT:
-        return _judge_other_date(fields, known, discrepancies)
-    if last is Level.DIFFERENT:
-        return _judge_other_surname(fields, known, discrepancies)
-    if discrepancies == 1 and (known.support or born is Level.SAME):
-        return _judge_one_discrepancy(fields, known)
-    if discrepancies == 1 and known.moved_companions > 1 and not fields.birth_date.doubtful:
-        return SUPPORTED
-    if discrepancies == 2 and known.support and not fields.birth_date.doubtful:
-        return TWO_DISCREPANCIES
-    if discrepancies <= 2 and known.moved_companions:
-        return SHIFTED_DATES
-    # Relatives share everything, so no support outweighs a first name that a sibling could have.
-    siblings = fields.first_name.doubtful and born is not Level.SAME
-    if discrepancies <= 3 and known.strong_support and not (siblings or known.two_lde_ids):
-        return STRONG_SUPPORT
-    if fields.birth_date.doubtful:
-        rare = discrepancies == 1 and _rare_name_suffices(known)
-        return SUSPECT_DATE if rare else OTHER_BIRTH_DATE
-    if discrepancies > 1:
-        return TOO_MANY_DISCREPANCIES
-    lone = known.one_off and not (known.common_name or known.two_homes)
-    return ONE_DISCREPANCY if lone else NAMESAKES
-
-
-def _judge_one_discrepancy(fields: Comparison, known: MatchContext) -> Rule:
-    if known.two_lde_ids:
-        return TWO_LDE_IDS
-    if fields.swapped:
-        return SWAPPED_NAMES
-    if known.support:
-        return DOUBTFUL if fields.first_name.doubtful or fields.birth_date.doubtful else SUPPORTED
-    # Kotkowski and Kotłowski are one letter apart too.
-    strangers = known.two_homes and fields.last_name.level is Level.NEAR
-    return OTHER_SURNAME if strangers else ONE_DISCREPANCY
-
-
-def _judge_other_surname(fields: Comparison, known: MatchContext, discrepancies: int) -> Rule:
-    if known.support and not discrepancies:
-        return NEW_SURNAME
-    ties = known.ties + known.moved_companions + (fields.last_name is like.RESEMBLING)
-    # Strangers share a companion's mark by chance far more often than a phone or an address.
-    ties += known.ties > known.companions
-    # A twin who has married differs just so.
-    twins = fields.first_name.doubtful and fields.last_name is not like.RESEMBLING
-    doubtful = twins or fields.birth_date.doubtful or known.two_lde_ids
-    return STRONG_SUPPORT if discrepancies == 1 and ties > 1 and not doubtful else OTHER_SURNAME
-
-
-def _judge_other_date(fields: Comparison, known: MatchContext, discrepancies: int) -> Rule:
-    """Weigh how little one date can be trusted against how much speaks for one person."""
-    relatives = fields.first_name.doubtful or fields.last_name.level is Level.DIFFERENT
-    if relatives or known.two_lde_ids:
-        return OTHER_BIRTH_DATE
-    # Each further discrepancy uses up one tie.
-    spare_ties = known.ties - discrepancies
-    if known.moved_companions and known.moved_companions + spare_ties > 1:
-        return SHIFTED_DATES
-    if known.date_suspicion and spare_ties + _rare_name_suffices(known) > 0:
-        return SUSPECT_DATE
-    # Cousins can share a name and their grandparents, so the other date must be well attested.
-    stray = known.one_off and fields.birth_date is not like.GENERATION_APART and spare_ties > 1
-    if stray and (known.orders[1] > 1 or fields.birth_date is like.RESEMBLING):
-        return STRAY_DATE
-    return OTHER_BIRTH_DATE
-
-
-def _rare_name_suffices(known: MatchContext) -> bool:
-    """Say whether the day and month are left to agree, and the name is rare enough to count."""
-    return known.date_suspicion is Suspicion.BOOKING_YEAR and not known.common_name

@@ -32,6 +32,8 @@ def why(keys: tuple[str, str, str, str], as_json: bool, operator: str) -> None:
         f"{found.a} and {found.b} are {'one customer' if found.same_customer else 'two customers'}."
     )
     say(f"Verdict: {found.verdict}, by the rule {found.rule}. {found.reason}")
+    if found.condition:
+        say(f"It applies given: {found.condition}.")
     say()
     print_table(
         map(attrs.astuple, found.evidence), ("field", "level", "how", *map(str, (found.a, found.b)))

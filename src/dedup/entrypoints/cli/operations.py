@@ -133,6 +133,9 @@ def rebuild(dry_run: bool, forget_identifiers: bool, as_json: bool) -> None:
         rows = ((e.kind, e.customer_id, e.other_ids, e.links, e.rules) for e in events)
         print_table(rows, ("what", "customer", "other ids", "links", "rule"))
         say(f"{len(events):,} changes{', none of them stored' if dry_run else ''}.")
+    for what, (before, after) in (("Flagged", result.flagged), ("Suggested", result.suggestions)):
+        if before != after and not as_json:
+            say(f"{what}: {before:,} before, {after:,} after.")
     if not dry_run:
         dedup.process()
 

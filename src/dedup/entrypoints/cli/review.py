@@ -1,5 +1,6 @@
 """Commands for the operator's decisions."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from dedup.entrypoints.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from dedup.application.review.cases import CaseCustomer
+    from dedup.application.review.sampling import RuleStats
     from dedup.domain.model.customers import Customer
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
@@ -29,14 +31,15 @@ def review() -> None:
 
 
 @review.command("list")
+@click.option("--rule", metavar="NAME", help="Only the cases of this rule.")
 @options.json_option
 @options.operator_option
-def list_flagged(as_json: bool, operator: str) -> None:
+def list_flagged(rule: str | None, as_json: bool, operator: str) -> None:
     """List the flagged customers, most doubtful first."""
     from dedup.entrypoints.plain_data import plain
 
     dedup = options.connect()
-    flagged = dedup.review.queue()
+    flagged = dedup.review.queue(rule=rule)
     if flagged:
         dedup.privacy.record("view", "review queue", operator=operator)
     if as_json:
@@ -53,6 +56,50 @@ def list_flagged(as_json: bool, operator: str) -> None:
             ),
             ("customer", "name", "links", "why"),
         )
+
+
+@review.command()
+@click.option("--rule", metavar="NAME", required=True, help="From `review stats`.")
+@click.option("--size", default=60, show_default=True, help="With none wrong, 60 show at most 5%.")
+@options.json_option
+def sample(rule: str, size: int, as_json: bool) -> None:
+    """Draw a random sample of one rule's merges, to check with `same` and `different`."""
+    cases = options.connect().review.sample(rule, size)
+    if as_json:
+        print_json(cases)
+    elif cases:
+        print_table(((*case.a, *case.b) for case in cases), ("order", "person") * 2)
+        say("See each with `dedup why`, and decide with `dedup review same` or `different`.")
+    else:
+        say("That rule has no unchecked merge.")
+
+
+@review.command()
+@options.json_option
+def stats(as_json: bool) -> None:
+    """Say what each rule has merged, and what its sample shows."""
+    found = options.connect().review.stats()
+    if as_json:
+        print_json(found)
+        return
+    print_table(
+        (
+            (it.rule, it.policy, f"{it.merges:,}", f"{it.open_cases:,}", _measured(it))
+            for it in found
+            if it.merges or it.checked or it.policy not in (None, "flag")
+        ),
+        ("rule", "policy", "merges", "open cases", "measured"),
+    )
+
+
+def _measured(it: "RuleStats") -> str:
+    if not it.checked:
+        return "not yet"
+    # Rounded up, as befits a bound.
+    return (
+        f"{it.wrong:,} wrong of {it.checked:,}: at most {math.ceil(100 * it.at_most_wrong)}%, "
+        f"or {it.at_most_wrong_merges:,} of the unchecked merges"
+    )
 
 
 @review.command()

@@ -23,6 +23,7 @@ from dedup.application.queries.search import Search
 from dedup.application.queries.status import StatusQueries
 from dedup.application.reader import Reader
 from dedup.application.review.decisions import Review
+from dedup.application.review.sampling import Sampling
 from dedup.application.review.turns import Turns
 from dedup.application.rulebook import Rulebook
 from dedup.application.scanner.scanner import SourceMapping
@@ -93,7 +94,11 @@ class Container:
         # A decision or an erasure can be a program's first write after an upgrade.
         writer = once(attrs.evolve, self.writer, prepare=self.pipeline.provided.prepare)
         self.review_desk = once(
-            ReviewDesk, self.reader, Factory(Review, writer), Factory(Turns, writer)
+            ReviewDesk,
+            self.reader,
+            Factory(Review, writer),
+            Factory(Turns, writer),
+            Factory(Sampling, writer, self.workspace.provider),
         )
         self.privacy_desk = once(
             PrivacyDesk, writer, Factory(Privacy, writer), settings.named_columns

@@ -484,6 +484,13 @@ class Deduplicator:
             forget_identifiers=forget_identifiers,
         )
 
+    def set_policy(self, rule: str, policy: str, *, dry_run: bool = False) -> Rebuild:
+        """Have the store `flag`, `accept` or `suggest` one rule's merges, and rebuild it."""
+        changes = Settings(rules={rule: policy}).given_rules
+        return rebuild(
+            self._parts.writer(), self._parts.workspace, dry_run=dry_run, changes=changes
+        )
+
     def prune_changes(self, days: int) -> int:
         """Remove the change feed's entries that are over this old, and return how many went."""
         return prune_changes(self._parts.writer(), days)

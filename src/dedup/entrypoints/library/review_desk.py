@@ -15,6 +15,7 @@ from dedup.application.review import log
 from dedup.application.review.cases import Case, CaseCustomer, read_case
 from dedup.application.review.decisions import Review, Signature
 from dedup.application.review.log import DecisionEntry
+from dedup.application.review.sampling import RuleStats, Sampling, require_merging_rule
 from dedup.application.review.seen import seen_of
 from dedup.application.review.turns import SuggestionTurn, Turn, Turns
 from dedup.domain.model.customers import Customer
@@ -34,11 +35,30 @@ class ReviewDesk:
     _reader: Reader
     _review: Review
     _turns: Turns
+    _sampling: Sampling
 
-    def queue(self, offset: int = 0, limit: int = NO_LIMIT) -> list[Customer]:
-        """List the flagged customers, most doubtful first."""
+    def queue(
+        self, offset: int = 0, limit: int = NO_LIMIT, *, rule: str | None = None
+    ) -> list[Customer]:
+        """List the flagged customers, most doubtful first; or only those that one rule flags."""
         with self._reader.reading() as uow:
-            return uow.customers.flagged(offset, limit)
+            if rule is None:
+                return uow.customers.flagged(offset, limit)
+            require_merging_rule(rule)
+            flagged = uow.customers.flagged(0, NO_LIMIT)
+        return [it for it in flagged if any(d.rule == rule for d in it.doubts)][offset:][:limit]
+
+    def sample(self, rule: str, size: int = 60) -> list[Join]:
+        """Draw and store a random sample of a rule's merges. `same` or `different` checks one."""
+        return self._sampling.draw(rule, size)
+
+    def to_check(self, rule: str) -> list[Join]:
+        """List a rule's sampled merges that nobody has checked yet."""
+        return self._sampling.to_check(rule)
+
+    def stats(self) -> list[RuleStats]:
+        """Say what each rule has merged, and how many of those merges may be wrong."""
+        return self._sampling.stats()
 
     def count(self) -> int:
         """Return the length of the queue."""

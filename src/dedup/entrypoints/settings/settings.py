@@ -18,6 +18,7 @@ from dedup.adapters.files.options import FileOptions
 from dedup.application.policy import RetentionPolicy, RetryPolicy, ScanPolicy
 from dedup.application.rulebook import RULE_SETTINGS, as_recorded
 from dedup.domain.errors import BadInput
+from dedup.domain.matching.rules import POLICIES_OF
 from dedup.domain.model.identifiers import Identifier
 from dedup.domain.model.orders import Person
 from dedup.domain.model.sources import is_source_name
@@ -50,6 +51,17 @@ def _known_region(_: object, field: "attrs.Attribute[str]", region: str) -> None
             raise WrongSetting(
                 field.name, "is not a country. Use a two-letter code, such as PL, DE or GB."
             )
+
+
+def _known_policies(_: object, __: object, policies: Mapping[str, str]) -> None:
+    for name, policy in policies.items():
+        if name not in POLICIES_OF:
+            raise WrongSetting(
+                ("rules", name), f"takes no policy. These do: {', '.join(POLICIES_OF)}."
+            )
+        if policy not in POLICIES_OF[name]:
+            choices = " or ".join(f'"{choice}"' for choice in POLICIES_OF[name])
+            raise WrongSetting(("rules", name), f"must be {choices}.")
 
 
 def _known_zone(_: object, field: "attrs.Attribute[str]", zone: str) -> None:
@@ -182,6 +194,8 @@ class Settings:
     retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
     report_time_zone: str = attrs.field(default="UTC", validator=_known_zone)
     incomplete: Literal["skip", "attach"] = unset("skip")
+    # What becomes of the merges of a rule that flags, by its name.
+    rules: Mapping[str, str] = attrs.field(factory=dict, validator=_known_policies, hash=False)
     # None: one for a host, which then gets no further process. The command line takes the cores.
     workers: int | None = attrs.field(
         default=None, validator=attrs.validators.optional(attrs.validators.ge(1))
@@ -202,6 +216,7 @@ class Settings:
         # `ExtraWords()` says that there are none.
         none = all(isinstance(own, Unset) for own in lists.values())
         own = {name: getattr(self, name) for name in RULE_SETTINGS}
+        own |= {f"rules.{name}": policy for name, policy in self.rules.items()}
         given = {
             name: value for name, value in (own | lists).items() if not isinstance(value, Unset)
         }

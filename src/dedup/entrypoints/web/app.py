@@ -35,6 +35,7 @@ from dedup.entrypoints.web.pages import (
     queues,
     report,
     review,
+    rules,
     search,
     sign_in,
     sorting,
@@ -61,11 +62,13 @@ def create_app(
     )
     app.state.dedup, app.state.logins = dedup, Logins(console, local_user)
     app.state.reports = Recent(dedup.report)
+    app.state.rules = Recent(lambda by: dedup.review.stats())
     app.state.quality = Recent(lambda by: dedup.profile())
     for pages in (
         overview,
         report,
         review,
+        rules,
         duplicates,
         sorting,
         attaching,

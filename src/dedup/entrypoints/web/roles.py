@@ -24,7 +24,8 @@ _ROUTES: Final[dict[tuple[Role, ...], str]] = {
     """,
     _REVIEWERS: """
         GET /review /review/queue /review/duplicates /review/duplicates/queue /review/sort
-        GET /skipped/attach
+        GET /skipped/attach /rules /review/sample
+        POST /rules/sample /rules/refresh
         GET /compare /decisions /dead-letters /dead-letters/retrying /dead-letters/discarded
         GET /api/review /api/review/suggestions /api/decisions /api/decisions/log /api/dead-letters
         POST /review /review/undo /review/sort /compare /detach /customers/{id}/confirm
@@ -38,6 +39,7 @@ _ROUTES: Final[dict[tuple[Role, ...], str]] = {
     """,
     ("admin",): """
         GET /export /erase /erased /access-log /api/access-log
+        POST /rules/preview /rules/policy
         POST /export /erase /api/export /api/export/doubtful /api/erase /api/erase/preview
     """,
     (*OPERATORS, "service"): """

@@ -12,8 +12,12 @@ from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.link_text import link_text
 from dedup.entrypoints.web.page import redirect, url
 
-Queue = Literal["merges", "duplicates"]
-_PATHS: dict[Queue, str] = {"merges": "/review", "duplicates": "/review/duplicates"}
+Queue = Literal["merges", "duplicates", "sample"]
+_PATHS: dict[Queue, str] = {
+    "merges": "/review",
+    "duplicates": "/review/duplicates",
+    "sample": "/review/sample",
+}
 _MOST_UNDOS = 10
 # That an address names.
 MOST_LINKS = 26

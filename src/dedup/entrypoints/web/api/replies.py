@@ -102,6 +102,7 @@ class Explanation(BaseModel):
     evidence: list[Evidence]
     path: list[Join]
     kept_apart_by: Join | None
+    condition: str
 
 
 class Decided(BaseModel):

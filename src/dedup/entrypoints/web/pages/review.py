@@ -22,6 +22,7 @@ from dedup.entrypoints.web.sitting import MOST_LINKS, CurrentSitting
 
 router = APIRouter()
 
+FLAGGING = [name for name, rule in RULES.items() if rule.doubt]
 Links = Annotated[list[str], Query(alias="link", default_factory=list, max_length=MOST_LINKS)]
 Text = Annotated[str, Form()]
 
@@ -96,10 +97,12 @@ def undo_case(dedup: Dedup, who: Who, sitting: CurrentSitting) -> Response:
 
 
 @router.get("/review/queue")
-def queue(view: View, dedup: Dedup, who: Who, page: PageNumber = 1) -> Response:
-    paged = Paged[Customer].read(dedup.review.queue, page)
+def queue(view: View, dedup: Dedup, who: Who, page: PageNumber = 1, rule: str = "") -> Response:
+    paged = Paged[Customer].read(partial(dedup.review.queue, rule=rule or None), page)
     record_customers(dedup, who, "list", paged.rows)
-    return view.render("queue", paged=paged, leading_doubt=_leading_doubt)
+    return view.render(
+        "queue", paged=paged, rule=rule, choices=FLAGGING, leading_doubt=_leading_doubt
+    )
 
 
 def _place(after: tuple[str, ...]) -> list[int]:

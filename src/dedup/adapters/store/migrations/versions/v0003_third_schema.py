@@ -24,6 +24,16 @@ def _let_decisions_follow_their_people() -> None:
         sa.Column("sought", KEY, nullable=False),
         sa.Column("data", sa.Text, nullable=False),
     )
+    op.create_table(
+        "dedup_samples",
+        sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+        *(
+            sa.Column(name, KEY, nullable=False)
+            for name in ("a_order_id", "a_person_id", "b_order_id", "b_person_id")
+        ),
+        sa.Column("rule", sa.Text, nullable=False),
+        sa.Column("after_decision", sa.BigInteger, nullable=False),
+    )
     op.create_index("dedup_traces_by_order", "dedup_traces", ["order_id"])
     op.create_index("dedup_traces_by_sought", "dedup_traces", ["sought"])
     if op.get_bind().dialect.name == "postgresql":
