@@ -35,8 +35,11 @@ from .application.queries.changes import CustomerChange as CustomerChange
 from .application.queries.evaluation import Evaluation as Evaluation
 from .application.queries.health import Alert as Alert
 from .application.queries.health import JobStatus as JobStatus
+from .application.queries.households import Household as Household
+from .application.queries.households import Member as Member
 from .application.queries.listing import ExportRow as ExportRow
 from .application.queries.look_up import Lookup as Lookup
+from .application.queries.mailings import Mailing as Mailing
 from .application.queries.orders import PersonOnOrder as PersonOnOrder
 from .application.queries.orders import StoredOrder as StoredOrder
 from .application.queries.quality import CommonValue as CommonValue

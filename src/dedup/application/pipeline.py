@@ -23,6 +23,7 @@ from dedup.application.retries import describe
 from dedup.application.scanner.reconciliation import SourceReconciliation
 from dedup.application.scanner.scanner import Scanner, SourceMapping
 from dedup.application.scanner.setbacks import Setbacks
+from dedup.application.stages.households import update_households
 from dedup.application.stages.misreadings import noticing_misreadings
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.application.transaction import Writer
@@ -118,6 +119,9 @@ class Pipeline:
 
         return self.job_log.watching(job_of(source), noticing_misreadings(source, work()))
 
+    def update_households(self) -> Iterator[Summary]:
+        return update_households(self._writer)
+
     def deliver(self, progress: Progress = silently) -> Iterator[Summary]:
         if self.sync is None:
             return
@@ -151,6 +155,7 @@ class Pipeline:
                 for source in setbacks.working:
                     with setbacks.of(source):
                         yield from self.poll(source, reconciling=first, progress=progress)
+                yield from self.update_households()
                 yield from self.deliver(progress)
                 first, due = False, self._next_due(setbacks.working) if wait else None
                 seconds = (due - self._writer.clock()).total_seconds() if due else None
@@ -203,6 +208,7 @@ class Pipeline:
                     batches = reconciliation.full_pass(allow_loss=allow_loss)
                     passing = noticing_misreadings(source, batches)
                     summary += total_of(self.job_log.watching(job_of(source), passing))
+            summary += total_of(self.update_households())
             if self._sink is not None:
                 summary += total_of(self.deliver())
                 summary.repaired += repair(self._writer, self._sink)

@@ -69,12 +69,14 @@ def _examine_tables(
                 _SUBJECT,
                 f"The role cannot write to {table.fullname}. Grant it {' and '.join(needed)}.",
             )
-    if tables.orders in there and setup.lacks_source(connection, tables):
+    for column in setup.lacking_columns(
+        connection, *(it for it in tables.order_parts if it in there)
+    ):
         yield Finding(
             "warning",
             _SUBJECT,
-            f"The next run adds the column source to {tables.orders.fullname}. Unless the role "
-            "owns that table, add it yourself: ALTER TABLE … ADD COLUMN source text.",
+            f"The next run adds the column {column.name} to {column.table.fullname}. Unless the "
+            "role owns that table, let its owner run one command with --analytics.",
         )
     if not (missing := setup.missing(tables, existing)):
         yield Finding("ok", _SUBJECT, "All tables and views are in place.")

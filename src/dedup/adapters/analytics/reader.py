@@ -37,13 +37,16 @@ def read(
 
     own = "customer_id", "ordered_at", "total_amount", "currency", "details", "source"
     orders = rows(tables.orders, *own)
-    people = rows(tables.persons, "order_person_id", "role", "customer_id")
+    people = rows(
+        tables.persons, "order_person_id", "role", "customer_id", "age_band", "household_id"
+    )
     items = rows(tables.items, "item_id", "details")
     retired = rows(tables.retired, "retired_id", "customer_id")
     return {
         key: AnalyticsOrder(
             *_own_columns(orders.get(key)),
-            people=tuple(map(AnalyticsPerson._make, sorted(people.get(key, ())))),
+            people=tuple(sorted(AnalyticsPerson(*row[:3]) for row in people.get(key, ()))),
+            segments={row[0]: row[3:] for row in people.get(key, ()) if row[2]},
             items=tuple(Item(item, _details(text)) for item, text in sorted(items.get(key, ()))),
             retired_ids=tuple(sorted(retired.get(key, ()))),
             source=orders[key][0][-1] if key in orders else None,

@@ -1,18 +1,20 @@
 """Creates what the analytics database lacks, and refuses one that a newer release wrote."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
+from typing import Any
 
 import sqlalchemy as sa
 
 from dedup.adapters.analytics import views
 from dedup.adapters.analytics.tables import FORMAT, Tables
-from dedup.adapters.sql.bulk import insert_rows, quoted_name
+from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows, quoted_name
 from dedup.application.ports.sink import Pairing
 from dedup.domain.errors import WrongLayout
 from dedup.domain.phrases import phrase
 
 # Matches no store, so a sink that has orders but lost its pairing must be adopted explicitly.
 UNKNOWN_STORE = "unknown"
+_ADDED = ("source", "age_band", "household_id")
 
 
 def present(connection: sa.Connection, tables: Tables) -> set[str]:
@@ -25,11 +27,33 @@ def missing(tables: Tables, existing: Set[str]) -> list[str]:
     return [name for name in wanted if name not in existing]
 
 
-def lacks_source(connection: sa.Connection, tables: Tables) -> bool:
-    """Say whether the orders' table was made by a release that had no named sources."""
-    columns = sa.select(sa.text("*")).select_from(tables.orders).limit(0)
-    with connection.execute(columns) as found:
-        return "source" not in found.keys()  # noqa: SIM118
+def lacking_columns(connection: sa.Connection, *tables: sa.Table) -> list[sa.Column[Any]]:
+    """Return the columns that releases have added since these tables were made."""
+    lacking = []
+    for table in tables:
+        with connection.execute(sa.select(sa.text("*")).select_from(table).limit(0)) as found:
+            names = set(found.keys())
+        lacking += [it for it in table.columns if it.name in _ADDED and it.name not in names]
+    return lacking
+
+
+def notes_in(connection: sa.Connection, tables: Tables) -> dict[str, str]:
+    return dict(fetch_rows(connection, tables.notes.select()))
+
+
+def note(connection: sa.Connection, tables: Tables, **values: str) -> None:
+    delete_where(connection, tables.notes.c.name, list(values))
+    insert_rows(connection, tables.notes, list(values.items()))
+
+
+def _views_wanted(notes: Mapping[str, str], zone: str | None) -> dict[str, str]:
+    """A program that knows of no time zone leaves the views in the one that they have."""
+    return {"views": str(views.REVISION), "time_zone": zone or notes.get("time_zone", "UTC")}
+
+
+def _views_are_current(notes: Mapping[str, str], zone: str | None) -> bool:
+    is_newer = int(notes.get("views", 0)) > views.REVISION
+    return is_newer or _views_wanted(notes, zone).items() <= notes.items()
 
 
 def has_state(connection: sa.Connection, tables: Tables) -> bool:
@@ -56,13 +80,16 @@ def stored_pairing(connection: sa.Connection, tables: Tables) -> Pairing | None:
     return Pairing(row.store_id, row.sink_id, row.version, row.customer_id)
 
 
-def is_complete(connection: sa.Connection, tables: Tables) -> bool:
+def is_complete(connection: sa.Connection, tables: Tables, zone: str | None) -> bool:
     existing = present(connection, tables)
     stated = tables.state.name in existing and has_state(connection, tables)
-    return stated and not missing(tables, existing) and not lacks_source(connection, tables)
+    if not stated or missing(tables, existing):
+        return False
+    lacking = lacking_columns(connection, tables.orders, tables.persons)
+    return not lacking and _views_are_current(notes_in(connection, tables), zone)
 
 
-def complete(connection: sa.Connection, tables: Tables) -> None:
+def complete(connection: sa.Connection, tables: Tables, zone: str | None) -> None:
     """Call it under the sink's lock."""
     existing = present(connection, tables)
     stated = tables.state.name in existing and has_state(connection, tables)
@@ -76,12 +103,21 @@ def complete(connection: sa.Connection, tables: Tables) -> None:
                 # The planner's samples would keep a value that an erasure has withheld since.
                 name = quoted_name(connection, table).replace(":", "\\:")
                 connection.execute(sa.text(f"ALTER TABLE {name} ALTER details SET STATISTICS 0"))
-    if lacks_source(connection, tables):
-        orders = quoted_name(connection, tables.orders).replace(":", "\\:")
-        connection.execute(sa.text(f"ALTER TABLE {orders} ADD COLUMN source TEXT"))
+    for column in lacking_columns(connection, tables.orders, tables.persons):
+        table_name, kind = (
+            quoted_name(connection, column.table),
+            column.type.compile(connection.dialect),
+        )
+        connection.execute(
+            sa.text(f"ALTER TABLE {table_name} ADD COLUMN {column.name} {kind}".replace(":", "\\:"))
+        )
+    notes = notes_in(connection, tables)
+    wanted, current = _views_wanted(notes, zone), _views_are_current(notes, zone)
     for name in views.NAMES:
-        if name not in existing:
-            views.create(connection, tables.schema, name)
+        if not (current and name in existing):
+            views.create(connection, tables.schema, name, wanted["time_zone"])
+    if not current:
+        note(connection, tables, **wanted)
     if not stated:
         _restore_state(connection, tables)
 

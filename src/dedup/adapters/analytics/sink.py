@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from datetime import date
 
 import attrs
 import sqlalchemy as sa
@@ -22,7 +23,11 @@ _SECONDS_PER_ORDER = 0.5
 class SqlSink:
     """Safe across threads and processes. SQLite has no schemas, so there `schema` is ignored."""
 
-    def __init__(self, location: Location, schema: str | None = None) -> None:
+    def __init__(
+        self, location: Location, schema: str | None = None, zone: str | None = None
+    ) -> None:
+        """The views count years in `zone`. Without one, they stay in the zone that they have."""
+        self._zone = zone
         self.database = Database(location, "analytics")
         # For looking without creating a SQLite file.
         self._viewer = (
@@ -32,6 +37,9 @@ class SqlSink:
         self._prepared = False
 
     def pairing(self) -> Pairing | None:
+        if self.database.file:
+            # A kept connection would go on writing to a file that has been moved away.
+            self.database.close()
         self._prepare()
         with self.database.reading() as connection:
             return setup.stored_pairing(connection, self._tables)
@@ -73,6 +81,20 @@ class SqlSink:
                 )
             yield from tabulation.pages(connection, tables, in_full=in_full)
 
+    def note_expiry(self, before: date) -> None:
+        if self.expired_before() != before:
+            with self._writing() as connection:
+                setup.note(connection, self._tables, expired_before=before.isoformat())
+
+    def expired_before(self) -> date | None:
+        day = self._notes().get("expired_before")
+        return date.fromisoformat(day) if day else None
+
+    def _notes(self) -> dict[str, str]:
+        with self._viewer.reading() as connection:
+            there = self._tables.notes.name in setup.present(connection, self._tables)
+            return setup.notes_in(connection, self._tables) if there else {}
+
     def examine(self) -> list[Finding]:
         """Test the connection, the tables and the privileges. Problems are returned, not raised."""
         return examination.examine(self._viewer, self._tables)
@@ -83,10 +105,10 @@ class SqlSink:
 
     def _prepare(self) -> None:
         with self.database.reading() as connection:
-            complete = setup.is_complete(connection, self._tables)
+            complete = setup.is_complete(connection, self._tables, self._zone)
         if not complete:
             with self._locked() as connection:
-                setup.complete(connection, self._tables)
+                setup.complete(connection, self._tables, self._zone)
         self._prepared = True
 
     @contextmanager
@@ -104,7 +126,7 @@ class SqlSink:
     def _writing(self) -> Iterator[sa.Connection]:
         with self._with_tables(), self._locked() as connection:
             if not setup.has_state(connection, self._tables):
-                setup.complete(connection, self._tables)
+                setup.complete(connection, self._tables, self._zone)
             yield connection
 
     def _locked(self) -> AbstractContextManager[sa.Connection]:

@@ -43,6 +43,8 @@ class Tables:
             sa.Column("order_person_id", Key, primary_key=True),
             sa.Column("role", sa.Text, nullable=False),
             _number("customer_id"),
+            sa.Column("age_band", sa.Text),
+            _number("household_id"),
         )
         self.items = self._table(
             "analytics_order_items",
@@ -71,6 +73,12 @@ class Tables:
             sa.Column("sink_id", sa.Text),
             _number("version", nullable=False),
             _number("customer_id", nullable=False),
+        )
+        # What the views were made from and for which time zone, and the day of the last expiry.
+        self.notes = self._table(
+            "analytics_sync_notes",
+            sa.Column("name", Key, primary_key=True),
+            sa.Column("value", sa.Text, nullable=False),
         )
         self.order_parts = (self.orders, self.persons, self.items, self.retired)
 

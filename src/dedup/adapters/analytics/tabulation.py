@@ -23,7 +23,11 @@ _SAMPLED_ORDERS = 200
 def pages(connection: sa.Connection, tables: Tables, *, in_full: bool) -> Iterator[OrderColumns]:
     orders, people = tables.orders.c, tables.persons.c
     # The report changes nothing, so it may meet a table that no run has given this column yet.
-    source = sa.null() if setup.lacks_source(connection, tables) else orders.source
+    lacking = {it.name for it in setup.lacking_columns(connection, tables.orders, tables.persons)}
+    source = sa.null() if "source" in lacking else orders.source
+    household = (
+        sa.cast(sa.null(), sa.BigInteger) if "household_id" in lacking else people.household_id
+    )
     described = [source.label("source"), sa.cast(orders.details, sa.Text).label("details")]
     counted = [
         orders.order_id,
@@ -34,7 +38,9 @@ def pages(connection: sa.Connection, tables: Tables, *, in_full: bool) -> Iterat
     ]
     every_order = sa.select(*counted, *(described if in_full else ())).order_by(orders.order_id)
     signed_id = sa.case((people.role == PASSENGER, people.customer_id), else_=-people.customer_id)
-    every_person = sa.select(people.order_id, signed_id).where(people.customer_id.is_not(None))
+    every_person = sa.select(people.order_id, signed_id, household).where(
+        people.customer_id.is_not(None)
+    )
     remaining = every_order
     while (columns := _as_arrays(connection, remaining.limit(PAGE_ORDERS)))[0]:
         ids = columns[0]

@@ -1,12 +1,16 @@
 """The report's figures as views for BI tools. Each has an `audience`: orderers or travellers."""
 
+from datetime import datetime, timedelta
 from typing import Final
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+# Raise it with any change below, and the views are replaced. Add columns only at the end.
+REVISION: Final = 1
 # A name in braces is a table, an earlier view, or an expression from `_DIALECTS`.
 DEFINITIONS: Final = {
-    # A row per customer and order. Orders without a date come last.
+    # A row per customer and order. Orders without a date come last, and a refund is no order.
     "analytics_customer_orders": """
         SELECT audience, customer_id, order_id, ordered_at, {year} AS year, total_amount, currency,
             row_number() OVER history AS order_number,
@@ -14,7 +18,7 @@ DEFINITIONS: Final = {
         FROM (
             SELECT 'orderers' AS audience, customer_id, order_id, ordered_at, total_amount, currency
             FROM {analytics_orders}
-            WHERE customer_id IS NOT NULL
+            WHERE customer_id IS NOT NULL AND {is_sale}
             UNION ALL
             SELECT 'travellers', p.customer_id, o.order_id, o.ordered_at, o.total_amount, o.currency
             FROM (
@@ -23,11 +27,30 @@ DEFINITIONS: Final = {
                 WHERE customer_id IS NOT NULL
             ) AS p
             JOIN {analytics_orders} AS o ON o.order_id = p.order_id
+            WHERE {is_sale}
         ) AS visits
         WINDOW history AS (
-            PARTITION BY customer_id, audience ORDER BY ordered_at NULLS LAST, order_id
+            PARTITION BY customer_id, audience
+            ORDER BY ordered_at NULLS LAST, length(order_id), order_id
             ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
         )
+    """,
+    # A row per order, so that amounts can be summed. The numbers are those of whoever ordered.
+    "analytics_order_facts": """
+        SELECT o.order_id, o.source, o.customer_id, o.ordered_at, o.year, o.total_amount,
+            nullif(upper(trim(o.currency)), '') AS currency, v.order_number, v.customer_orders
+        FROM (
+            SELECT order_id, source, customer_id, ordered_at, total_amount, currency, {year} AS year
+            FROM {analytics_orders}
+        ) AS o
+        LEFT JOIN {analytics_customer_orders} AS v
+            ON v.order_id = o.order_id AND v.audience = 'orderers'
+    """,
+    "analytics_households": """
+        SELECT customer_id, max(household_id) AS household_id
+        FROM {analytics_order_persons}
+        WHERE household_id IS NOT NULL
+        GROUP BY customer_id
     """,
     "analytics_customers": """
         SELECT customers.*, {days_to_second} AS days_to_second_order
@@ -103,13 +126,14 @@ _TABLES = ("analytics_orders", "analytics_order_persons")
 _SUMS = ("total", "from_returning_customers", "from_repeat_orders")
 _DIALECTS = {
     "postgresql": {
-        "year": "CAST(date_part('year', ordered_at AT TIME ZONE 'UTC') AS integer)",
+        "year": "CAST(date_part('year', ordered_at AT TIME ZONE '{zone}') AS integer)",
         "days_to_second": "date_part('epoch', second_order_at - first_order_at) / 86400",
         "units": "total_amount",
         **{name: f"sum({name})" for name in _SUMS},
     },
     "sqlite": {
-        "year": "CAST(substr(ordered_at, 1, 4) AS integer)",
+        # It knows no zones, but only the offset at New Year can move an order to another year.
+        "year": "CAST(strftime('%Y', substr(ordered_at, 1, 19), '{seconds} seconds') AS integer)",
         "days_to_second": "round(julianday(second_order_at) - julianday(first_order_at), 8)",
         # SQLite sums fractions as floats, so sum whole ten-thousandths and write the point back.
         "units": "CAST(round(total_amount * 10000) AS integer)",
@@ -122,11 +146,20 @@ _DIALECTS = {
 }
 
 
-def create(connection: sa.Connection, schema: str | None, name: str) -> None:
+def create(connection: sa.Connection, schema: str | None, name: str, zone: str) -> None:
+    """Create or replace a view. PostgreSQL keeps its grants, and the views that rest on it."""
     preparer = connection.dialect.identifier_preparer
     qualified = {
         relation: preparer.format_table(sa.table(relation, schema=schema))
         for relation in (*_TABLES, *NAMES)
     }
-    query = DEFINITIONS[name].format(**qualified, **_DIALECTS[connection.dialect.name])
-    connection.exec_driver_sql(f"CREATE VIEW {qualified[name]} AS {query}")
+    offset = ZoneInfo(zone).utcoffset(datetime(2020, 1, 1)) or timedelta()  # noqa: DTZ001
+    own = _DIALECTS[connection.dialect.name]
+    year = own["year"].format(zone=zone, seconds=round(offset.total_seconds()))
+    is_sale = "(total_amount IS NULL OR CAST(total_amount AS numeric) >= 0)"
+    query = DEFINITIONS[name].format(**qualified, **own | {"year": year, "is_sale": is_sale})
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {qualified[name]}")
+        connection.exec_driver_sql(f"CREATE VIEW {qualified[name]} AS {query}")
+    else:
+        connection.exec_driver_sql(f"CREATE OR REPLACE VIEW {qualified[name]} AS {query}")

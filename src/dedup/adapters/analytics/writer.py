@@ -39,7 +39,11 @@ def apply(connection: sa.Connection, tables: Tables, deliveries: Sequence[Delive
         )
         for key, version, order in live
     ]
-    people = [(key, *person) for key, _, order in live for person in order.people]
+    people = [
+        (key, *person, *(order.segments or {}).get(person.order_person_id, (None, None)))
+        for key, _, order in live
+        for person in order.people
+    ]
     items = ((key, item.id, dumps(item.details)) for key, _, order in live for item in order.items)
     claims = [(*pair, key, version) for key, version, order in live for pair in order.retired_ids]
     insert_rows(connection, tables.orders, orders)
@@ -48,7 +52,7 @@ def apply(connection: sa.Connection, tables: Tables, deliveries: Sequence[Delive
     _claim_retired_ids(connection, tables, claims)
     customer_ids = [
         *(order.customer_id for _, _, order in live),
-        *(person[-1] for person in people),
+        *(person[3] for person in people),
         *(max(claim[:2]) for claim in claims),
     ]
     _raise_marks(

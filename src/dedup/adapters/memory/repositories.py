@@ -18,6 +18,7 @@ from dedup.application.ports.records import (
     Tally,
 )
 from dedup.application.ports.review import DecisionFilter
+from dedup.domain.households import Membership
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
@@ -295,3 +296,11 @@ class Queues:
 
 def _by_id(messages: Iterable[Message]) -> list[Message]:
     return sorted(messages, key=lambda message: message.id)
+
+
+class Households(Table[int, Membership]):
+    def __init__(self, undo: UndoLog) -> None:
+        super().__init__(undo, lambda it: it.customer_id, household=lambda it: [it.household_id])
+
+    def of_households(self, household_ids: Collection[int]) -> list[Membership]:
+        return self.where("household", household_ids)

@@ -12,6 +12,7 @@ from dedup.adapters.memory import repositories
 from dedup.adapters.memory.bulk_tables import BulkTables
 from dedup.adapters.memory.feed import Feed
 from dedup.adapters.memory.privacy import AccessLog, Erasures
+from dedup.adapters.memory.repositories import Households
 from dedup.adapters.memory.search_index import SearchIndex
 from dedup.adapters.memory.suggestions import Suggestions
 from dedup.adapters.memory.tables import Table, UndoLog
@@ -36,6 +37,7 @@ class MemoryUnitOfWork:
             undo, lambda retired: retired.id, order=lambda retired: [retired.link.order_id]
         )
         self.decisions = repositories.Decisions(undo)
+        self.households = Households(undo)
         self.samples = Table[int, SampledMerge](undo, lambda drawn: drawn.number)
         self.open_cases = Table[str, OpenCase](undo, lambda case: case.operator)
         self.erasures = Erasures(undo)

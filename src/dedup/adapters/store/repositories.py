@@ -14,6 +14,7 @@ from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.search_index import FindableTable, SearchIndex
 from dedup.application.ports.records import OrderRecord, Placement
+from dedup.domain.households import Membership
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
@@ -165,3 +166,12 @@ class History:
         # Sorted here, because ORDER BY tempts the planner to walk the whole primary key.
         found = sorted(self._connection.execute(query), key=lambda row: row.id)
         return list(map(rows.event_of, found))
+
+
+class Households(KeyedTable[int, Membership]):
+    def __init__(self, connection: sa.Connection) -> None:
+        key = attrgetter("customer_id")
+        super().__init__(connection, tables.households, key, tuple, Membership._make)
+
+    def of_households(self, household_ids: Collection[int]) -> list[Membership]:
+        return self._where_any(self._table.c.household_id, household_ids)

@@ -20,7 +20,7 @@ from dedup.adapters.store.key_index import KeyIndex
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.privacy import AccessLog, Erasures
 from dedup.adapters.store.queues import Queues
-from dedup.adapters.store.repositories import people_and_their_index
+from dedup.adapters.store.repositories import Households, people_and_their_index
 from dedup.adapters.store.state import State
 from dedup.adapters.store.suggestions import Suggestions
 from dedup.adapters.store.watched_keys import WatchedKeys
@@ -52,6 +52,7 @@ class SqlUnitOfWork:
             connection, tables.retired_ids, attrgetter("id"), rows.retired_row, rows.retired_of
         )
         self.decisions = review.Decisions(connection)
+        self.households = Households(connection)
         self.samples = review.samples(connection)
         self.open_cases = review.open_cases(connection)
         self.erasures = Erasures(connection)

@@ -184,6 +184,15 @@ traces = sa.Table(
     sa.Index("dedup_traces_by_sought", "sought"),
 )
 
+households = sa.Table(
+    "dedup_households",
+    metadata,
+    sa.Column("customer_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    _required("household_id", sa.BigInteger),
+    _required("reason", sa.Text),
+    sa.Index("dedup_households_by_id", "household_id"),
+)
+
 samples = sa.Table(
     "dedup_samples",
     metadata,

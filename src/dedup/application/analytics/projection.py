@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from datetime import datetime
 
 from dedup.application.ports.sink import AnalyticsOrder, AnalyticsPerson
 from dedup.application.ports.store import UnitOfWork
+from dedup.domain.households import age_band
 from dedup.domain.model.sources import source_of
 
 
@@ -22,6 +24,14 @@ def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, A
         person = people[link.order_id].get(link.order_person_id)
         if person and person.customer_id:
             retired[link.order_id].append((retired_id, person.customer_id))
+    customer_ids = {it.customer_id or 0 for own in people.values() for it in own.values()}
+    born = {it.id: it.birth_date for it in uow.customers.get_many(customer_ids).values()}
+    homes = uow.households.get_many(customer_ids)
+
+    def segments(number: int, at: datetime | None) -> tuple[str | None, int | None]:
+        band = age_band(born[number], at.date()) if at and number in born else None
+        return band, homes[number].household_id if number in homes else None
+
     orders, sources = {}, uow.state.get().sources
     for order_id, record in uow.orders.get_many(order_ids).items():
         if sale := record.sale:
@@ -36,5 +46,10 @@ def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, A
                 sale.items,
                 tuple(sorted(retired.get(order_id, ()))),
                 source_of(order_id, sources) or None,
+                {
+                    seat: segments(person.customer_id, sale.ordered_at)
+                    for seat, person in people[order_id].items()
+                    if person.customer_id
+                },
             )
     return orders

@@ -77,6 +77,22 @@ def adopt(writer: Writer, sink: AnalyticsSink) -> int:
     return len(stale)
 
 
+def has_been_emptied(reader: Reader, sink: AnalyticsSink) -> bool:
+    """Look for the first few orders that were delivered. A truncated table has lost them all."""
+    with reader.reading() as uow:
+        live = [record.id for record in uow.orders.page(None, 20) if record.sale]
+        queued = {message.order_id for message in uow.queues.of_orders("outbox", live)}
+        sent = {seat[0] for seat in uow.links.placements(live)} - queued
+        version = uow.state.get().version
+    held = sink.read(sent) if sent else {}
+    if not sent or any(order.people and order.customer_id for order in held.values()):
+        return False
+    with reader.reading() as uow:
+        # Otherwise they may have been cancelled meanwhile.
+        right = analytics_orders(uow, sent) if uow.state.get().version == version else {}
+    return any(order != held.get(order_id) for order_id, order in right.items())
+
+
 def repair(writer: Writer, sink: AnalyticsSink) -> int:
     """Queue the orders that differ, and return how many there are."""
     require_pairing(writer, sink)
@@ -113,6 +129,8 @@ def _wrong_or_missing(reader: Reader, sink: AnalyticsSink) -> Iterator[str]:
         for order_id in order_ids:
             expected, found = right.get(order_id), held.get(order_id)
             if expected == found:
+                if expected and found and found.segments not in (None, expected.segments):
+                    yield order_id
                 continue
             if expected and attrs.evolve(expected, source=None) == found:
                 without_source.append(order_id)

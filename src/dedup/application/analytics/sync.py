@@ -1,18 +1,22 @@
 """AnalyticsSync: sends the current state of each order that the outbox marks."""
 
+import logging
 from collections.abc import Iterator, Sequence
 
 import attrs
 
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.projection import analytics_orders
+from dedup.application.analytics.reconciliation import has_been_emptied, repair
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import StoreState
-from dedup.application.ports.sink import AnalyticsSink, Delivery
+from dedup.application.ports.sink import AnalyticsSink, Delivery, KnowsExpiry
 from dedup.application.ports.store import Claim, Store
 from dedup.application.retries import after_failure, bisect_failures
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer
+
+log = logging.getLogger(__name__)
 
 _BATCH = 5_000
 
@@ -27,6 +31,9 @@ class AnalyticsSync:
     def deliver_due(self) -> Iterator[Summary]:
         """Send the orders that are due, yielding after each batch."""
         require_pairing(self._writer, self._sink)
+        if has_been_emptied(self._writer, self._sink):
+            log.warning("analytics has lost rows, which are being sent again")
+            repair(self._writer, self._sink)
         while True:
             with self._outbox.claiming(self._writer.clock(), _BATCH) as claim:
                 if not claim.messages:
@@ -40,6 +47,8 @@ class AnalyticsSync:
             state = uow.state.get()
             orders = analytics_orders(uow, order_ids)
         self._offer(state)
+        if state.expired_before and isinstance(self._sink, KnowsExpiry):
+            self._sink.note_expiry(state.expired_before)
         causes: dict[str, str] = {}
 
         def attempt(deliveries: Sequence[Delivery]) -> None:

@@ -147,6 +147,11 @@ class StoreState:
     ended_sessions: Mapping[str, datetime] = attrs.field(factory=dict)
     # When a runner last finished erasing the people who had expired.
     expired_at: datetime | None = None
+    # People whose last order was before this day have been erased.
+    expired_before: date | None = None
+    # How far the households have followed the feed, and, until all have one, the customers' ids.
+    households_fed_to: int = 0
+    households_scanned_to: int | None = 0
 
     def source(self, name: str) -> SourceState:
         return self.sources.get(name) or SourceState()

@@ -1,13 +1,13 @@
 """The report on returning customers. A customer returns by being on a second live order."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Final, Literal, NamedTuple, Protocol, get_args, runtime_checkable
 
 import attrs
 
-AudienceName = Literal["orderers", "passengers", "travellers"]
+AudienceName = Literal["orderers", "passengers", "travellers", "households"]
 AUDIENCES: Final[tuple[AudienceName, ...]] = get_args(AudienceName)
 
 
@@ -95,6 +95,10 @@ class Audience:
     repeat_orders: int
     # The segment with the most orders comes first, and the one with no value last.
     breakdown: tuple[Segment, ...]
+    # They are missing from the revenue.
+    orders_without_amount: int
+    # Orders with a negative amount. They lower the revenue, and are in no other figure.
+    refunds: int
 
     def undated_cohort(self) -> tuple[int, int] | None:
         """Count the customers none of whose orders has a date, and those of them who came back."""
@@ -112,15 +116,21 @@ class ReturningReport(Audience):
 
     passengers: Audience
     travellers: Audience
+    # An order belongs to the household of whoever ordered it.
+    households: Audience
     # What the breakdown is by, and the other values of `by` that a sample of the orders suggests.
     by: str | None
     breakdowns: tuple[str, ...]
     time_zone: str
     as_of: datetime | None = attrs.field(eq=False)
+    # People have expired, so earlier orders, and the cohorts that began with them, are left out.
+    counted_from: date | None = None
+    # What analytics lacks, and since when.
+    missing: tuple[str, ...] = attrs.field(default=(), eq=False)
 
     def audiences(self) -> dict[AudienceName, Audience]:
         """Return the figures of each audience, by its name."""
-        return {"orderers": self, "passengers": self.passengers, "travellers": self.travellers}
+        return {name: getattr(self, name, self) for name in AUDIENCES}
 
 
 class OrderColumns(NamedTuple):
@@ -139,6 +149,7 @@ class OrderColumns(NamedTuple):
     people_order_ids: Sequence[str]
     # Negated for those who are not passengers, which saves a third of the values to read.
     people_customer_ids: Sequence[int]
+    people_household_ids: Sequence[int | None]
 
 
 @runtime_checkable

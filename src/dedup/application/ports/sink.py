@@ -1,9 +1,9 @@
 """Where orders go, with their customer ids and without names or contacts."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import attrs
 
@@ -31,6 +31,10 @@ class AnalyticsOrder:
     retired_ids: tuple[tuple[int, int], ...]
     # The name of the system that the order came from; None for the unnamed source.
     source: str | None = None
+    # The age band and household of each seat that has a customer. A sink need not keep them.
+    segments: Mapping[str, tuple[str | None, int | None]] | None = attrs.field(
+        default=None, eq=False
+    )
 
 
 class Delivery(NamedTuple):
@@ -49,6 +53,15 @@ class Pairing:
     sink_id: str
     version: int = 0
     customer_id: int = 0
+
+
+@runtime_checkable
+class KnowsExpiry(Protocol):
+    """A sink that can tell a report, even without the store, which years are incomplete."""
+
+    def note_expiry(self, before: date) -> None: ...
+
+    def expired_before(self) -> date | None: ...
 
 
 class AnalyticsSink(Protocol):

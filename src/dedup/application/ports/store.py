@@ -21,6 +21,7 @@ from dedup.application.ports.records import (
 from dedup.application.ports.review import Decisions, OpenCase, SampledMerge
 from dedup.application.ports.suggestions import Suggestions
 from dedup.application.ports.watched_keys import WatchedKeys
+from dedup.domain.households import Membership
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
@@ -100,6 +101,12 @@ class Skipped(OnOrders[LinkKey, SkippedPerson], Protocol):
     def count_attached(self) -> int: ...
 
     def count_by_reason(self) -> dict[str, int]: ...
+
+
+class Households(Repository[int, Membership], Protocol):
+    """Each customer's place in a household."""
+
+    def of_households(self, household_ids: Collection[int]) -> list[Membership]: ...
 
 
 class SearchIndex(Protocol):
@@ -198,6 +205,9 @@ class UnitOfWork(Protocol):
     def decisions(self) -> Decisions: ...
     @property
     def open_cases(self) -> Repository[str, OpenCase]: ...
+
+    @property
+    def households(self) -> Households: ...
 
     @property
     def samples(self) -> Repository[int, SampledMerge]: ...

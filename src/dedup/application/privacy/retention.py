@@ -161,6 +161,9 @@ def _expire(
     erasures = ErasureFactory(tx, near, operator, contacts, going).erasures_of(people)
     apply_erasures(tx, erasures, LinkChanges(keep_groups=True), Catalogue(tx.uow))
     _end_forsaken_decisions(tx.uow, period)
+    state = tx.uow.state.get()
+    before = max(period.before, state.expired_before or date.min)
+    tx.uow.state.save(attrs.evolve(state, expired_before=before))
     tx.uow.access_log.add(Access(tx.now, operator, "expire", ", ".join(names)))
     return list(keys_of)
 

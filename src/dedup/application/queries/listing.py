@@ -17,6 +17,7 @@ class ExportRow(NamedTuple):
     customer_id: int | None
     needs_review: bool
     skip_reason: str | None
+    household_id: int | None = None
 
 
 @attrs.frozen
@@ -34,7 +35,10 @@ class Listing:
                 ]
                 for skipped in uow.skipped.of_orders(order_ids):
                     rows.append(ExportRow(*skipped.key, skipped.customer_id, False, skipped.reason))
-                yield from sorted(rows)
+                homes = uow.households.get_many({row.customer_id or 0 for row in rows})
+                for row in sorted(rows):
+                    home = homes.get(row.customer_id or 0)
+                    yield row._replace(household_id=home.household_id) if home else row
                 after = order_ids[-1]
 
     def customers(self) -> Iterator[Customer]:

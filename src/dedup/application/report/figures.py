@@ -44,6 +44,8 @@ def _audience(
         orders_without_date=visits.orders_without_date(),
         repeat_orders=count_orders(ledger, name, Standing.REPEAT),
         breakdown=segments,
+        orders_without_amount=sum(entry.orders_without_amount for entry in ledger),
+        refunds=sum(entry.refunds for entry in ledger),
     )
 
 

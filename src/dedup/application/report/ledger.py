@@ -21,16 +21,19 @@ class Entry(NamedTuple):
     currency: str | None
     standings: Mapping[AudienceName, int]
     orders: int
+    orders_without_amount: int
+    refunds: int
     # None where none of them has an amount.
     amount: Decimal | None
 
 
 def ledger_of(table: OrderTable, standings: Mapping[AudienceName, Array]) -> list[Entry]:
-    if not len(table.times):
+    if not table.is_counted.any():
         return []
     shape = (len(table.segment_names), len(table.currency_names), *[len(Standing)] * len(standings))
     kinds = np.ravel_multi_index((table.segments, table.currencies, *standings.values()), shape)
     by_kind = np.argsort(kinds)
+    by_kind = by_kind[table.is_counted[by_kind]]
     entries = []
     for orders in np.split(by_kind, np.flatnonzero(np.diff(kinds[by_kind])) + 1):
         first, amounts = orders[0], list(filter(None, table.amounts[orders].tolist()))
@@ -39,7 +42,9 @@ def ledger_of(table: OrderTable, standings: Mapping[AudienceName, Array]) -> lis
                 int(table.segments[first]),
                 table.currency_names[table.currencies[first]],
                 {audience: int(of_orders[first]) for audience, of_orders in standings.items()},
-                len(orders),
+                len(orders) - (refunds := int(table.is_refund[orders].sum())),
+                len(orders) - len(amounts),
+                refunds,
                 sum(map(Decimal, amounts), Decimal(0)) if amounts else None,
             )
         )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, tzinfo
 from itertools import count, repeat
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -42,14 +42,19 @@ class OrderTable:
     segment_names: Sequence[str | None]
     seats: dict[AudienceName, Seats]
     data_columns: set[str]
+    is_refund: Array
+    # False for the orders from before the day from which the report counts.
+    is_counted: Array
 
 
-def order_table(pages: Iterable[OrderColumns], zone: tzinfo, by: str | None) -> OrderTable:
+def order_table(
+    pages: Iterable[OrderColumns], zone: tzinfo, by: str | None, since: date | None
+) -> OrderTable:
     """Gather the pages. Only numbers outlive a page, so memory stays small."""
     gathered = _Gathered(by)
     for page in pages:
         gathered.add(page)
-    return gathered.table(zone)
+    return gathered.table(zone, since)
 
 
 class _Gathered:
@@ -73,6 +78,8 @@ class _Gathered:
             # Damage can leave a person whose order is gone.
             "people_orders": _numbers(map(positions.get, page.people_order_ids, repeat(_NOBODY))),
             "people": _numbers(page.people_customer_ids),
+            "households": _numbers(number or 0 for number in page.people_household_ids),
+            "id_lengths": _numbers(map(len, page.ids)),
         }
         for name, array in arrays.items():
             self._parts[name].append(array)
@@ -80,9 +87,10 @@ class _Gathered:
         self._data_columns.update(*page.details)
         breakdown.require_few(self._by or "", len(self._segments))
 
-    def table(self, zone: tzinfo) -> OrderTable:
+    def table(self, zone: tzinfo, since: date | None) -> OrderTable:
         times = self._whole("times")
-        oldest_first = np.argsort(times, kind="stable")
+        # At one time, order 9 comes before order 10.
+        oldest_first = np.lexsort((self._whole("id_lengths"), times))
         positions = np.empty_like(oldest_first)
         positions[oldest_first] = np.arange(self._orders)
         orderers, people, orders = map(self._whole, ("orderers", "people", "people_orders"))
@@ -91,24 +99,36 @@ class _Gathered:
         codes = [(written or "").strip().upper() or None for written in self._currencies]
         currency_names = list(dict.fromkeys(codes))
         numbers = dict(zip(currency_names, count()))
+        amounts, leads = self._whole("amounts")[oldest_first], orderers[identified]
+        households = _households_of(leads, np.abs(people), self._whole("households"))
         return OrderTable(
             times := times[oldest_first],
             _years(times, zone),
-            self._whole("amounts")[oldest_first],
+            amounts,
             _numbers(numbers[code] for code in codes)[self._whole("currencies")[oldest_first]],
             self._whole("segments")[oldest_first],
             currency_names,
             list(self._segments),
             {
-                "orderers": Seats(orderers[identified], positions[identified]),
+                "orderers": Seats(leads, positions[identified]),
+                "households": Seats(households, positions[identified]),
                 "passengers": Seats(people[passengers], positions[orders[passengers]]),
                 "travellers": Seats(np.abs(people[placed]), positions[orders[placed]]),
             },
             self._data_columns,
+            np.strings.startswith(amounts, "-"),
+            ~(times < np.datetime64(since or date.min)),
         )
 
     def _whole(self, name: str) -> Array:
         return np.concatenate(self._parts.pop(name))
+
+
+def _households_of(customers: Array, people: Array, households: Array) -> Array:
+    """Number the customers' households from 0. One who has none yet is alone."""
+    of_customer = dict(zip(people.tolist(), households.tolist(), strict=True))
+    found = _numbers(of_customer.get(number) or -number for number in customers.tolist())
+    return np.unique(found, return_inverse=True)[1]
 
 
 def _numbers(numbers: Iterable[int]) -> Array:

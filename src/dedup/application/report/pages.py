@@ -27,7 +27,11 @@ def columns_of(orders_by_id: Mapping[str, AnalyticsOrder]) -> OrderColumns:
     ids = sorted(orders_by_id)
     orders = [orders_by_id[order_id] for order_id in ids]
     people = [
-        (order_id, person.customer_id if person.role == PASSENGER else -person.customer_id)
+        (
+            order_id,
+            person.customer_id if person.role == PASSENGER else -person.customer_id,
+            (order.segments or {}).get(person.order_person_id, (None, None))[1],
+        )
         for order_id, order in orders_by_id.items()
         for person in order.people
         if person.customer_id is not None
@@ -40,8 +44,9 @@ def columns_of(orders_by_id: Mapping[str, AnalyticsOrder]) -> OrderColumns:
         [order.currency for order in orders],
         [order.source for order in orders],
         [order.details for order in orders],
-        [order_id for order_id, _ in people],
-        [customer_id for _, customer_id in people],
+        [person[0] for person in people],
+        [person[1] for person in people],
+        [person[2] for person in people],
     )
 
 

@@ -1,12 +1,12 @@
 """The report on returning customers, worked out in the same way from any sink."""
 
 from contextlib import closing
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 
 import attrs
 
 from dedup.application.ports.reporting import ReturningReport
-from dedup.application.ports.sink import AnalyticsSink
+from dedup.application.ports.sink import AnalyticsSink, KnowsExpiry
 from dedup.application.report import breakdown
 from dedup.application.report.figures import figures_of
 from dedup.application.report.order_table import order_table
@@ -16,12 +16,21 @@ from dedup.domain.phrases import phrase
 
 
 def returning_report(
-    sink: AnalyticsSink, by: str | None = None, zone: tzinfo = UTC, now: datetime | None = None
+    sink: AnalyticsSink,
+    by: str | None = None,
+    zone: tzinfo = UTC,
+    now: datetime | None = None,
+    since: date | None = None,
 ) -> ReturningReport:
-    """Read every order once, and count. `by` is "source" or a column of the orders' data."""
+    """Read every order once, and count. `by` is "source" or a column of the orders' data.
+
+    Only those who came back outlive an expiry, so what lies before it, `since`, is left out.
+    """
+    if isinstance(sink, KnowsExpiry):
+        since = max(filter(None, (since, sink.expired_before())), default=None)
     try:
         with closing(pages_of(sink, in_full=bool(by))) as pages:
-            table = order_table(pages, zone, by)
+            table = order_table(pages, zone, by, since)
         figures = figures_of(table, with_breakdown=bool(by))
     except BadInput:
         raise
@@ -39,6 +48,8 @@ def returning_report(
         **attrs.asdict(figures["orderers"], recurse=False),
         travellers=figures["travellers"],
         passengers=figures["passengers"],
+        households=figures["households"],
+        counted_from=since,
         by=by or None,
         breakdowns=breakdown.choices(table.data_columns),
         time_zone=str(zone),

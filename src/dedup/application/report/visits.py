@@ -31,16 +31,23 @@ class Visits:
 
     def __init__(self, table: OrderTable, seats: Seats) -> None:
         self._table, orders = table, len(table.times)
-        self._customers, self._orders = _distinct_pairs(seats.customers, seats.orders, orders)
-        self._is_first = _differs_from_previous(self._customers)
-        # The first visits of those who came back. The visit after each is their second.
-        self._comebacks = np.flatnonzero(self._is_first[:-1] & ~self._is_first[1:])
+        customers, visited = _distinct_pairs(seats.customers, seats.orders, orders)
+        refunded, refunds = (it[table.is_refund[visited]] for it in (customers, visited))
+        customers, visited = (it[~table.is_refund[visited]] for it in (customers, visited))
+        is_first = _differs_from_previous(customers)
+        self.standings = np.full(orders, Standing.NO_CUSTOMER, np.int8)
+        self.standings[np.concatenate([visited, refunds])] = Standing.ONLY_ORDER
+        self.standings[visited[_comebacks_among(is_first)]] = Standing.FIRST_OF_SEVERAL
+        self.standings[refunds[np.isin(refunded, customers[~is_first])]] = Standing.FIRST_OF_SEVERAL
+        self.standings[visited[~is_first]] = Standing.REPEAT
+        # Someone whose first order is too old to count is in no cohort, but can still come back.
+        counted = table.is_counted[visited]
+        self._customers, self._orders = customers[counted], visited[counted]
+        self._is_first = is_first[counted]
+        comebacks = _comebacks_among(self._is_first)
+        self._comebacks = comebacks[self._customers[comebacks] == self._customers[comebacks + 1]]
         self.customers = int(self._is_first.sum())
         self.returning_customers = len(self._comebacks)
-        self.standings = np.full(orders, Standing.NO_CUSTOMER, np.int8)
-        self.standings[self._orders] = Standing.ONLY_ORDER
-        self.standings[self._orders[self._comebacks]] = Standing.FIRST_OF_SEVERAL
-        self.standings[self._orders[~self._is_first]] = Standing.REPEAT
 
     def heads(self, labels: Array, size: int) -> Heads:
         """Count the customers by a label that each order has, a number below `size`."""
@@ -76,8 +83,13 @@ class Visits:
         return TimeToSecondOrder(len(days), median, mean, int((days <= 365).sum()))
 
     def _years_of_orders(self) -> Array:
-        years: Array = self._table.years[self.standings != Standing.NO_CUSTOMER]
+        years: Array = self._table.years[np.unique(self._orders)]
         return years
+
+
+def _comebacks_among(is_first: Array) -> Array:
+    """Find the first visits of those who came back. The visit after each is their second."""
+    return np.flatnonzero(is_first[:-1] & ~is_first[1:])
 
 
 def _distinct_pairs(customers: Array, numbers: Array, size: int) -> tuple[Array, Array]:

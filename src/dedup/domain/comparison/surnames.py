@@ -61,6 +61,11 @@ class Surnames:
             return like.RESEMBLING
         return found
 
+    def of_one_family(self, a: str, b: str) -> bool:
+        """Say whether two people share a surname, in either gender's form, or a part of one."""
+        found = self.compare(a, b)
+        return found.level is Level.SAME or found in (like.ONE_PART, like.CUT_SHORT)
+
     def _compare_parts(self, fewer: tuple[str, ...], more: tuple[str, ...]) -> Likeness:
         if set(fewer) <= set(more):
             return like.ONE_PART if any(map(_is_name, fewer)) else like.UNLIKE

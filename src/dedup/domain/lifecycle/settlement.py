@@ -111,6 +111,10 @@ def settle(
             if link.customer_id not in (None, customer_id):
                 orders.add(link.key.order_id)
     profiles, outdated_profiles = _profiles(assignments, part.customers)
+    # Analytics holds each seat's age band.
+    born = {old.id: old.birth_date for old in outdated_profiles}
+    redated = (new for new in profiles if born.get(new.id, new.birth_date) != new.birth_date)
+    orders.update(key.order_id for customer in redated for key in customer.links)
     retired, stranded = _redirects(assignments, changes, surviving, part.retired)
     orders.update(old.link.order_id for old in (*retired, *stranded))
     events = [

@@ -13,7 +13,14 @@ import click
 from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.customers import PROFILE
 
-_LINK_COLUMNS = ("order_id", "order_person_id", "customer_id", "needs_review", "skip_reason")
+_LINK_COLUMNS = (
+    "order_id",
+    "order_person_id",
+    "customer_id",
+    "needs_review",
+    "skip_reason",
+    "household_id",
+)
 _SQLITE = b"SQLite format 3"
 Format = Literal["csv", "xlsx", "jsonl"]
 _FORMATS: dict[str, Format] = {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl"}
@@ -21,25 +28,47 @@ _FORMATS: dict[str, Format] = {"csv": "csv", "xlsx": "xlsx", "jsonl": "jsonl"}
 
 @click.command()
 @click.option("--customers", is_flag=True, help="A row for each customer, with personal data.")
+@click.option("--households", is_flag=True, help="A row for each household, and whom to write to.")
 @click.option("--format", "kind", type=click.Choice(list(_FORMATS)), help="[default: csv]")
 @click.option("-o", "--output", type=Path, help="A file; its suffix sets the format.")
 @options.operator_option
-def export(customers: bool, kind: str | None, output: Path | None, operator: str) -> None:
+def export(
+    customers: bool, households: bool, kind: str | None, output: Path | None, operator: str
+) -> None:
     """Print a row for each person on a sold order, with their customer id."""
     if kind == "xlsx" and output is None and sys.stdout.isatty():
         raise click.UsageError("A workbook is not for the terminal. Give --output.")
     refuse_a_database(output, "--output")
+    if customers and households:
+        raise click.UsageError("Give --customers or --households, not both.")
     dedup = options.connect()
+    if households:
+        from dedup.application.queries.mailings import Mailing
+
+        dedup.privacy.record("export", "all customers", operator=operator)
+        write_rows(Mailing._fields, dedup.mailings(), output, kind)
+        return
     if not customers:
         write_rows(_LINK_COLUMNS, dedup.export(), output, kind)
         return
     dedup.privacy.record("export", "all customers", operator=operator)
-    profile = attrgetter("id", *PROFILE)
+    profile, homes = attrgetter("id", *PROFILE), dedup.household_ids()
     rows = (
-        (*profile(customer), len(customer.links), contacts.best_email, contacts.best_phone)
+        (
+            *profile(customer),
+            len(customer.links),
+            contacts.best_email,
+            contacts.best_phone,
+            homes.get(customer.id),
+        )
         for customer, contacts in dedup.customers_with_contacts()
     )
-    write_rows(("customer_id", *PROFILE, "links", "best_email", "best_phone"), rows, output, kind)
+    write_rows(
+        ("customer_id", *PROFILE, "links", "best_email", "best_phone", "household_id"),
+        rows,
+        output,
+        kind,
+    )
 
 
 def refuse_a_database(output: Path | None, flag: str) -> None:

@@ -1,13 +1,19 @@
 """`dedup report`: returning customers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 
 import attrs
 import click
 
-from dedup.application.ports.reporting import AUDIENCES, Audience, AudienceName, Segment
+from dedup.application.ports.reporting import (
+    AUDIENCES,
+    Audience,
+    AudienceName,
+    ReturningReport,
+    Segment,
+)
 from dedup.entrypoints.cli import options
 from dedup.entrypoints.cli.export import refuse_a_database, write_rows
 from dedup.entrypoints.cli.output import print_json, print_table, say
@@ -17,6 +23,7 @@ _TITLES = {
     "orderers": "Those who order",
     "passengers": "Those listed as passengers",
     "travellers": "Everyone on an order",
+    "households": "Households",
 }
 _KEY = (
     "A customer comes back by being on a second order; that order and later ones are repeat "
@@ -39,15 +46,22 @@ def report(
     by: str | None, audience: AudienceName | None, as_csv: bool, output: Path | None, as_json: bool
 ) -> None:
     """Report on returning customers, from the analytics database."""
+    from dedup.application.report.gaps import STORE_UNKNOWN
+    from dedup.domain.errors import NotFound
     from dedup.entrypoints.library.deduplicator import Deduplicator
 
     if as_json and (as_csv or output or audience):
         raise click.UsageError("--json prints the whole report. Drop --audience, --csv and -o.")
     refuse_a_database(output, "--output")
     settings = options.settings()
-    # It needs no store.
-    with Deduplicator.in_memory(settings=settings, analytics=settings.analytics_db) as dedup:
-        found = dedup.report(by=by)
+    try:
+        found = options.connect(settings).report(by=by)
+    except NotFound:
+        # The figures need no store.
+        with Deduplicator.in_memory(settings=settings, analytics=settings.analytics_db) as dedup:
+            found = attrs.evolve(dedup.report(by=by), missing=(STORE_UNKNOWN,))
+    for sentence in () if as_json else _caveats(found):
+        say(sentence, err=bool(as_csv or output))
     if as_json:
         print_json(found)
         return
@@ -65,6 +79,19 @@ def report(
         say(sentence)
     if not by:
         say(f"--by breaks the figures down by: {', '.join(found.breakdowns)}.")
+
+
+def _caveats(found: ReturningReport) -> Iterator[str]:
+    yield from found.missing
+    if found.counted_from:
+        yield (
+            f"People have expired, so orders before {found.counted_from}, and the cohorts that "
+            "began with them, are left out."
+        )
+    if found.orders_without_amount:
+        yield f"Orders with no amount, which the revenue lacks: {found.orders_without_amount:,}."
+    if found.refunds:
+        yield f"Refunds, which only lower the revenue: {found.refunds:,}."
 
 
 def _print_audience(title: str, audience: Audience, by: str | None) -> None:

@@ -96,7 +96,7 @@ def open_sink(
         return cast("AnalyticsSink | None", given)
     from dedup.adapters.analytics.sink import SqlSink
 
-    sink = SqlSink(_location(given), settings.analytics_schema)
+    sink = SqlSink(_location(given), settings.analytics_schema, settings.zone)
     owned.callback(sink.close)
     return sink
 

@@ -30,15 +30,18 @@ from dedup.application.queries.changes import CustomerChange, changes_after, lat
 from dedup.application.queries.contacts import contacts_of, everyones_contacts
 from dedup.application.queries.evaluation import Evaluation, against_identifier, against_labels
 from dedup.application.queries.explaining import why
+from dedup.application.queries.households import Household, household_of
 from dedup.application.queries.listing import ExportRow
 from dedup.application.queries.look_up import Lookup, look_up
+from dedup.application.queries.mailings import Mailing, mailings
 from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.quality import FieldQuality, profile
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
+from dedup.application.report.gaps import STORE_UNKNOWN, gaps_in
 from dedup.application.report.report import returning_report
 from dedup.application.summary import Progress, Summary, silently, total_of
-from dedup.domain.errors import BadInput, Refused
+from dedup.domain.errors import BadInput, DedupError, NotFound, Refused
 from dedup.domain.matching.accuracy import Accuracy
 from dedup.domain.matching.explanations import Explanation
 from dedup.domain.model.contacts import Contacts
@@ -282,6 +285,19 @@ class Deduplicator:
         """Say how much of each field is filled and usable, by source and by month."""
         return profile(self._parts.reader())
 
+    def household(self, customer_id: int) -> Household | None:
+        """Return the customers who live with one. It is None until `process` has placed them."""
+        return household_of(self._parts.reader(), customer_id)
+
+    def household_ids(self) -> dict[int, int]:
+        """Return the id of each customer's household, by the customer's id."""
+        with self._store.reading(long_running=True) as uow:
+            return {it.customer_id: it.household_id for it in uow.households.all()}
+
+    def mailings(self) -> Iterator[Mailing]:
+        """Yield each household, with the adult to write to."""
+        return mailings(self._parts.reader())
+
     def contacts(self, customer_id: int) -> Contacts:
         """Return a customer's best e-mail and phone, and which of the rest are not their own."""
         return contacts_of(self._parts.reader(), customer_id)
@@ -327,8 +343,18 @@ class Deduplicator:
                     "The report is read from an analytics database. Name it (--analytics).",
                 )
             )
-        zone = ZoneInfo(self.settings.report_time_zone)
-        return returning_report(self._sink, by, zone, self._parts.clock())
+        zone, now = ZoneInfo(self.settings.zone or "UTC"), self._parts.clock()
+        try:
+            if not self._store.exists():
+                raise NotFound
+            backlog = self._parts.status().backlog()
+            with self._store.reading() as uow:
+                since, live = uow.state.get().expired_before, uow.orders.count_live()
+        except DedupError:
+            found = returning_report(self._sink, by, zone, now)
+            return attrs.evolve(found, missing=(STORE_UNKNOWN,))
+        found = returning_report(self._sink, by, zone, now, since)
+        return attrs.evolve(found, missing=tuple(gaps_in(found, backlog, live, now)))
 
     def evaluate(self, truth: Labels | None = None, *, by: str | None = None) -> Accuracy:
         """Score the matching against labels: a file, or the true person for each link.

@@ -108,7 +108,7 @@ class Runner:
 
     def _jobs(self) -> dict[str, _Job]:
         pipeline = self._pipeline
-        jobs = {INBOX: _Job(pipeline.take_submitted, self._stopping)}
+        jobs = {INBOX: _Job(self._inbox_and_households, self._stopping)}
         for source in pipeline.scanners:
             jobs[job_of(source)] = _Job(partial(self._poll, source), self._stopping)
         if pipeline.sync is not None:
@@ -116,6 +116,10 @@ class Runner:
         if self._expiry.is_wanted:
             jobs[RETENTION] = _Job(self._expiry.work, self._stopping)
         return jobs
+
+    def _inbox_and_households(self) -> Iterator[Summary]:
+        yield from self._pipeline.take_submitted()
+        yield from self._pipeline.update_households()
 
     def _poll(self, source: str) -> Iterator[Summary]:
         since_last = time.monotonic() - self._reconciled_at[source]

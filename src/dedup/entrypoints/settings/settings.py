@@ -192,7 +192,7 @@ class Settings:
         factory=dict, validator=_source_names, hash=False
     )
     retention: RetentionPolicy = attrs.field(factory=RetentionPolicy)
-    report_time_zone: str = attrs.field(default="UTC", validator=_known_zone)
+    report_time_zone: str = attrs.field(default=unset("UTC"), validator=_known_zone)
     incomplete: Literal["skip", "attach"] = unset("skip")
     # What becomes of the merges of a rule that flags, by its name.
     rules: Mapping[str, str] = attrs.field(factory=dict, validator=_known_policies, hash=False)
@@ -205,6 +205,16 @@ class Settings:
     def has_sources(self) -> bool:
         """Whether any exchange database is set."""
         return self.source_db is not None or bool(self.sources)
+
+    @property
+    def zone(self) -> str | None:
+        """The zone in which days and years are counted, if these settings imply one."""
+        if not isinstance(self.report_time_zone, Unset):
+            return self.report_time_zone
+        layouts: list[SourceLayout] = [*self.sources.values()]
+        layouts += [self.source] if self.source_db or self.source != SourceLayout() else []
+        zones = {layout.time_zone for layout in layouts}
+        return "UTC" if len(zones) > 1 else next(iter(zones), None)
 
     @property
     def given_rules(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Final
 from urllib.parse import parse_qsl, urlencode
+from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -53,7 +54,8 @@ class Page:
         language = request.cookies.get(LANGUAGE_COOKIE)
         if language not in LANGUAGES:
             language = request.app.state.dedup.settings.console.language
-        self.t = Wording(language or preferred_language(request.headers.get("accept-language", "")))
+        language = language or preferred_language(request.headers.get("accept-language", ""))
+        self.t = Wording(language, ZoneInfo(request.app.state.dedup.settings.zone or "UTC"))
 
     def render(
         self, template: str, status: int = 200, /, *, here: str = "", **values: Any

@@ -17,7 +17,7 @@ OPEN: Final = frozenset({"/healthz", "/sign-in", "/language"})
 _ROUTES: Final[dict[tuple[Role, ...], str]] = {
     OPERATORS: """
         GET / /vanished /search /skipped /person /customers/{id} /order
-        GET /returning /returning/download /quality
+        GET /returning /returning/download /returning/workbook /quality
         GET /api/status /api/customers/{id} /api/skipped /api/vanished-orders
         GET /api/report /api/report.csv
         POST /search /returning/refresh /quality/refresh /sign-out /api/search /api/find

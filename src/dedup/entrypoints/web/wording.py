@@ -1,7 +1,7 @@
 """The console's words, numbers and dates in Polish and English."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from typing import Any, Final
 
@@ -38,6 +38,8 @@ class Wording:
     """What templates know as `t`: it gives the text of a code in one language."""
 
     language: str
+    # In which an order's day is shown, as in the report.
+    zone: tzinfo = UTC
 
     def __call__(self, code: str, /, **values: Any) -> str:
         """Fill in a text. The value named `count` chooses among plural forms."""
@@ -100,6 +102,9 @@ class Wording:
             if seconds >= 2 * size:
                 return f"{self.number(seconds / size)}\u00a0{unit}"
         return f"{self.number(seconds)}\u00a0s"
+
+    def day(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
 
     def time(self, moment: datetime) -> str:
         return f"{moment:%Y-%m-%d %H:%M} UTC"

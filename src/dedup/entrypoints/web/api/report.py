@@ -1,7 +1,7 @@
 """The report's routes: the whole of it as JSON, and one table of it as CSV."""
 
 import codecs
-from datetime import datetime
+from datetime import date, datetime
 from io import BytesIO
 from typing import Annotated, Any
 
@@ -69,6 +69,8 @@ class Audience(Orders):
     by_cohort: list[Cohort]
     time_to_second_order: TimeToSecondOrder
     breakdown: list[Segment]
+    orders_without_amount: int
+    refunds: int = Field(description="Negative orders. They only lower the revenue.")
 
 
 class Report(Audience):
@@ -76,6 +78,9 @@ class Report(Audience):
 
     passengers: Audience
     travellers: Audience = Field(description="Everyone on an order, in any role.")
+    households: Audience
+    counted_from: date | None = Field(description="Earlier orders are left out, after an expiry.")
+    missing: list[str] = Field(description="What analytics lacks, and since when.")
     by: str | None
     breakdowns: list[str] = Field(description="What `by` may be, from a sample of the orders.")
     time_zone: str

@@ -11,7 +11,11 @@ from dedup.application.review.log import DecisionEntry
 from dedup.domain.model.identifiers import shown
 from dedup.domain.model.orders import LinkKey
 from dedup.entrypoints.web.callers import Dedup, Who
-from dedup.entrypoints.web.disclosures import record_decided, record_people_on_orders
+from dedup.entrypoints.web.disclosures import (
+    record_customers,
+    record_decided,
+    record_people_on_orders,
+)
 from dedup.entrypoints.web.link_text import link_from
 from dedup.entrypoints.web.page import Page, View, redirect, url
 from dedup.entrypoints.web.paging import Paged, PageNumber
@@ -100,8 +104,16 @@ def _person_page(
     decided = Paged[DecisionEntry].read(partial(dedup.review.log, about=keys), decisions)
     if who.may("/decisions"):
         record_decided(dedup, who, decided.rows, shown=set(keys))
+    household = dossier.customer and dedup.household(dossier.customer.id)
+    members = household.members if household else ()
+    # Those on their trips are on record already.
+    seen_already = {it.customer_id for it in companions}
+    others = [it.customer for it in members if it.customer != dossier.customer]
+    if others := [it for it in others if it.id not in seen_already]:
+        record_customers(dedup, who, "list", others)
     return view.render(
         "customer",
+        household=members,
         dossier=dossier,
         contacts=dedup.contacts(dossier.customer.id) if dossier.customer else None,
         identifiers=_identifiers_on(dossier),

@@ -1,11 +1,15 @@
 """The report on returning customers."""
 
+from io import BytesIO
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Response
 
+from dedup.adapters.files.export.writer import write_table
 from dedup.application.ports.reporting import AudienceName
 from dedup.domain.errors import BadInput
+from dedup.entrypoints.report_table import report_table
 from dedup.entrypoints.web.api.report import By, report_csv
 from dedup.entrypoints.web.charts import year_columns
 from dedup.entrypoints.web.page import View, redirect
@@ -14,6 +18,7 @@ from dedup.entrypoints.web.recent import Reports
 router = APIRouter(prefix="/returning")
 
 _MOST_SEGMENTS = 50
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @router.get("")
@@ -53,3 +58,22 @@ def refresh(reports: Reports, of: AudienceName = "orderers", by: By = "") -> Res
 def download(reports: Reports, of: AudienceName = "orderers", by: By = "") -> Response:
     """Give the API's CSV at a page's address, so that a failure is answered with a page."""
     return report_csv(reports, by, of)
+
+
+@router.get("/workbook")
+def workbook(view: View, reports: Reports, of: AudienceName = "orderers", by: By = "") -> Response:
+    """Give the same table for people: with real numbers, and headers in their language."""
+    report, t = reports.get(by or None).report, view.t
+
+    def worded(name: str) -> str:
+        figure, _, currency = name.partition(" ")
+        return f"{t.get(f'column.{figure}', figure)} {currency}".strip()
+
+    (first, *columns), rows = report_table(report.audiences()[of], by)
+    rows = rows if by else [(t.get(f"column.{year}") or year, *rest) for year, *rest in rows]
+    content = BytesIO()
+    write_table([by or worded(first), *map(worded, columns)], rows, content, "xlsx")
+    about = (t("returning.file"), t(f"returning.{of}"), by, f"{report.as_of:%Y-%m-%d}")
+    name = quote(", ".join(filter(None, about)), safe="")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}.xlsx"}
+    return Response(content.getvalue(), media_type=_XLSX, headers=headers)

@@ -34,6 +34,13 @@ def _let_decisions_follow_their_people() -> None:
         sa.Column("rule", sa.Text, nullable=False),
         sa.Column("after_decision", sa.BigInteger, nullable=False),
     )
+    op.create_table(
+        "dedup_households",
+        sa.Column("customer_id", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("household_id", sa.BigInteger, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+    )
+    op.create_index("dedup_households_by_id", "dedup_households", ["household_id"])
     op.create_index("dedup_traces_by_order", "dedup_traces", ["order_id"])
     op.create_index("dedup_traces_by_sought", "dedup_traces", ["sought"])
     if op.get_bind().dialect.name == "postgresql":

@@ -1,0 +1,155 @@
+"""Who lives together. The people are invented."""
+
+import re
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+
+from dedup import Deduplicator, Order, Person, Settings
+from dedup.testing import MemorySink
+
+HOME = {"street": "Lipowa 14", "postal_code": "87-100", "city": "Toruń"}
+FLAT = {"street": "Długa 3/7", "postal_code": "80-827", "city": "Gdańsk"}
+ADAM = Person("", "Adam", "Drozdowski", "M", "1970-02-03")
+EWA = Person("", "Ewa", "Drozdowska", "K", "1972-05-06")
+OLAF = Person("", "Olaf", "Drozdowski", "M", "2003-07-22")
+FRIEND = Person("", "Zofia", "Kamyk", "K", "1971-09-10")
+
+
+def trip(name, year, lead, *others, home=HOME, amount="100"):
+    people = [evolve(lead, role="orderer", **home), *others]
+    people = [evolve(who, id=f"P{seat}") for seat, who in enumerate(people, 1)]
+    at = datetime(year, 6, 1, tzinfo=UTC)
+    return Order(name, people, ordered_at=at, total_amount=Decimal(amount), currency="PLN")
+
+
+def homes(dedup, *orders):
+    dedup.submit(orders)
+    dedup.process()
+    found = (dedup.household(customer.id) for customer in dedup.customers())
+    return sorted({" ".join(it.customer.first_name for it in own.members) for own in found})
+
+
+def test_a_family_comes_back_under_one_id(new_dedup):
+    dedup = new_dedup(analytics=MemorySink())
+    homes(dedup, trip("A", 2019, ADAM, OLAF))
+    (before,) = {row.household_id for row in dedup.export()}
+    wife = evolve(EWA, email="ewa.d@poczta.example")
+    assert homes(dedup, trip("B", 2020, wife), trip("C", 2020, wife, OLAF)) == ["Adam Ewa Olaf"]
+    assert {row.household_id for row in dedup.export()} == {before}
+    report = dedup.report()
+    assert (report.customers, report.households.customers) == (2, 1)
+    assert (report.households.repeat_orders, dedup.check()) == (2, [])
+    (mailing,) = dedup.mailings()
+    assert mailing[1:2] + mailing[5:8:2] == (3, "ewa.d@poczta.example", "Lipowa 14")
+
+
+def test_a_friend_a_coach_and_the_next_tenant_join_nobody(dedup):
+    crowd = [
+        Person("", "Jan", "Drozdowski", "M", f"19{30 + 5 * n}-0{n + 1}-1{n}") for n in range(9)
+    ]
+    tenant = Person("", "Borys", "Wrona", "M", "1980-01-30")
+    orders = trip("A", 2019, ADAM, evolve(FRIEND, **HOME)), trip("B", 2021, tenant)
+    assert homes(dedup, *orders, trip("C", 2020, ADAM, *crowd)) == ["Adam", "Borys", "Jan", "Zofia"]
+
+
+def test_a_child_leaves_and_a_family_moves(dedup):
+    assert homes(dedup, trip("A", 2015, ADAM, EWA, OLAF)) == ["Adam Ewa Olaf"]
+    assert homes(dedup, trip("B", 2024, OLAF, home=FLAT)) == ["Adam Ewa", "Olaf"]
+    assert homes(dedup, Order("B", status="cancelled")) == ["Adam Ewa Olaf"]
+    assert homes(dedup, trip("C", 2018, EWA, ADAM, home=FLAT)) == ["Adam Ewa Olaf"]
+
+
+def test_an_erased_member_leaves_no_trace(dedup):
+    homes(dedup, trip("A", 2019, ADAM, EWA))
+    before = dedup.household_ids()
+    dedup.privacy.erase(dedup.customer_for("A", "P1").id)
+    assert homes(dedup) == ["Ewa"]
+    assert len(after := dedup.household_ids()) == 1
+    assert set(after.values()).isdisjoint(before.values())
+
+
+@pytest.fixture
+def in_sql(tmp_path):
+    def query(sql):
+        with closing(sqlite3.connect(tmp_path / "a.db")) as database, database:
+            return database.execute(sql).fetchall()
+
+    settings = Settings(report_time_zone="Europe/Warsaw")
+    with Deduplicator.connect(
+        tmp_path / "s.db", analytics=tmp_path / "a.db", settings=settings
+    ) as it:
+        yield it, query
+
+
+def test_the_manuals_queries(in_sql):
+    dedup, query = in_sql
+    homes(dedup, trip("A", 2015, ADAM, EWA, OLAF), trip("B", 2025, OLAF, home=FLAT))
+    manual = (Path(__file__).parents[3] / "docs/households.md").read_text("utf-8")
+    grown, lapsed = map(query, re.findall(r"```sql\n(.*?)```", manual, re.DOTALL))
+    assert grown == [(dedup.customer_for("B", "P1").id,)]
+    assert lapsed == [(dedup.household(dedup.customer_for("A", "P1").id).id,)]
+    assert dict(query("SELECT * FROM analytics_households")) == dedup.household_ids()
+
+
+def test_a_refund_is_no_return_and_order_9_precedes_order_10(in_sql):
+    dedup, query = in_sql
+    refunded = trip("1", 2020, FRIEND, home={}), trip("2", 2021, FRIEND, home={}, amount="-100")
+    homes(dedup, trip("10", 2020, ADAM, EWA, amount="900"), trip("9", 2020, ADAM), *refunded)
+    report = dedup.report()
+    assert (report.customers, report.returning_customers, report.refunds) == (2, 1, 1)
+    assert (report.revenue[0].total, report.revenue[0].from_repeat_orders) == (1000, 900)
+    facts = "SELECT order_id FROM analytics_order_facts WHERE order_number = 2"
+    assert query(facts) == [("10",)]
+    assert query("SELECT sum(total_amount) FROM analytics_order_facts") == [(1000,)]
+
+
+def test_the_views_count_years_in_the_reports_zone(in_sql):
+    dedup, query = in_sql
+    eve = datetime(2020, 12, 31, 23, 30, tzinfo=UTC)
+    homes(dedup, evolve(trip("A", 2020, ADAM), ordered_at=eve))
+    assert query("SELECT year FROM analytics_order_facts") == [(2021,)]
+    assert dedup.report().by_year[0].year == 2021
+
+
+def test_an_expiry_leaves_its_cohorts_out(in_sql):
+    dedup, _ = in_sql
+    year = datetime.now(UTC).year
+    old = trip("A", year - 9, ADAM), trip("B", year - 9, FRIEND, home=FLAT)
+    homes(dedup, *old, trip("C", year - 1, ADAM), trip("D", year - 1, OLAF, home={}))
+    dedup.privacy.expire(5)
+    dedup.process()
+    report = dedup.report()
+    assert (report.customers, report.returning_customers, report.repeat_orders) == (1, 0, 1)
+    assert report.counted_from.year == year - 5
+
+
+@pytest.mark.parametrize("table", ["analytics_orders", "analytics_order_persons", None])
+def test_emptied_analytics_is_noticed_and_refilled(in_sql, tmp_path, table):
+    dedup, query = in_sql
+    homes(dedup, trip("A", 2019, ADAM), trip("B", 2020, ADAM))
+    if table:
+        query(f"DELETE FROM {table}")
+        assert any("0 of the store's 2" in it for it in dedup.report().missing) == (
+            "orders" in table
+        )
+    else:
+        for file in tmp_path.glob("a.db*"):
+            file.rename(tmp_path / f"moved-{file.name}")
+    dedup.process()
+    assert query(
+        "SELECT count(*) FROM analytics_order_persons JOIN analytics_orders USING (order_id)"
+    ) == [(2,)]
+
+
+def test_a_report_says_what_has_not_arrived(in_sql):
+    dedup, _ = in_sql
+    homes(dedup, trip("A", 2019, ADAM))
+    assert dedup.report().missing == ()
+    dedup.take([trip("B", 2020, ADAM)])
+    assert "have not reached analytics" in dedup.report().missing[-1]
