@@ -83,6 +83,8 @@ CUSTOMERS_OF = {
     "orderers": lambda order: {order.customer_id},
     "passengers": lambda order: {p.customer_id for p in order.people if p.role == "passenger"},
     "travellers": lambda order: {person.customer_id for person in order.people},
+    # These orders name no household, so each orderer is alone.
+    "households": lambda order: {order.customer_id},
 }
 
 
@@ -160,6 +162,8 @@ def expected(orders, customers_of, zone=UTC):
             *sorted(map(segment, ["Egipt", "Kreta", "Łeba"]), key=lambda found: -found.orders),
             segment(None),
         ),
+        orders_without_amount=sum(order.total_amount is None for order in orders.values()),
+        refunds=0,
     )
 
 
@@ -233,7 +237,7 @@ def test_an_orderer_who_never_travels_is_no_passenger(sink):
 
     report = report_on(sink, for_passenger(2), for_passenger(2**62))
     counts = [(found.customers, found.returning_customers) for found in report.audiences().values()]
-    assert counts == [(1, 1), (2, 0), (3, 1)]
+    assert counts == [(1, 1), (2, 0), (3, 1), (1, 1)]
 
 
 def test_a_program_under_test_gets_a_report_from_memory():

@@ -81,6 +81,7 @@ def test_a_second_file_joins_the_first_and_reaches_everyone_who_listens(file, ne
     mirror = Mirror(bulk)
     for load in (orders[:600], [*cancelled, *orders[500:]]):
         live.take(load)
+        live.process()
         with in_bulk(200):
             bulk.take(load)
         bulk.process()

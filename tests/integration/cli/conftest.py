@@ -29,7 +29,10 @@ class Shell:
         return json.loads(self(line, "--json").stdout)
 
     def rows(self, line="export"):
-        return self(line).stdout.splitlines()
+        """An export's last column, the household's id, is a hash, and is left out."""
+        rows = self(line).stdout.splitlines()
+        has_it = rows and rows[0].endswith(",household_id")
+        return [row.rpartition(",")[0] for row in rows] if has_it else rows
 
     def error(self, line, *more, status):
         """A failure is one line on standard error, and no result."""

@@ -7,7 +7,9 @@ import pytest
 def test_export_gives_a_row_for_each_person_on_a_sold_order(loaded):
     result = loaded("export")
     assert result.stderr == ""
-    assert result.stdout.splitlines() == [
+    header, jan, _, again, skipped = (row.split(",")[-1] for row in result.stdout.splitlines())
+    assert (header, jan.isdigit(), again, skipped) == ("household_id", True, jan, "")
+    assert loaded.rows() == [
         "order_id,order_person_id,customer_id,needs_review,skip_reason",
         "A,P1,1,true,",
         "A,P2,2,false,",

@@ -82,7 +82,7 @@ def test_each_damage_to_analytics_is_found_and_mended(booked):
         ["UPDATE analytics_orders SET total_amount = '100.01' WHERE order_id = 'A'"],
         ["UPDATE analytics_orders SET customer_id = 1 + customer_id"],
         ["DELETE FROM analytics_order_persons WHERE order_id = 'C'"],
-        ["INSERT INTO analytics_order_persons VALUES ('ghost', 'P1', 'payer', 1)"],
+        ["INSERT INTO analytics_order_persons VALUES ('ghost', 'P1', 'payer', 1, NULL, NULL)"],
         ["INSERT INTO analytics_order_items VALUES ('A', 'ghost', '{}')"],
         ["DELETE FROM analytics_customer_ids"],
         ["UPDATE analytics_customer_ids SET customer_id = 999"],

@@ -97,6 +97,7 @@ def test_a_stale_read_never_overwrites_a_newer_one(new_dedup, clock, stale):
 def test_a_runner_skips_the_outbox_rows_that_another_holds(site):
     site.sell(order("A", JAN), order("B", ANNA), order("C", PIOTR))
     poll(dedup := site.connect())
+    list(dedup._parts.pipeline().update_households())
 
     with closing(SqlStore(site.store)) as other, other.claiming(datetime.now(UTC), 1) as claim:
         assert [message.order_id for message in claim.messages] == ["A"]

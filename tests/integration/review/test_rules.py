@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from dedup import BadInput, Order, OutOfDate, Person, Settings
+from dedup import BadInput, Order, Person, Settings
 from dedup.application.review.sampling import upper_bound
+from dedup.domain.errors import OutOfDate
 from dedup.domain.matching.facts import FACTS
 from dedup.domain.matching.judging import TABLE
 from tests.integration.people import weddings

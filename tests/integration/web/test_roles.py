@@ -91,6 +91,7 @@ def test_each_token_opens_only_what_it_is_for(new_client):
     assert {path.removeprefix("/api") for _, path in admin - reviewer} == {
         *("/export", "/export/doubtful", "/erase", "/erase/preview", "/erased", "/access-log"),
         *("/orders", "/changes", "/changes/latest", "/metrics"),
+        *("/rules/preview", "/rules/policy"),
     }
 
 

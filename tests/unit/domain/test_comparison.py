@@ -64,7 +64,7 @@ def test_what_twins_could_be_called_is_near_but_doubtful(a, b):
         ("Nina", "Antonina"),
         ("Ola", "Wioletta"),
         ("Maria José", "Maria Luisa"),
-        ("Anna Maria", "Maria"),
+        ("Anna Maria", "Maria Zofia"),
         ("Олена", "Ірина"),
     ],
 )

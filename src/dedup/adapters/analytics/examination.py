@@ -60,7 +60,7 @@ def _examine_tables(
         yield Finding("ok", _SUBJECT, fed)
     there = [table for table in tables.metadata.tables.values() if table.name in existing]
     for table in there:
-        connection.execute(sa.select(*(c for c in table.c if c.name != "source")).limit(0))
+        connection.execute(sa.select(*(c for c in table.c if c.name not in setup.ADDED)).limit(0))
         needed = ["INSERT", "UPDATE"] if table is tables.state else ["INSERT", "DELETE"]
         asked = {"name": quoted_name(connection, table), "privileges": needed}
         if on_postgresql and not connection.scalar(_CAN_WRITE, asked):

@@ -14,7 +14,8 @@ from dedup.domain.phrases import phrase
 
 # Matches no store, so a sink that has orders but lost its pairing must be adopted explicitly.
 UNKNOWN_STORE = "unknown"
-_ADDED = ("source", "age_band", "household_id")
+# The columns that later releases brought.
+ADDED = ("source", "age_band", "household_id")
 
 
 def present(connection: sa.Connection, tables: Tables) -> set[str]:
@@ -33,7 +34,7 @@ def lacking_columns(connection: sa.Connection, *tables: sa.Table) -> list[sa.Col
     for table in tables:
         with connection.execute(sa.select(sa.text("*")).select_from(table).limit(0)) as found:
             names = set(found.keys())
-        lacking += [it for it in table.columns if it.name in _ADDED and it.name not in names]
+        lacking += [it for it in table.columns if it.name in ADDED and it.name not in names]
     return lacking
 
 

@@ -37,10 +37,10 @@ DEFINITIONS: Final = {
     """,
     # A row per order, so that amounts can be summed. The numbers are those of whoever ordered.
     "analytics_order_facts": """
-        SELECT o.order_id, o.source, o.customer_id, o.ordered_at, o.year, o.total_amount,
+        SELECT o.order_id, o.customer_id, o.ordered_at, o.year, o.total_amount,
             nullif(upper(trim(o.currency)), '') AS currency, v.order_number, v.customer_orders
         FROM (
-            SELECT order_id, source, customer_id, ordered_at, total_amount, currency, {year} AS year
+            SELECT order_id, customer_id, ordered_at, total_amount, currency, {year} AS year
             FROM {analytics_orders}
         ) AS o
         LEFT JOIN {analytics_customer_orders} AS v

@@ -99,7 +99,8 @@ def indexes_built_afterwards(
     if connection.dialect.name == "postgresql":
         yield
         for table in tables:
-            connection.exec_driver_sql(f"ANALYZE {quoted_name(connection, table)}")
+            name = connection.dialect.identifier_preparer.format_table(table)
+            connection.exec_driver_sql(f"ANALYZE {name}")
         return
     indexes = [index for table in tables for index in table.indexes]
     for index in indexes:

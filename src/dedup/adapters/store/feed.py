@@ -28,7 +28,8 @@ class Feed:
         return self._select(feed.select().where(feed.c.id >= position).order_by(feed.c.id), limit)
 
     def newest(self) -> FeedEntry | None:
-        return next(iter(self._select(feed.select().order_by(feed.c.id.desc()), 1)), None)
+        last = sa.select(sa.func.max(feed.c.id)).scalar_subquery()
+        return next(iter(self._select(feed.select().where(feed.c.id == last), 1)), None)
 
     def remove_up_to(self, position: int) -> None:
         self._connection.execute(feed.delete().where(feed.c.id <= position))

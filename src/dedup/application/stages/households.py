@@ -77,7 +77,10 @@ def _place(tx: WriteTransaction, due: Set[int]) -> None:
     changed = [it for it in households_of(residents, bonds) if it != stored.get(it.customer_id)]
     uow.households.remove_many(stored.keys() - residents.keys())
     uow.households.save_many(changed)
-    tx.enqueue_for_analytics({order for it in changed for order in residents[it[0]].trips})
+    orders = {order for it in changed for order in residents[it.customer_id].trips}
+    # An attached seat shows its customer's household and age too.
+    attached = uow.skipped.attached_to({*due, *(it.customer_id for it in changed)})
+    tx.enqueue_for_analytics(orders.union(it.key.order_id for it in attached))
 
 
 class _Street:
