@@ -89,10 +89,10 @@ CUSTOMERS_OF = {
 
 
 def expected(orders, customers_of, zone=UTC):
-    histories = defaultdict(list)
-    for key in sorted(
-        orders, key=lambda key: (orders[key].ordered_at or datetime.max.replace(tzinfo=UTC), key)
-    ):
+    histories, never = defaultdict(list), datetime.max.replace(tzinfo=UTC)
+    refunds = {key for key, order in orders.items() if (order.total_amount or 0) < 0}
+    sales = orders.keys() - refunds
+    for key in sorted(sales, key=lambda key: (orders[key].ordered_at or never, len(key), key)):
         for customer in customers_of(orders[key]) - {None}:
             histories[customer].append(key)
     everyone = list(histories.values())
@@ -113,8 +113,9 @@ def expected(orders, customers_of, zone=UTC):
                 orders[k].total_amount or 0 for k in among & keys if orders[k].currency == currency
             )
 
-        theirs = total({key for history in returning for key in history})
-        share, nobodys = float(theirs / total(among)), total(among - placed)
+        on = {key: customers_of(order) - {None} for key, order in orders.items()}
+        theirs = total({key for key in on if any(len(histories.get(c, ())) > 1 for c in on[key])})
+        share, nobodys = float(theirs / total(among)), total({key for key in on if not on[key]})
         return Revenue(currency, total(among), theirs, total(repeats), share, nobodys)
 
     def revenues(among):
@@ -123,7 +124,7 @@ def expected(orders, customers_of, zone=UTC):
 
     def segment(value):
         among = {key for key in orders if orders[key].details["to"] == value}
-        counts = [len(among), len(among - placed), len(among & repeats)]
+        counts = [len(among & sales), len(among & sales - placed), len(among & repeats)]
         counts += [
             sum(bool(among & {*h[part]}) for h in everyone) for part in (whole, first, later)
         ]
@@ -154,8 +155,8 @@ def expected(orders, customers_of, zone=UTC):
             round(statistics.mean(waits), 1),
             sum(wait <= 365 for wait in waits),
         ),
-        orders=len(orders),
-        orders_without_customer=len(orders) - len(placed),
+        orders=len(sales),
+        orders_without_customer=len(sales) - len(placed),
         orders_without_date=sum(not year(key) for key in placed),
         repeat_orders=len(repeats),
         breakdown=(
@@ -163,7 +164,7 @@ def expected(orders, customers_of, zone=UTC):
             segment(None),
         ),
         orders_without_amount=sum(order.total_amount is None for order in orders.values()),
-        refunds=0,
+        refunds=len(refunds),
     )
 
 

@@ -8,6 +8,20 @@ import sqlalchemy as sa
 
 # Raise it with any change below, and the views are replaced. Add columns only at the end.
 REVISION: Final = 1
+_SEATS = """
+    SELECT 'orderers' AS audience, customer_id, order_id, ordered_at, total_amount, currency
+    FROM {analytics_orders}
+    WHERE customer_id IS NOT NULL
+    UNION ALL
+    SELECT 'travellers', p.customer_id, o.order_id, o.ordered_at, o.total_amount, o.currency
+    FROM (
+        SELECT DISTINCT order_id, customer_id
+        FROM {analytics_order_persons}
+        WHERE customer_id IS NOT NULL
+    ) AS p
+    JOIN {analytics_orders} AS o ON o.order_id = p.order_id
+"""
+_IS_REFUND = "(CAST(coalesce(total_amount, 0) AS numeric) < 0)"
 # A name in braces is a table, an earlier view, or an expression from `_DIALECTS`.
 DEFINITIONS: Final = {
     # A row per customer and order. Orders without a date come last, and a refund is no order.
@@ -15,20 +29,8 @@ DEFINITIONS: Final = {
         SELECT audience, customer_id, order_id, ordered_at, {year} AS year, total_amount, currency,
             row_number() OVER history AS order_number,
             count(*) OVER history AS customer_orders
-        FROM (
-            SELECT 'orderers' AS audience, customer_id, order_id, ordered_at, total_amount, currency
-            FROM {analytics_orders}
-            WHERE customer_id IS NOT NULL AND {is_sale}
-            UNION ALL
-            SELECT 'travellers', p.customer_id, o.order_id, o.ordered_at, o.total_amount, o.currency
-            FROM (
-                SELECT DISTINCT order_id, customer_id
-                FROM {analytics_order_persons}
-                WHERE customer_id IS NOT NULL
-            ) AS p
-            JOIN {analytics_orders} AS o ON o.order_id = p.order_id
-            WHERE {is_sale}
-        ) AS visits
+        FROM ({seats}) AS visits
+        WHERE NOT {is_refund}
         WINDOW history AS (
             PARTITION BY customer_id, audience
             ORDER BY ordered_at NULLS LAST, length(order_id), order_id
@@ -102,6 +104,12 @@ DEFINITIONS: Final = {
             FROM {analytics_customer_orders} AS visits
             WHERE customer_orders > 1 AND total_amount IS NOT NULL
             GROUP BY order_id, audience
+            UNION ALL
+            SELECT audience, min(currency), 0, min({units}), 0
+            FROM ({seats}) AS refunds
+            JOIN {analytics_customers} AS customers USING (audience, customer_id)
+            WHERE {is_refund} AND orders > 1
+            GROUP BY order_id, audience
         ) AS amounts
         GROUP BY audience, nullif(upper(trim(currency)), '')
     """,
@@ -156,8 +164,8 @@ def create(connection: sa.Connection, schema: str | None, name: str, zone: str) 
     offset = ZoneInfo(zone).utcoffset(datetime(2020, 1, 1)) or timedelta()  # noqa: DTZ001
     own = _DIALECTS[connection.dialect.name]
     year = own["year"].format(zone=zone, seconds=round(offset.total_seconds()))
-    is_sale = "(total_amount IS NULL OR CAST(total_amount AS numeric) >= 0)"
-    query = DEFINITIONS[name].format(**qualified, **own | {"year": year, "is_sale": is_sale})
+    pieces = {"year": year, "is_refund": _IS_REFUND, "seats": _SEATS.format(**qualified)}
+    query = DEFINITIONS[name].format(**qualified, **own | pieces)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS {qualified[name]}")
         connection.exec_driver_sql(f"CREATE VIEW {qualified[name]} AS {query}")

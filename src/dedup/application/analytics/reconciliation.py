@@ -80,17 +80,14 @@ def adopt(writer: Writer, sink: AnalyticsSink) -> int:
 def has_been_emptied(reader: Reader, sink: AnalyticsSink) -> bool:
     """Look for the first few orders that were delivered. A truncated table has lost them all."""
     with reader.reading() as uow:
-        live = [record.id for record in uow.orders.page(None, 20) if record.sale]
-        queued = {message.order_id for message in uow.queues.of_orders("outbox", live)}
-        sent = {seat[0] for seat in uow.links.placements(live)} - queued
-        version = uow.state.get().version
-    held = sink.read(sent) if sent else {}
-    if not sent or any(order.people and order.customer_id for order in held.values()):
+        first = [record.id for record in uow.orders.page("", 20) if record.sale]
+    if not first or any(it.people and it.customer_id for it in sink.read(first).values()):
         return False
     with reader.reading() as uow:
-        # Otherwise they may have been cancelled meanwhile.
-        right = analytics_orders(uow, sent) if uow.state.get().version == version else {}
-    return any(order != held.get(order_id) for order_id, order in right.items())
+        queued = {message.order_id for message in uow.queues.of_orders("outbox", first)}
+        sent = analytics_orders(uow, set(first) - queued)
+    held = sink.read(sent) if sent else {}
+    return any(order != held.get(order_id) for order_id, order in sent.items())
 
 
 def repair(writer: Writer, sink: AnalyticsSink) -> int:

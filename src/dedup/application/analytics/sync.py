@@ -31,9 +31,13 @@ class AnalyticsSync:
     def deliver_due(self) -> Iterator[Summary]:
         """Send the orders that are due, yielding after each batch."""
         require_pairing(self._writer, self._sink)
+        yield from self._batches()
         if has_been_emptied(self._writer, self._sink):
             log.warning("analytics has lost rows, which are being sent again")
             repair(self._writer, self._sink)
+            yield from self._batches()
+
+    def _batches(self) -> Iterator[Summary]:
         while True:
             with self._outbox.claiming(self._writer.clock(), _BATCH) as claim:
                 if not claim.messages:

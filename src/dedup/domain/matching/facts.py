@@ -106,7 +106,6 @@ FACTS: Final[dict[str, Callable[[Comparison, MatchContext], object]]] = {
     "the same key fields": lambda f, k: _levels(f) == [_SAME] * 3 and not _discrepancies(f, k),
     "another first name": lambda f, _: f.first_name.level is _DIFFERENT,
     "two known first names": lambda f, _: f.first_name is like.KNOWN_NAMES,
-    "a doubtful first name": lambda f, _: f.first_name.doubtful,
     "a plain form of one first name": lambda f, _: f.first_name in (like.EQUAL, like.DIMINUTIVE),
     "another surname": lambda f, _: f.last_name.level is _DIFFERENT,
     "a near surname": lambda f, _: f.last_name.level is _NEAR,
