@@ -185,7 +185,9 @@ def test_every_sink_gives_the_figures_of_plain_python(sink, seed, zone):
         for field in attrs.fields_dict(Audience):
             assert getattr(found, field) == getattr(figures, field), (name, field)
         dated = sum(year.orders for year in found.by_year)
-        assert dated + found.orders_without_date + found.orders_without_customer == 280
+        assert (
+            dated + found.orders_without_date + found.orders_without_customer == 280 - found.refunds
+        )
     plain = report_on(sink, report_time_zone=zone)
     assert plain.passengers == attrs.evolve(report.passengers, breakdown=())
     assert plain.breakdowns == report.breakdowns == ("source", "to")

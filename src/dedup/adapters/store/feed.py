@@ -28,8 +28,7 @@ class Feed:
         return self._select(feed.select().where(feed.c.id >= position).order_by(feed.c.id), limit)
 
     def newest(self) -> FeedEntry | None:
-        last = sa.select(sa.func.max(feed.c.id)).scalar_subquery()
-        return next(iter(self._select(feed.select().where(feed.c.id == last), 1)), None)
+        return next(iter(self._select(feed.select().order_by(feed.c.id.desc()), 1)), None)
 
     def remove_up_to(self, position: int) -> None:
         self._connection.execute(feed.delete().where(feed.c.id <= position))

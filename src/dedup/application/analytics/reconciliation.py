@@ -77,17 +77,28 @@ def adopt(writer: Writer, sink: AnalyticsSink) -> int:
     return len(stale)
 
 
-def has_been_emptied(reader: Reader, sink: AnalyticsSink) -> bool:
-    """Look for the first few orders that were delivered. A truncated table has lost them all."""
-    with reader.reading() as uow:
-        first = [record.id for record in uow.orders.page("", 20) if record.sale]
-    if not first or any(it.people and it.customer_id for it in sink.read(first).values()):
-        return False
-    with reader.reading() as uow:
-        queued = {message.order_id for message in uow.queues.of_orders("outbox", first)}
-        sent = analytics_orders(uow, set(first) - queued)
-    held = sink.read(sent) if sent else {}
-    return any(order != held.get(order_id) for order_id, order in sent.items())
+@attrs.define
+class LossDetector:
+    """Looks for the first few orders that were delivered. A truncated table has lost them all."""
+
+    _first: list[str] = attrs.field(factory=list)
+
+    def has_been_emptied(self, reader: Reader, sink: AnalyticsSink) -> bool:
+        held = sink.read(self._first) if self._first else {}
+        if any(order.people and order.customer_id for order in held.values()):
+            return False
+        with reader.reading() as uow:
+            self._first = [record.id for record in uow.orders.page("", 20) if record.sale]
+            queued = {message.order_id for message in uow.queues.of_orders("outbox", self._first)}
+            sent = analytics_orders(uow, set(self._first) - queued)
+        held = sink.read(sent) if sent else {}
+        # Only what is gone counts. Any other difference is for `check` and `reconcile`.
+        return bool(sent) and not any(
+            (found := held.get(order_id))
+            and (found.customer_id, found.ordered_at, len(found.people))
+            == (order.customer_id, order.ordered_at, len(order.people))
+            for order_id, order in sent.items()
+        )
 
 
 def repair(writer: Writer, sink: AnalyticsSink) -> int:

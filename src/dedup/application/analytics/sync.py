@@ -7,7 +7,7 @@ import attrs
 
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.projection import analytics_orders
-from dedup.application.analytics.reconciliation import has_been_emptied, repair
+from dedup.application.analytics.reconciliation import LossDetector, repair
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import StoreState
 from dedup.application.ports.sink import AnalyticsSink, Delivery, KnowsExpiry
@@ -27,12 +27,13 @@ class AnalyticsSync:
     _writer: Writer
     _outbox: Store
     _retries: RetryPolicy
+    _losses: LossDetector = attrs.field(factory=LossDetector, init=False)
 
     def deliver_due(self) -> Iterator[Summary]:
         """Send the orders that are due, yielding after each batch."""
         require_pairing(self._writer, self._sink)
         yield from self._batches()
-        if has_been_emptied(self._writer, self._sink):
+        if self._losses.has_been_emptied(self._writer, self._sink):
             log.warning("analytics has lost rows, which are being sent again")
             repair(self._writer, self._sink)
             yield from self._batches()

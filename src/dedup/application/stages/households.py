@@ -30,9 +30,9 @@ def update_households(writer: Writer) -> Iterator[Summary]:
     """Work in short transactions until nothing is due, yielding after each."""
     while True:
         with writer.reading() as uow:
-            state, newest = uow.state.get(), uow.feed.newest()
+            state = uow.state.get()
             scanning = state.households_scanned_to is not None and not uow.orders.is_empty()
-            if not (scanning or (newest and newest.position > state.households_fed_to)):
+            if not (scanning or uow.feed.starting_at(state.households_fed_to + 1, 1)):
                 return
         with writer.transaction(skip_rules_check=True, skip_key_check=True) as tx:
             _place(tx, _take_due(tx.uow))
@@ -42,7 +42,7 @@ def update_households(writer: Writer) -> Iterator[Summary]:
 
 def _take_due(uow: UnitOfWork) -> set[int]:
     """Return the next customers to place: everyone in turn at first, and then those who changed."""
-    state, newest = uow.state.get(), uow.feed.newest()
+    state = uow.state.get()
     fed_to, scanned_to = state.households_fed_to, state.households_scanned_to
     entries = uow.feed.starting_at(fed_to, _CUSTOMERS_A_STEP)
     if scanned_to is None and fed_to and entries and entries[0].position != fed_to:
@@ -53,7 +53,7 @@ def _take_due(uow: UnitOfWork) -> set[int]:
         fed_to = entries[-1].position if entries else fed_to
     else:
         if not scanned_to:
-            fed_to = newest.position if newest else 0
+            fed_to = newest.position if (newest := uow.feed.newest()) else 0
         due = set(range(scanned_to + 1, scanned_to + _CUSTOMERS_A_STEP + 1))
         scanned_to = max(due) if max(due) < state.last_customer_id else None
     uow.state.save(attrs.evolve(state, households_fed_to=fed_to, households_scanned_to=scanned_to))
