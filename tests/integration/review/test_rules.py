@@ -96,3 +96,14 @@ def test_a_second_name_written_first_is_one_person_unless_they_travel_together(d
 
     dedup.take([Order("C", [witold, marian])])
     assert dedup.status().customers == 2
+
+
+@in_memory
+@pytest.mark.parametrize("other", ["accept", "suggest"])
+def test_a_record_that_matches_two_people_stays_flagged(new_dedup, other):
+    dedup = new_dedup(rules={"new_surname": "accept", "doubtful_discrepancy": other})
+    ewa = Person("1", "Ewa", "Sarnecka", "K", "1988-10-06", phone="604318275")
+    both = evolve(ewa, last_name="Mrozowicz"), evolve(ewa, id="2", first_name="Zofia Ewa")
+    dedup.take([Order("A", both), Order("B", [ewa])])
+    assert dedup.customer_for("B", "1").needs_review
+    assert "policy accepts" in dedup.why(("A", "1"), ("B", "1")).reason

@@ -26,6 +26,11 @@ from dedup.domain.model.identifiers import ACCOUNT, EXCLUSIVE, HIDDEN, LDE, SHAR
 from dedup.domain.model.links import ADDRESS, EMAIL, PHONE, Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
+_BY_POLICY = {
+    "accept": " The store's policy accepts this rule's merges.",
+    "suggest": " The store's policy lets this rule only suggest.",
+}
+
 
 @attrs.frozen
 class Evidence:
@@ -85,7 +90,7 @@ def explain(
         verdict=rules.verdict_of(rule) if match else Verdict.DIFFERENT,
         condition=line.condition if rule is line.rule else "",
         rule=rule.name,
-        reason=rule.sentence,
+        reason=rule.sentence + _BY_POLICY.get(matcher.policies.get(rule.name, "flag"), ""),
         evidence=(
             *_key_fields(a, b, fields, known),
             *_support(left, right, overused_keys),

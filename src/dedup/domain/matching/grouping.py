@@ -100,6 +100,12 @@ class _Groups:
         for decision in namesakes.decisions:
             if decision.same:
                 self._accepted[decision.a].append(decision.b)
+        # Those who also match someone whom they did not join. No policy takes their flags away.
+        rivals = [(match.a, match.b) for match in clusters.refused]
+        rivals += [(a, b) for a, b, rule in matches.near_misses if matcher.only_suggests(rule)]
+        self._contested = {
+            one.key for a, b in rivals if clusters.of(a) is not clusters.of(b) for one in (a, b)
+        }
         self._joins_within: dict[Spelling, list[Join]] = defaultdict(list)
         for join in namesakes.joins:
             self._joins_within[namesakes.spelling_of[join.a]].append(join)
@@ -140,7 +146,11 @@ class _Groups:
         doubts.sort()
         doubts += second_accounts(links, self._accepted, self._overused_keys)
         doubts += self._second_households(spellings, links, doubts)
-        flags = {doubt: self._matcher.flags(rules.RULES[doubt.rule]) for doubt in doubts}
+        flags = {
+            doubt: self._matcher.flags(rules.RULES[doubt.rule])
+            or not self._contested.isdisjoint((doubt.a, doubt.b))
+            for doubt in doubts
+        }
         return Group(
             links,
             tuple(sorted(joins)),
