@@ -60,7 +60,7 @@ def test_an_export_keeps_the_link_and_the_permissions_of_the_file_that_it_replac
     private.touch(0o600)
     Path("out.csv").symlink_to(private)
     loaded("export -o out.csv")
-    assert private.read_text().splitlines() == loaded.rows()
+    assert private.read_text().splitlines() == loaded("export").stdout.splitlines()
     assert stat.S_IMODE(private.stat().st_mode) == 0o600
 
 
@@ -68,7 +68,7 @@ def test_a_pipe_is_written_to_and_not_replaced(loaded):
     os.mkfifo("pipe")
     with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
         loaded("export -o pipe")
-        assert reader.read().splitlines() == loaded.rows()
+        assert reader.read().splitlines() == loaded("export").stdout.splitlines()
 
 
 def test_init_leaves_no_half_of_a_file(shell):
