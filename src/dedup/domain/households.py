@@ -13,7 +13,7 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 
 from dedup.domain.comparison.surnames import Surnames
 from dedup.domain.model.links import ADDRESS, Copied, OrderLink, age_of
-from dedup.domain.model.orders import ORDERER, PAYER
+from dedup.domain.model.orders import ORDERER, precedence
 
 # Why someone is in their household. The first two say that they share a surname.
 Reason: TypeAlias = Literal["family_home", "family_trip", "shared_home", "couple", "alone"]
@@ -21,8 +21,8 @@ Reason: TypeAlias = Literal["family_home", "family_trip", "shared_home", "couple
 # A larger party is a coach, a class or a wedding.
 LARGEST_PARTY: Final = 9
 _LARGEST_HOUSEHOLD = 12
-_GENERATION_YEARS, _ADULT_YEARS = 16, 18
-_PRECEDENCE = {ORDERER: 0, PAYER: 1}
+_GENERATION_YEARS = 16
+ADULT_YEARS = 18
 
 
 class Seat(NamedTuple):
@@ -85,7 +85,7 @@ class Resident:
 
 def _trip(link: OrderLink, seats: Sequence[Seat], agencies: Set[str]) -> Trip:
     snapshot = link.snapshot
-    lead = min(seats, key=lambda seat: (_PRECEDENCE.get(seat.role, 2), len(seat[0]), seat[0]))
+    lead = min(seats, key=lambda seat: (precedence(seat.role), len(seat[0]), seat[0]))
     leads = lead.person_id == link.key.order_person_id
     address = written if agencies.isdisjoint(written := addresses_on(link)) else frozenset()
     company = {seat.customer_id for seat in seats if seat.customer_id} - {link.customer_id}
@@ -143,7 +143,7 @@ def _are_a_couple(a: Resident, b: Resident) -> bool:
     shared = [(a.trips[it], b.trips[it]) for it in a.together.get(b.id, ()) if it in b.trips]
     for one, other in shared:
         two_addresses = one.address and other.address and one.address.isdisjoint(other.address)
-        if two_addresses or one.at.year - max(a.born, b.born) < _ADULT_YEARS:
+        if two_addresses or one.at.year - max(a.born, b.born) < ADULT_YEARS:
             return False
     return len(shared) > 1 and 2 * len(shared) > min(len(a.trips), len(b.trips))
 

@@ -6,9 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Final, Literal, NamedTuple
 
-from anyascii import anyascii
-
 from dedup.adapters.files.cells import keyword
+from dedup.domain.privacy.columns import words_of
 
 # How surely a column is a field: the user says so, it has the field's own name, or a usual one.
 # Higher ranks are other systems' names, which count only when nothing better is there.
@@ -17,7 +16,6 @@ NAMED: Final = 1
 USUAL: Final = 2
 
 _HINT = re.compile(r"\(([^()]*)\)\s*$|\[([^\[\]]*)\]\s*$")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 class HeaderMatch(NamedTuple):
@@ -49,20 +47,16 @@ def hint_in(header: str) -> str:
 
 def has_word(header: str, kind: str) -> bool:
     """Say whether any word of a header is listed as one of a kind."""
-    return any(map(_pattern(kind).fullmatch, _words(header)))
+    return any(map(_pattern(kind).fullmatch, words_of(header)))
 
 
 def has_only(header: str, *kinds: str) -> bool:
-    return all(any(_pattern(kind).fullmatch(word) for kind in kinds) for word in _words(header))
+    return all(any(_pattern(kind).fullmatch(word) for kind in kinds) for word in words_of(header))
 
 
 def meaning(kind: Literal["statuses", "roles", "answers"], word: str) -> str | None:
     """`ANULOWANE` is the status `cancelled`."""
     return _meanings(kind).get(keyword(word))
-
-
-def _words(header: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(anyascii(header[:200]))]
 
 
 @cache

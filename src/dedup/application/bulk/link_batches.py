@@ -177,7 +177,7 @@ def _bucket_of(key: str) -> int:
 
 
 def _node(identity: str) -> int:
-    # Two identities with one hash only bucket a part, which does no harm.
+    # Two identities with one hash only share a part, which does no harm.
     return xxh3_64_intdigest(identity.encode())
 
 

@@ -6,7 +6,7 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 from dedup.domain.comparison.birth_dates import a_generation_apart
 from dedup.domain.matching.blocking import is_overused
 from dedup.domain.model.links import Identity
-from dedup.domain.model.orders import ORDERER, PAYER, LinkKey
+from dedup.domain.model.orders import ORDERER, LinkKey, precedence
 
 # A customer's id, or the seat of someone who has none.
 Who: TypeAlias = int | LinkKey
@@ -18,7 +18,6 @@ Whose: TypeAlias = Literal["own", "orderer", "elsewhere", "household", "agency"]
 MOST_HOLDERS: Final = 200
 # A couple may have two surnames and one mailbox. Orderers of three families share an agency.
 _MOST_FAMILIES = 2
-_PRECEDENCE = {ORDERER: 0, PAYER: 1}
 
 
 class Bearer(NamedTuple):
@@ -90,7 +89,7 @@ def ownership_of(holders: Collection[Identity], bearers: Collection[Bearer]) -> 
 
 def _rank(bearer: Bearer) -> tuple[object, ...]:
     born = bearer.identity.birth_date or "unknown"
-    return _PRECEDENCE.get(bearer.role, 2), not bearer.leads, born, bearer.key
+    return precedence(bearer.role), not bearer.leads, born, bearer.key
 
 
 def _live_together(some: Collection[Bearer], others: Collection[Bearer]) -> bool:

@@ -20,6 +20,11 @@ ROLES: Final = (ORDERER, PAYER, PASSENGER)
 _PRECEDENCE: Final = {ORDERER: 0, PAYER: 1}
 
 
+def precedence(role: str) -> int:
+    """Rank a role by its claim to an order: the orderer first, then the payer, then anyone."""
+    return _PRECEDENCE.get(role, 2)
+
+
 class LinkKey(NamedTuple):
     """One person on one order."""
 
@@ -97,7 +102,7 @@ class Order:
     @property
     def lead(self) -> Person | None:
         """Whose order it is: the orderer; with none, the payer; with neither, the first person."""
-        return min(self.people, key=lambda person: _PRECEDENCE.get(person.role, 2), default=None)
+        return min(self.people, key=lambda person: precedence(person.role), default=None)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Order, _order_fields_of(self)
