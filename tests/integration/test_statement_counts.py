@@ -70,9 +70,7 @@ def test_a_batch_takes_a_few_statements_whatever_its_size(dedup, store, orders, 
 @pytest.mark.parametrize("path", [nullcontext, partial(in_bulk, 1000)], ids=["live", "bulk"])
 def test_unchanged_orders_write_nothing(dedup, store, path):
     with statements_of(store) as sent, path(), LocalWorkspace() as workspace:
-        summary = (
-            dedup._parts.intake().load(workspace, OrderBatches().add_orders(BOOKINGS), "").summary
-        )
+        summary = dedup._parts.pipeline().load(workspace, OrderBatches().add_orders(BOOKINGS), "")
     assert summary.orders_unchanged == len(BOOKINGS)
     assert {statement.split()[0] for statement, _ in sent} == {"SELECT"}
 

@@ -7,8 +7,8 @@ from datetime import datetime
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.reconciliation import adopt, refuse_anothers, repair
 from dedup.application.analytics.sync import AnalyticsSync
+from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.intake import Intake
-from dedup.application.intake.journey import Outcome
 from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.job_log import JobLog
 from dedup.application.maintenance.rebuild import rebuild
@@ -86,10 +86,12 @@ class Pipeline:
         batches: OrderBatches,
         source: str,
         progress: Progress = silently,
-    ) -> Outcome:
-        """Process orders at once, and leave them in the outbox."""
+    ) -> Summary:
+        """Process a file's orders, after those in the inbox, and leave them in the outbox."""
         self.prepare()
-        return self._intake.load(workspace, batches, source, progress)
+        summary, taking = self._intake.make_way(source), self._intake.taking(Origin(source=source))
+        summary += taking.load(workspace, batches, progress).summary
+        return summary
 
     def require_pairing(self) -> None:
         """Refuse an analytics database that holds what this store never sent."""

@@ -74,8 +74,9 @@ class Summary:
     free_text_columns: tuple[str, ...] = ()
 
     def __iadd__(self, other: "Summary") -> Self:
-        for name, value in attrs.asdict(other, recurse=False).items():
-            setattr(self, name, getattr(self, name) + value)
+        for name in attrs.fields_dict(Summary):
+            if value := getattr(other, name):
+                setattr(self, name, getattr(self, name) + value)
         return self
 
 

@@ -1,5 +1,6 @@
 """The one writer: every change to links and customers happens in its transaction."""
 
+import gc
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
@@ -41,9 +42,13 @@ class WriteTransaction:
         self.uow.queues.enqueue_for_analytics(sorted(order_ids), self.now)
         self.changed |= bool(order_ids)
 
-    def announce(self, notices: Iterable[Notice]) -> None:
-        """Add entries to the change feed. Whatever writes or removes a profile must call this."""
+    def announce(self, notices: Collection[Notice], regrouped: Iterable[int] = ()) -> None:
+        """Tell the change feed and the households. Whatever writes or removes a profile must.
+
+        The `regrouped` customers may have changed in ways that no profile shows.
+        """
         self.uow.feed.append(notices, self.now, stamp=randbits(32))
+        self.uow.households.mark_due({*regrouped, *(notice.customer_id for notice in notices)})
 
     def commit(self) -> None:
         """Make the work permanent, and let the next writer in."""
@@ -52,6 +57,18 @@ class WriteTransaction:
             version = max(self.version, state.version)
             self.uow.state.save(attrs.evolve(state, version=version, rules=self.fingerprint))
         self._end()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause Python's garbage collector for a batch, which makes many objects and no cycles."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 class _RollBack(Exception):

@@ -10,7 +10,7 @@ from tests.features.tables import link_of, orders_of
 
 
 def run_stage2_and_commit(tx, changes):
-    tx.enqueue_for_analytics(regroup(tx, changes).orders)
+    tx.enqueue_for_analytics(regroup(tx, changes))
     tx.commit()
 
 
@@ -21,7 +21,7 @@ def run_stage1(world, datatable):
     customers = list(tx.uow.customers.all())
     stage1 = Stage1.on_stored(tx, [order.id])
     stage1.replace_people(order.id, order.people, {}, None)
-    stage1.found.store_skipped(tx)
+    stage1.found.store(tx)
     world.changes = stage1.found.links
     assert list(tx.uow.customers.all()) == customers, "Stage1 never merges"
 

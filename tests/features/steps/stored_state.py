@@ -8,7 +8,7 @@ from pytest_bdd import given, parsers
 from dedup.application.intake.screening import screen
 from dedup.application.ports.records import OrderRecord
 from dedup.application.stages.sales import sale_of
-from dedup.domain.matching.blocking import Blocks
+from dedup.domain.lifecycle.key_changes import keys_of
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import OrderLink
@@ -32,7 +32,7 @@ def put_in_store(world, datatable):
     with world.store.writing() as uow:
         uow.orders.add_many(records)
         uow.links.add_many(links)
-        uow.match_keys.add_many(Blocks(links, world.matcher.keys).keys)
+        uow.match_keys.add_many(keys_of(links, world.matcher.keys).items())
         uow.customers.add_many(
             Customer.from_links(number, [link for link in links if link.customer_id == number])
             for number in world.customer_ids
@@ -61,7 +61,7 @@ def put_snapshot(world, link, surname, day):
         (snapshot,) = _snapshots(world, [attrs.evolve(old.snapshot.person, last_name=surname)])
         uow.links.save_many([old._replace(snapshot=snapshot, stamped_at=stamp)])
         uow.match_keys.clear()
-        uow.match_keys.add_many(Blocks(list(uow.links.all()), world.matcher.keys).keys)
+        uow.match_keys.add_many(keys_of(uow.links.all(), world.matcher.keys).items())
 
     with world.store.reading() as uow:
         stored = uow.links.get_many([key])[key]

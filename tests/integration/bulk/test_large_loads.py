@@ -13,6 +13,7 @@ from dedup.adapters.files.orders.reader import read_orders
 from dedup.adapters.workspace.local import LocalWorkspace
 from dedup.application.bulk import regrouping
 from dedup.application.bulk.parts import Parts
+from dedup.application.intake import bulk_load
 from dedup.application.review.cases import neighbourhood_of
 from dedup.demo.bookings import write_bookings
 from dedup.domain.matching.blocking import Blocks
@@ -94,8 +95,8 @@ def test_a_newly_added_source_is_loaded_in_bulk(file, new_dedup, monkeypatch):
     orders, source, loads = read_orders([file]), MemorySource(), []
     new_dedup().take(orders[:300], source_name="desk")
     source.put(orders[300:])
-    finish = regrouping.Regrouping.finish
-    monkeypatch.setattr(regrouping.Regrouping, "finish", lambda *a: loads.append(finish(*a)))
+    regroup = regrouping.regroup_everything
+    monkeypatch.setattr(bulk_load, "regroup_everything", lambda *a: loads.append(regroup(*a)))
     dedup = new_dedup(source=source, clock=None)
     with in_bulk(200):
         dedup.runner().run_once()
@@ -115,7 +116,7 @@ def test_a_bug_in_the_bulk_path_is_reported_and_a_refused_row_is_sought(file, de
     def refuse(*_, **__):
         raise Refused("The store refused the rows.")
 
-    monkeypatch.setattr("dedup.application.intake.intake.BATCH_PEOPLE", 1000)
+    monkeypatch.setattr("dedup.application.intake.taking.BATCH_PEOPLE", 1000)
     monkeypatch.setattr(regrouping, "settle_part", None)
     with pytest.raises(TypeError):
         dedup.import_files([file])
@@ -149,6 +150,5 @@ def test_strangers_born_on_one_day_are_not_chained_into_one_part(new_store, new_
     with in_bulk(1), LocalWorkspace() as workspace, store.reading() as uow:
         parts = Parts(uow, matcher, workspace)
         parts.add_stored()
-        # Parts are dealt out by a hash, so a few strangers share one by chance.
-        assert max(len(part.unpack()[0].blocks.links) for part in parts) < 5
+        assert [len(part.unpack()[0].links) for part in parts] == [1] * len(people)
         assert len(neighbourhood_of(uow, matcher, [LinkKey("A0", "P1")]).links) == 1

@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 
 from dedup import Order, Person, Refused
-from dedup.application.intake import intake
+from dedup.application.intake import taking
 from tests.integration.people import (
     ANNA,
     JAN,
@@ -206,7 +206,7 @@ def test_decisions_hold_however_the_versions_arrive(new_dedup, new_store, monkey
     stores["empty"] = new_dedup(store=new_store())
     stores["empty"].take({version.id: version for version in shop.versions}.values())
     stores["empty"].privacy.replay(journal)
-    monkeypatch.setattr(intake, "BATCH_PEOPLE", 2)
+    monkeypatch.setattr(taking, "BATCH_PEOPLE", 2)
     stores["bulk"].take(versions)
 
     def customers_of(dedup, who):

@@ -18,7 +18,7 @@ from dedup.application.ports.records import (
     Tally,
 )
 from dedup.application.ports.review import DecisionFilter
-from dedup.domain.households import Membership
+from dedup.domain.households import Membership, Traveller, address_in
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
@@ -83,6 +83,21 @@ class Links(Table[LinkKey, OrderLink]):
             for link in self.of_orders(order_ids)
         ]
 
+    def travellers(self, order_ids: Collection[str]) -> list[Traveller]:
+        return [
+            Traveller(
+                *key,
+                snapshot.person.role,
+                customer_id or 0,
+                snapshot.identity,
+                address_in(snapshot.contacts),
+                since,
+                snapshot.ordered_on,
+                snapshot.copied,
+            )
+            for key, snapshot, since, _, _, customer_id in self.of_orders(order_ids)
+        ]
+
 
 class Customers(Table[int, Customer]):
     def __init__(self, undo: UndoLog) -> None:
@@ -97,6 +112,9 @@ class Customers(Table[int, Customer]):
 
     def flagged_ids(self) -> set[int]:
         return {customer.id for customer in self.rows.values() if customer.needs_review}
+
+    def orders_of(self, customer_ids: Collection[int]) -> set[str]:
+        return {key.order_id for it in self.get_many(customer_ids).values() for key in it.links}
 
 
 class Skipped(Table[LinkKey, SkippedPerson]):
@@ -301,6 +319,16 @@ def _by_id(messages: Iterable[Message]) -> list[Message]:
 class Households(Table[int, Membership]):
     def __init__(self, undo: UndoLog) -> None:
         super().__init__(undo, lambda it: it.customer_id, household=lambda it: [it.household_id])
+        self._due = Table[int, int](undo, int)
 
     def of_households(self, household_ids: Collection[int]) -> list[Membership]:
         return self.where("household", household_ids)
+
+    def mark_due(self, customer_ids: Collection[int]) -> None:
+        self._due.save_many(customer_ids)
+
+    def due(self, limit: int) -> list[int]:
+        return self._due.page(None, limit)
+
+    def clear_due(self, customer_ids: Collection[int]) -> None:
+        self._due.remove_many(customer_ids)

@@ -56,6 +56,21 @@ class LinkData(_Versioned):
     copied: int = 0
 
 
+class TravellerData(_Versioned):
+    """`LinkData` with all left undecoded that households do not need."""
+
+    person: msgspec.Raw
+    contacts: Texts
+    lde_id: msgspec.Raw
+    party: msgspec.Raw
+    since: datetime
+    stamped_at: msgspec.Raw
+    past_contacts: msgspec.Raw
+    identifiers: Texts = ()
+    ordered_on: date | None = None
+    copied: int = 0
+
+
 class SkippedData(_Versioned):
     person: PersonFields
 
@@ -126,6 +141,7 @@ class Codec(Generic[T]):
 
 
 LINK: Final = Codec(LinkData)
+TRAVELLER: Final = Codec(TravellerData)
 SKIPPED: Final = Codec(SkippedData, first_format="[1,[{}]]")
 SALE: Final = Codec(SaleData)
 PROFILE: Final = Codec(ProfileData)

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from dedup.adapters.sql.bulk import insert_rows
+from dedup.adapters.sql.bulk import fetch_rows, insert_rows
 from dedup.adapters.sql.statements import also_among, among, listed, run
 from dedup.adapters.store.rows import Row
 
@@ -110,6 +110,11 @@ class KeyedTable(Generic[K, V]):
         if not values:
             return []
         return self._select(_by_column(column), values=listed(self._connection, values))
+
+    def _rows_where(self, column: sa.Column[Any], values: Collection[Any]) -> list[Row]:
+        """Read the driver's own tuples, for a caller that decodes only some of each."""
+        wanted = listed(self._connection, values)
+        return fetch_rows(self._connection, _by_column(column), values=wanted) if values else []
 
     def _listed(self, keys: Collection[Any]) -> dict[str, str]:
         if len(self._table.primary_key) == 1:

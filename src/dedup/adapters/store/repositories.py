@@ -8,13 +8,13 @@ import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import fetch_rows, insert_rows
+from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows
 from dedup.adapters.sql.statements import among, any_of, listed, run
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.search_index import FindableTable, SearchIndex
 from dedup.application.ports.records import OrderRecord, Placement
-from dedup.domain.households import Membership
+from dedup.domain.households import Membership, Traveller
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
@@ -35,6 +35,19 @@ _WITH_IDENTITIES = sa.text(
     " LATERAL (SELECT * FROM dedup_links WHERE identity = wanted.text OFFSET 0) AS held"
 )
 _PLACEMENTS = sa.select(*tables.links.c[:4]).where(among(tables.links.c.order_id))
+_DUE = tables.households_due.c.customer_id
+# The condition lets PostgreSQL's planner see a range of the index.
+_LOWEST_DUE = sa.select(_DUE).where(_DUE > 0).order_by(_DUE).limit(sa.bindparam("most"))
+_MARK_DUE = {
+    dialect: sa.text(
+        f"INSERT INTO dedup_households_due SELECT CAST(value AS bigint) FROM {ids} WHERE true"
+        " ON CONFLICT DO NOTHING"
+    )
+    for dialect, ids in (
+        ("postgresql", "json_array_elements_text(CAST(:json AS json))"),
+        ("sqlite", "json_each(:json)"),
+    )
+}
 
 
 class Orders(KeyedTable[str, OrderRecord]):
@@ -103,6 +116,9 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         )
         return list(map(Placement._make, found))
 
+    def travellers(self, order_ids: Collection[str]) -> list[Traveller]:
+        return rows.travellers_of(self._rows_where(self._table.c.order_id, order_ids))
+
 
 class Customers(FindableTable[int, Customer]):
     _FLAGGED = sa.text("doubt > 0")
@@ -123,6 +139,9 @@ class Customers(FindableTable[int, Customer]):
     def flagged_ids(self) -> set[int]:
         query = sa.select(self._table.c.customer_id).where(self._FLAGGED)
         return set(self._connection.scalars(query))
+
+    def orders_of(self, customer_ids: Collection[int]) -> set[str]:
+        return rows.orders_in(self._rows_where(self._table.c.customer_id, customer_ids))
 
 
 class Skipped(FindableTable[LinkKey, SkippedPerson]):
@@ -175,3 +194,14 @@ class Households(KeyedTable[int, Membership]):
 
     def of_households(self, household_ids: Collection[int]) -> list[Membership]:
         return self._where_any(self._table.c.household_id, household_ids)
+
+    def mark_due(self, customer_ids: Collection[int]) -> None:
+        if customer_ids:
+            statement = _MARK_DUE[self._connection.dialect.name]
+            run(self._connection, statement, json=json_text.dumps(sorted(customer_ids)))
+
+    def due(self, limit: int) -> list[int]:
+        return [number for (number,) in fetch_rows(self._connection, _LOWEST_DUE, most=limit)]
+
+    def clear_due(self, customer_ids: Collection[int]) -> None:
+        delete_where(self._connection, _DUE, customer_ids)

@@ -1,5 +1,6 @@
 """Turns each value into its table's row, and back. `codec.py` has the JSON columns' layouts."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -13,6 +14,7 @@ from dedup.adapters.sql import json_text
 from dedup.adapters.store import codec
 from dedup.adapters.store.codec import FORMAT
 from dedup.application.ports.records import Message, OrderRecord, Sale
+from dedup.domain.households import Traveller, address_in
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
@@ -20,6 +22,7 @@ from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
 from dedup.domain.model.sources import UNNAMED
+from dedup.domain.normalisation.memo import Memo
 from dedup.domain.phrases import Phrase, phrase_from
 
 Row: TypeAlias = Any
@@ -103,6 +106,26 @@ def link_of(row: Row) -> OrderLink:
     )
 
 
+def travellers_of(link_rows: Iterable[Row]) -> list[Traveller]:
+    identities, addresses, travellers = Memo(identity_of), Memo(address_in), []
+    for order_id, person_id, role, customer_id, identity, text in link_rows:
+        data = codec.TRAVELLER.read(text)
+        travellers.append(
+            Traveller(
+                order_id,
+                person_id,
+                role,
+                customer_id,
+                identities[identity],
+                addresses[data.contacts],
+                data.since,
+                data.ordered_on,
+                data.copied,
+            )
+        )
+    return travellers
+
+
 def skipped_row(skipped: SkippedPerson) -> Row:
     data = codec.SkippedData(FORMAT, codec.PersonFields(*_person_values(skipped.person)))
     return *skipped.key, skipped.reason, codec.SKIPPED.write(data), skipped.customer_id
@@ -178,6 +201,10 @@ def customer_row(customer: Customer) -> Row:
 def customer_of(row: Row) -> Customer:
     customer_id, _, text = row
     return Customer(customer_id, *_profile_values(codec.PROFILE.read(text)))
+
+
+def orders_in(customer_rows: Iterable[Row]) -> set[str]:
+    return {key[0] for _, _, text in customer_rows for key in codec.PROFILE.read(text).links}
 
 
 def retired_row(retired: RetiredId) -> Row:

@@ -187,10 +187,16 @@ traces = sa.Table(
 households = sa.Table(
     "dedup_households",
     metadata,
-    sa.Column("customer_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("customer_id", Serial, primary_key=True, autoincrement=False),
     _required("household_id", sa.BigInteger),
     _required("reason", sa.Text),
     sa.Index("dedup_households_by_id", "household_id"),
+)
+
+households_due = sa.Table(
+    "dedup_households_due",
+    metadata,
+    sa.Column("customer_id", Serial, primary_key=True, autoincrement=False),
 )
 
 samples = sa.Table(

@@ -164,8 +164,8 @@ def _renumber(tx: WriteTransaction, suspect: range, pairing: Pairing) -> int:
         )
         uow.customers.remove_many(new_id)
         uow.customers.add_many(attrs.evolve(old, id=new_id[old.id]) for old in customers)
-        tx.announce(Notice("created", new) for new in new_id.values())
-        tx.announce(Notice("deleted", old) for old in new_id)
+        tx.announce([Notice("created", new) for new in new_id.values()])
+        tx.announce([Notice("deleted", old) for old in new_id])
         uow.history.add_many(
             Event(tx.now, "renumbered", new, (old,), (), ("analytics_adopted",))
             for old, new in new_id.items()

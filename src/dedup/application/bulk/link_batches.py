@@ -43,24 +43,20 @@ _decode_bucket = msgspec.msgpack.Decoder(_Bucket).decode
 _decode_outlines = msgspec.msgpack.Decoder(list[Outline]).decode
 
 
-class PackedLinks(NamedTuple):
-    """Four lists, with an entry for each link. The arrivals come first."""
-
-    kinds: list[str]
-    rows: list[Row]
-    # A hash of the link's identity.
-    nodes: "array[int]"
-    customer_ids: list[int | None]
-
-
 class LinkBatch(NamedTuple):
-    # Pickled `PackedLinks`, which the writer passes on unread.
+    """The next three fields have an entry for each link."""
+
+    # A pickled list of each link's kind and row.
     links: bytes
-    size: int
-    arrivals: int
+    # A hash of its identity, which is its node in the graph of possible matches.
+    nodes: "array[int]"
+    # Zero where it has none.
+    customer_ids: "array[int]"
+    # This batch's share of each bucket of keys, after the bucket's number.
     buckets: list[tuple[int, bytes]]
-    # The orders whose retired ids the grouping will need, and the decisions, each with a node.
-    noted: list[tuple[int, str | int]]
+    # After a link's position: a decision that it may be in; the order that it has left.
+    decisions: list[tuple[int, int]]
+    left_orders: list[tuple[int, str]]
 
 
 class Edges(NamedTuple):
@@ -94,21 +90,14 @@ class Packing:
         entries += [(how.get(link.key, REPLACED), link, row_of(link)) for link in changes.replaced]
         entries += [(cause, link, row_of(link)) for link, cause in changes.departed]
         links = [link for _, link, _ in entries]
-        packed = PackedLinks(
-            [kind for kind, _, _ in entries],
-            [row for _, _, row in entries],
-            array("Q", [_node("|".join(link.snapshot.identity)) for link in links]),
-            [link.customer_id for link in links],
-        )
         decided = list(self._decided(links, len(changes.arrived)))
-        noted: list[tuple[int, str | int]] = [*decided]
-        noted += [(at, links[at].key.order_id) for at in range(len(current), len(links))]
         return LinkBatch(
-            pickle.dumps(packed),
-            len(links),
-            len(changes.arrived),
+            pickle.dumps([(kind, row) for kind, _, row in entries]),
+            array("Q", [_node("|".join(link.snapshot.identity)) for link in links]),
+            array("q", [link.customer_id or 0 for link in links]),
             self._buckets(current, _bindings(links, changes, decided)),
-            [(packed.nodes[at], what) for at, what in noted],
+            decided,
+            [(at, links[at].key.order_id) for at in range(len(current), len(links))],
         )
 
     def _decided(self, links: Sequence[OrderLink], arrivals: int) -> Iterator[tuple[int, int]]:
@@ -138,7 +127,7 @@ class Packing:
 
 
 def find_edges(matcher: Matcher, buckets: Iterable[bytes]) -> Edges:
-    """Say who belongs with whom, given every batch's piece of some buckets."""
+    """Return the pairs of identities that must be grouped together, for some buckets of keys."""
     first: dict[str, str] = {}
     shared: dict[str, set[str]] = {}
     outlines: dict[str, list[bytes]] = defaultdict(list)

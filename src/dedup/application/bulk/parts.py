@@ -3,30 +3,37 @@
 import pickle
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
-from itertools import chain, count
+from itertools import chain
+from typing import Final, TypeVar
 
 import attrs
+import numpy as np
+from numpy.typing import NDArray
 
 from dedup.application.bulk import link_batches
-from dedup.application.bulk.link_batches import LinkBatch, PackedLinks, Packing
+from dedup.application.bulk.link_batches import LinkBatch, Packing
 from dedup.application.ports.bulk import LinkPage, Row
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.ports.workspace import Workspace
 from dedup.domain.lifecycle.customer_ids import RetiredId
+from dedup.domain.lifecycle.key_changes import KeyChanges, key_changes, keys_of
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.settlement import Part
-from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.partition import Partition
 from dedup.domain.model.decisions import Docket
 from dedup.domain.model.orders import LinkKey
 
+T = TypeVar("T")
+
 # About how many links one task works on. It sets a worker's memory.
 LINKS_A_TASK = 10_000
-# Every batch gives a piece to every part, so their number must not grow for ever.
+# Every batch may give a piece to every part, so their number must not grow for ever.
 _MOST_PARTS = 1_000
+# Each part numbers its new customers from here, far above any stored id, until ids are given.
+FIRST_PROVISIONAL_ID: Final = 2**62
 
 
 @attrs.frozen
@@ -34,39 +41,39 @@ class PackedPart:
     """Many small parts in one, with all that the store holds about them. It can go to a worker."""
 
     packing: Packing
-    overused_keys: Set[str]
-    # How many links the parts before it have.
-    offset: int
+    _overused_keys: Set[str]
     _pieces: list[bytes]
     _customers: list[Row]
     _docket: Docket
     _retired: list[RetiredId]
 
-    def unpack(self) -> tuple[Part, dict[LinkKey, int]]:
-        """Return the part, and where each of its arrivals stands among all the arrivals."""
-        packer, links, changes, positions = self.packing.packer, [], LinkChanges(), {}
-        customers = {found.id: found for found in map(packer.customer_of, self._customers)}
-        for kind, row, position in chain.from_iterable(map(pickle.loads, self._pieces)):
+    def unpack(self, *, all_keys: bool = False) -> tuple[Part, dict[LinkKey, Row]]:
+        """Return the part, and the rows of its arrivals.
+
+        With `all_keys`, the part has every identity's keys, and counts none as gained or lost.
+        """
+        packer, staying, changes, rows = self.packing.packer, [], LinkChanges(), {}
+        for kind, row in chain.from_iterable(map(pickle.loads, self._pieces)):
             link = packer.link_of(row)
             if kind == link_batches.ARRIVED:
-                links.append(link)
                 changes.arrived.append(link)
-                positions[link.key] = position
+                rows[link.key] = row
             elif kind == link_batches.STORED:
-                links.append(link)
+                staying.append(link)
             elif kind in (link_batches.EDITED, link_batches.REREAD, link_batches.REPLACED):
                 changes.replaced.append(link)
                 changes.edited.update([link.key] if kind != link_batches.REPLACED else ())
                 changes.reread.update([link.key] if kind == link_batches.REREAD else ())
             else:
                 changes.depart(link, kind)
-        blocks = Blocks(links, self.packing.matcher.keys)
-        part = Part(blocks, changes, customers, self._docket, self._retired, self.overused_keys)
-        return part, positions
-
-    def provisional_ids(self) -> Iterator[int]:
-        """Yield negative ids that no other part uses."""
-        return count(-self.offset - 1, -1)
+        links, match_keys = changes.arrived + staying, self.packing.matcher.keys
+        if all_keys:
+            keys = KeyChanges(held := keys_of(links, match_keys), held)
+        else:
+            keys = key_changes(changes, staying, match_keys)
+        customers = {found.id: found for found in map(packer.customer_of, self._customers)}
+        stored = customers, self._docket, self._retired, self._overused_keys
+        return Part(links, changes, keys, *stored), rows
 
 
 class Parts:
@@ -80,20 +87,26 @@ class Parts:
             decided[sought].add(number)
         self.packing = Packing(matcher, uow.bulk.packer, dict(decided))
         self._batches, self._buckets = workspace.spool(), workspace.spool()
-        self._noted: list[tuple[int, str | int]] = []
-        self.size = self.arrivals = 0
+        # As in `LinkBatch`, with positions among all the links.
+        self._nodes, self.customer_ids = array("Q"), array("q")
+        self._decisions: list[tuple[int, int]] = []
+        self._left_orders: list[tuple[int, str]] = []
         # The fraction of the parts that has been given out.
         self.given_out = 0.0
-        # Once the parts have been given out: the customers that their links had.
-        self.customer_ids = array("q")
-        self.overused_keys: Set[str] = frozenset()
+        # Known once the first part has been given out.
+        self.overused_keys: set[str] = set()
+
+    @property
+    def size(self) -> int:
+        return len(self._nodes)
 
     def add(self, batch: LinkBatch) -> None:
         self._batches.put([(self.size, batch.links)])
         self._buckets.put(batch.buckets)
-        self._noted += batch.noted
-        self.size += batch.size
-        self.arrivals += batch.arrivals
+        self._decisions += [(self.size + at, number) for at, number in batch.decisions]
+        self._left_orders += [(self.size + at, order_id) for at, order_id in batch.left_orders]
+        self._nodes += batch.nodes
+        self.customer_ids += batch.customer_ids
 
     def add_stored(self, look_at: Callable[[LinkPage], object] = lambda page: None) -> None:
         """Add the store's links as they are."""
@@ -107,52 +120,47 @@ class Parts:
             self.add(batch)
 
     def __iter__(self) -> Iterator[PackedPart]:
-        number_of_parts = min(self.size // LINKS_A_TASK + 1, _MOST_PARTS)
-        joined, self.overused_keys = self._find_edges()
-        pieces, sizes = self._workspace.spool(), [0] * number_of_parts
-        customers_in: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        noted_in: dict[int, set[str | int]] = defaultdict(set)
-        for node, noted in self._noted:
-            noted_in[joined.root(node) % number_of_parts].add(noted)
-        first_position = 0
-        for kinds, rows, nodes, customer_ids in self._packed_batches():
-            entries: dict[int, list[tuple[str, Row, int]]] = defaultdict(list)
-            numbers = [joined.root(node) % number_of_parts for node in nodes]
-            for number, entry in zip(numbers, zip(kinds, rows, count(first_position)), strict=True):
-                entries[number].append(entry)
-            for number, customer_id in set(zip(numbers, customer_ids, strict=True)):
-                customers_in[number].extend([customer_id] if customer_id else ())
-            for number, piece in entries.items():
-                sizes[number] += len(piece)
-            pieces.put((number, pickle.dumps(piece)) for number, piece in entries.items())
-            first_position += kinds.count(link_batches.ARRIVED)
-        del joined
-        for number in range(number_of_parts):
-            ids = sorted(set(customers_in.pop(number, ())))
-            self.customer_ids.extend(ids)
-            self.given_out = number / number_of_parts
+        uow, part_of = self._uow, self._part_numbers()
+        decisions, left_orders = (
+            _by_part(self._decisions, part_of),
+            _by_part(self._left_orders, part_of),
+        )
+        pieces, done = self._workspace.spool(), 0
+        for links in map(pickle.loads, self._batches.in_order()):
+            in_part = _by_part(enumerate(links), part_of[done : done + len(links)].tolist())
+            pieces.put((number, pickle.dumps(piece)) for number, piece in in_part.items())
+            done += len(links)
+        self._batches.close()
+        numbers, customer_ids = np.unique(part_of).tolist(), np.asarray(self.customer_ids)
+        for done, number in enumerate(numbers):
+            self.given_out = done / len(numbers)
             yield PackedPart(
                 self.packing,
                 self.overused_keys,
-                sum(sizes[:number]),
                 pieces.get(number),
-                self._uow.bulk.customer_rows(ids),
-                self._uow.decisions.numbered([n for n in noted_in[number] if isinstance(n, int)]),
-                self._uow.retired_ids.of_orders(
-                    [n for n in noted_in[number] if isinstance(n, str)]
-                ),
+                uow.bulk.customer_rows(set(customer_ids[part_of == number].tolist()) - {0}),
+                uow.decisions.numbered(set(decisions[number])),
+                uow.retired_ids.of_orders(set(left_orders[number])),
             )
         pieces.close()
 
-    def arrived_rows(self) -> Iterator[Row]:
-        """Yield the arrivals in the order in which they came."""
-        for kinds, rows, _, _ in self._packed_batches() if self.arrivals else ():
-            yield from rows[: kinds.count(link_batches.ARRIVED)]
+    def _part_numbers(self) -> NDArray[np.int16]:
+        """Say which part each link is in.
 
-    def _packed_batches(self) -> Iterator[PackedLinks]:
-        return map(pickle.loads, self._batches.in_order())
+        Connected links stay together, and parts are filled in the order in which their links came.
+        So they are of one size, and their customers are stored nearly in the order of their ids.
+        """
+        roots = np.fromiter(map(self._connected().root, self._nodes), np.uint64, self.size)
+        _, first, root_of, sizes = np.unique(
+            roots, return_index=True, return_inverse=True, return_counts=True
+        )
+        in_turn, links_before = np.argsort(first), np.empty_like(sizes)
+        links_before[in_turn] = np.cumsum(sizes[in_turn]) - sizes[in_turn]
+        links_a_part = max(LINKS_A_TASK, self.size // _MOST_PARTS)
+        return (links_before // links_a_part).astype(np.int16)[root_of]
 
-    def _find_edges(self) -> tuple[Partition[int], set[str]]:
+    def _connected(self) -> Partition[int]:
+        """Join the nodes that could match, and note the overused keys."""
         at_once = max(1, link_batches.KEY_BUCKETS * LINKS_A_TASK // max(self.size, LINKS_A_TASK))
 
         def buckets_from(first: int) -> list[bytes]:
@@ -162,14 +170,24 @@ class Parts:
             partial(link_batches.find_edges, self.packing.matcher, buckets_from(first))
             for first in range(0, link_batches.KEY_BUCKETS, at_once)
         )
-        joined, overused_keys = Partition[int](), set[str]()
+        joined = Partition[int]()
         for nodes, overused in self._workspace.run(tasks):
             for a, b in zip(nodes[::2], nodes[1::2], strict=True):
                 joined.join(a, [b])
-            overused_keys.update(overused)
+            self.overused_keys |= overused
         self._buckets.close()
-        return joined, overused_keys
+        return joined
+
+
+def _by_part(
+    values: Iterable[tuple[int, T]], part_of: Sequence[int] | NDArray[np.int16]
+) -> dict[int, list[T]]:
+    """Sort values, each given after a link's position, by that link's part."""
+    in_part = defaultdict(list)
+    for at, value in values:
+        in_part[int(part_of[at])].append(value)
+    return in_part
 
 
 def _stored_batch(packing: Packing, rows: Sequence[Row]) -> LinkBatch:
-    return packing.pack(LinkChanges(), [(packing.packer.link_of(r), r) for r in rows])
+    return packing.pack(LinkChanges(), [(packing.packer.link_of(row), row) for row in rows])

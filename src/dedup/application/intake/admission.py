@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Mapping, Sequence, Set
 from datetime import datetime
+from typing import Self
 
 import attrs
 
@@ -19,106 +20,143 @@ from dedup.application.intake.losses import emptied_orders, tolerable_loss
 from dedup.application.intake.screening import Screened, is_id, screen
 from dedup.application.intake.source_names import in_own_name
 from dedup.application.ports.health import job_of
-from dedup.application.ports.records import Message, OrderRecord
+from dedup.application.ports.records import Message, OrderRecord, StoreState
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.stage1 import OrderVersion
+from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
 from dedup.domain.model.sources import source_of
+from dedup.domain.normalisation.identifiers import Identifiers
 
 log = logging.getLogger(__name__)
 
 
-def admit(tx: WriteTransaction, arrivals: Sequence[Arrival], origin: Origin) -> "Admission":
-    """Screen arrivals that name each order once. Unreadable ones become dead letters."""
-    tx.summary.orders += len(arrivals)
-    admission = Admission(tx, origin, FailedOrders(tx, arrivals, from_source=origin.from_source))
-    admission.choose(admission.readable(arrivals))
-    return admission
+@attrs.frozen
+class Known:
+    """What the store holds about a batch's orders. For orders that are new, that is its state."""
+
+    state: StoreState
+    now: datetime
+    # The store's version, should the transaction change anything.
+    version: int
+    records: Mapping[str, OrderRecord] = attrs.field(factory=dict)
+    erased: Mapping[str, ErasedOrder] = attrs.field(factory=dict)
+    inbox: Collection[Message] = ()
+
+    @classmethod
+    def about(cls, tx: WriteTransaction, arrivals: Sequence[Arrival], origin: Origin) -> Self:
+        uow, order_ids = tx.uow, [it.order.id for it in arrivals if is_id(it.order.id)]
+        return cls(
+            uow.state.get(),
+            tx.now,
+            tx.version,
+            uow.orders.get_many(order_ids),
+            erased_orders(uow, order_ids, tx.matcher, misread=origin.afresh),
+            uow.queues.of_orders("inbox", order_ids),
+        )
+
+
+def admit(
+    arrivals: Sequence[Arrival], origin: Origin, known: Known, identifiers: Identifiers
+) -> tuple[list[OrderVersion], "Admission"]:
+    """Screen arrivals that name each order once. It reads and writes nothing.
+
+    Return the versions that change something and are to be trusted, and what is to be recorded.
+    """
+    failed = FailedOrders(known.inbox, known.now, from_source=origin.from_source)
+    admission = Admission(origin, known, failed, Summary(orders=len(arrivals)))
+    return admission.choose(arrivals, identifiers), admission
 
 
 @attrs.define
 class Admission:
-    """What became of one wave's arrivals."""
+    """What became of a batch's arrivals, apart from being applied."""
 
-    _tx: WriteTransaction
     _origin: Origin
+    _known: Known
     _failed: FailedOrders
-    versions: list[OrderVersion] = attrs.field(factory=list)
+    _summary: Summary
     # Changed by another runner since the source was read, so to be read again.
     stale_reads: set[str] = attrs.field(factory=set)
     # The id and time of each version that the stored one outranks.
     outdated: set[tuple[str, datetime | None]] = attrs.field(factory=set)
     # Neither applied nor already the stored state.
     _ignored: set[str] = attrs.field(factory=set)
-    _taken: list[Arrival] = attrs.field(factory=list)
-    _cleaned: list[str] = attrs.field(factory=list)
+    # The readable arrivals that came from the inbox, or whose orders have failed before.
+    _queued: list[Arrival] = attrs.field(factory=list)
+    # Each with its cause.
+    _dead_letters: list[tuple[Message, str]] = attrs.field(factory=list)
     _outdated_messages: list[Message] = attrs.field(factory=list)
+    _cleaned: list[str] = attrs.field(factory=list)
+    _holds_hashes: bool = False
 
-    def readable(self, arrivals: Sequence[Arrival]) -> list[OrderVersion]:
-        """Return the screened versions, each with the record that the store has of its order."""
-        uow = self._tx.uow
-        ids = [arrival.order.id for arrival in arrivals]
-        stored = uow.orders.get_many(list(filter(is_id, ids)))
-        orders = [arrival.order for arrival in arrivals]
-        erased = erased_on(uow, orders, self._tx.matcher, misread=self._origin.afresh)
-        versions, sources = [], uow.state.get().sources
-        for arrival in arrivals:
-            own = in_own_name(arrival.order, arrival.source, sources)
-            screened = screen_to_store(self._tx, own, erased)
-            order, digest, forced_skips, cleaned, dropped = screened
-            # A poll reads the same orders over and over.
-            self._tx.summary.identifiers_ignored += 0 if self._origin.from_source else dropped
-            if isinstance(order, UnreadableOrder):
-                # What is stored under another source's id is no version of this order.
-                old = stored.get(order.id) if own is arrival.order else None
-                self._reject(arrival, screened, order.cause, old)
-            elif self._origin.afresh or not self._failed.must_wait(screened, arrival.source):
-                old = stored.get(order.id)
-                versions.append(
-                    OrderVersion(order, digest, forced_skips, old, self._is_afresh(old))
-                )
-                self._taken.append(arrival)
-                if cleaned:
-                    self._cleaned.append(order.id)
-        return versions
-
-    def choose(self, versions: Sequence[OrderVersion]) -> None:
-        """Keep the versions that change something, and that there is no reason to distrust."""
+    def choose(self, arrivals: Sequence[Arrival], identifiers: Identifiers) -> list[OrderVersion]:
+        versions = list(filter(None, (self._screened(it, identifiers) for it in arrivals)))
         self._hold_back_mass_loss(versions)
-        self.versions = list(filter(self._should_apply, versions))
+        return list(filter(self._should_apply, versions))
 
-    def settle(self, changed_orders: Set[str]) -> None:
-        """Clear the inbox of the messages that were taken, and of the failures that they end."""
+    def record(self, tx: WriteTransaction, changed_orders: Set[str]) -> None:
+        """Store the dead letters, and clear the inbox of what was taken or has been overtaken."""
+        tx.summary += self._summary
+        if self._holds_hashes:
+            _bind_the_key(tx)
+        if self._summary.orders_held_back and not self._origin.afresh:
+            state, source = tx.uow.state.get(), self._origin.source
+            since = state.source(source).emptied_since or tx.now
+            tx.uow.state.save(state.with_source(source, emptied_since=since, emptied_in_round=True))
+        for letter, cause in self._dead_letters:
+            record_failure(tx, letter, cause, None)
         unapplied = self.stale_reads | self._ignored
-        finished = [message.id for _, message, _ in self._taken if message]
-        for arrival in self._taken:
+        finished = [message.id for _, message, _ in self._queued if message]
+        for arrival in self._queued:
             order, message, _ = arrival
             if message and (order.id, order.modified_at) in self.outdated:
                 self._outdated_messages.append(message)
             elif order.id in self._failed and order.id not in unapplied:
                 finished += self._failed.superseded_by(arrival, order.id in changed_orders)
-        self._tx.uow.queues.remove_many(finished)
-        note_ignored(self._tx, self._outdated_messages)
-        report_cleaned(self._tx, [order for order in self._cleaned if order in changed_orders])
+        tx.uow.queues.remove_many(finished)
+        note_ignored(tx, self._outdated_messages)
+        report_cleaned(tx, [order for order in self._cleaned if order in changed_orders])
+
+    def _screened(self, arrival: Arrival, identifiers: Identifiers) -> OrderVersion | None:
+        """Return the version that an arrival brings, unless it is unreadable or has to wait."""
+        known = self._known
+        own = in_own_name(arrival.order, arrival.source, known.state.sources)
+        screened = screen(own, identifiers, known.erased.get(own.id))
+        order, digest, forced_skips, cleaned, dropped = screened
+        # A poll reads the same orders over and over.
+        self._summary.identifiers_ignored += 0 if self._origin.from_source else dropped
+        # What is stored under another source's id is no version of this order.
+        old = known.records.get(order.id) if own is arrival.order else None
+        if isinstance(order, UnreadableOrder):
+            self._reject(arrival, screened, order.cause, old)
+            return None
+        if not self._origin.afresh and self._failed.must_wait(screened, arrival.source):
+            return None
+        if arrival.message or order.id in self._failed:
+            self._queued.append(arrival)
+        if cleaned:
+            self._cleaned.append(order.id)
+        self._holds_hashes = self._holds_hashes or (identifiers.has_key and holds_hashes(order))
+        return OrderVersion(order, digest, forced_skips, old, self._is_afresh(old))
 
     def _reject(
         self, arrival: Arrival, screened: Screened, cause: str, stored: OrderRecord | None
     ) -> None:
+        order, from_source, now = screened.order, self._origin.from_source, self._known.now
         if stored and self._is_stale_read(stored):
             self.stale_reads.add(stored.id)
-            return
-        order, from_source, now = screened.order, self._origin.from_source, self._tx.now
-        if stored and self._is_outranked(order, stored):
+        elif stored and self._is_outranked(order, stored):
             self._ignore_as_outdated(order)
             self._outdated_messages += filter(None, [arrival.message])
         else:
             letter = arrival.message or inbox_message(screened, from_source, arrival.source, now)
-            record_failure(self._tx, letter, cause, None)
+            self._dead_letters.append((letter, cause))
 
     def _ignore_as_outdated(self, order: IncomingOrder) -> None:
-        self._tx.summary.orders_outdated += 1
+        self._summary.orders_outdated += 1
         self._ignored.add(order.id)
         self.outdated.add((order.id, order.modified_at))
 
@@ -128,20 +166,14 @@ class Admission:
             return
         emptied = emptied_orders(versions)
         if len(emptied) > max(1, tolerable_loss(len(versions))):
-            self._tx.summary.orders_held_back += len(emptied)
+            self._summary.orders_held_back += len(emptied)
             self._ignored |= emptied
-            if self._origin.afresh:
-                return
-            state, source = self._tx.uow.state.get(), self._origin.source
-            since = state.source(source).emptied_since or self._tx.now
-            alerted = state.with_source(source, emptied_since=since, emptied_in_round=True)
-            self._tx.uow.state.save(alerted)
         elif not self._origin.sample:
             self._ignored |= emptied
 
     def _should_apply(self, version: OrderVersion) -> bool:
         order, old = version.order, version.stored
-        origin, summary = self._origin, self._tx.summary
+        origin, summary = self._origin, self._summary
         if old is None:
             return True
         if order.id in self._ignored:
@@ -167,17 +199,17 @@ class Admission:
 
     def _is_afresh(self, old: OrderRecord | None) -> bool:
         """Of several versions in one reload, only the first replaces what was stored."""
-        return self._origin.afresh and old is not None and old.revision != self._tx.version
+        return self._origin.afresh and old is not None and old.revision != self._known.version
 
     def _is_outranked(self, order: IncomingOrder, old: OrderRecord) -> bool:
         # A polled source is the authority on its orders, whichever way its clock has gone.
         if self._origin.from_source or self._is_afresh(old):
             return False
-        state = self._tx.uow.state.get()
+        state = self._known.state
         polled = job_of(source_of(old.id, state.sources)) in state.jobs
         if polled and old.from_source and not old.vanished:
             return True
-        return old.stamp.outranks(order.modified_at, self._tx.now)
+        return old.stamp.outranks(order.modified_at, self._known.now)
 
     def _is_repeat(self, order: Order, digest: int, old: OrderRecord) -> bool:
         return (
@@ -195,26 +227,24 @@ class Admission:
 def screen_to_store(
     tx: WriteTransaction, order: IncomingOrder, erased: Mapping[str, ErasedOrder]
 ) -> Screened:
-    """Screen an order that is to be kept. The first hash binds the store to its key."""
-    identifiers = tx.matcher.identifiers
-    screened = screen(order, identifiers, erased.get(order.id))
-    if (
-        identifiers.key_check
-        and not (state := tx.uow.state.get()).key_check
-        and isinstance(screened.order, Order)
-        and holds_hashes(screened.order)
-    ):
-        tx.uow.state.save(attrs.evolve(state, key_check=identifiers.key_check))
+    """Screen an order that is to be kept in the inbox."""
+    screened = screen(order, tx.matcher.identifiers, erased.get(order.id))
+    if isinstance(screened.order, Order) and holds_hashes(screened.order):
+        _bind_the_key(tx)
     return screened
 
 
+def _bind_the_key(tx: WriteTransaction) -> None:
+    """Bind the store to the key that made its first hash."""
+    if not (state := tx.uow.state.get()).key_check:
+        tx.uow.state.save(attrs.evolve(state, key_check=tx.matcher.identifiers.key_check))
+
+
 def erased_on(
-    uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher, *, misread: bool = False
+    uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher
 ) -> Mapping[str, ErasedOrder]:
     """Return those of these orders that have erasures."""
-    return erased_orders(
-        uow, [order.id for order in orders if is_id(order.id)], matcher, misread=misread
-    )
+    return erased_orders(uow, [order.id for order in orders if is_id(order.id)], matcher)
 
 
 def report_cleaned(tx: WriteTransaction, order_ids: Sequence[str]) -> None:

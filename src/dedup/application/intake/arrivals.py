@@ -33,6 +33,12 @@ class Origin(NamedTuple):
     afresh: bool = False
     # The system whose orders these are. Inbox messages each name their own.
     source: str = UNNAMED
+    # Take nothing while the inbox holds earlier orders, or the source's name is not reserved.
+    gives_way: bool = False
+
+
+def arrivals_of(orders: Iterable[IncomingOrder], origin: Origin) -> list[Arrival]:
+    return [Arrival(order, None, origin.source) for order in orders]
 
 
 def still_queued(uow: UnitOfWork, arrivals: Sequence[Arrival]) -> Sequence[Arrival]:

@@ -8,7 +8,7 @@ from typing import Final
 import attrs
 
 from dedup.application.intake.arrivals import Arrival
-from dedup.application.intake.screening import Screened, is_id
+from dedup.application.intake.screening import Screened
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
 from dedup.application.retries import after_failure
@@ -28,13 +28,10 @@ OUTDATED: Final = phrase(
 class FailedOrders:
     """The earlier failures of one batch's orders."""
 
-    def __init__(
-        self, tx: WriteTransaction, arrivals: Iterable[Arrival], *, from_source: bool
-    ) -> None:
-        self._now, self._from_source = tx.now, from_source
-        order_ids = [arrival.order.id for arrival in arrivals if is_id(arrival.order.id)]
+    def __init__(self, inbox: Iterable[Message], now: datetime, *, from_source: bool) -> None:
+        self._now, self._from_source = now, from_source
         failures = defaultdict(list)
-        for message in tx.uow.queues.of_orders("inbox", order_ids):
+        for message in inbox:
             if message.error:
                 failures[message.order_id].append(message)
         self._of_order = dict(failures)

@@ -24,9 +24,8 @@ def identify_the_born(writer: Writer) -> Summary:
         for order_id, record in sorted(tx.uow.orders.get_many(order_ids).items()):
             stage1.identify_again(order_id, record.sale.ordered_at if record.sale else None)
         identified = stage1.found
-        identified.store_skipped(tx)
-        regrouped = stage2.regroup(tx, identified.links)
-        tx.enqueue_for_analytics(identified.orders | regrouped.orders)
+        identified.store(tx)
+        tx.enqueue_for_analytics(identified.orders | stage2.regroup(tx, identified.links))
         next_birth = min((born for born, _ in births if born > today), default=None)
         tx.uow.state.save(attrs.evolve(tx.uow.state.get(), next_birth=next_birth))
         tx.commit()

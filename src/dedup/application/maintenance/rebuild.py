@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import attrs
 
-from dedup.application.bulk import parts
+from dedup.application.bulk import parts as bulk_parts
 from dedup.application.bulk.link_batches import LinkBatch, Packing
-from dedup.application.bulk.regrouping import Regrouping, reattach_everyone
+from dedup.application.bulk.parts import Parts
+from dedup.application.bulk.regrouping import reattach_everyone, regroup_everything
 from dedup.application.intake.hashing import holds_hashes, without_hashes
 from dedup.application.maintenance.damage import (
     broken_redirects,
@@ -75,17 +76,19 @@ def rebuild(
             _forget_hashes(tx)
         last_id = _mend_ids(tx)
         trace_decisions(tx.uow, tx.matcher, range(1, tx.uow.state.get().last_decision + 1))
-        regrouping = Regrouping(tx, workspace, mending=True)
-        for page in workspace.run(_identifying(tx, regrouping.parts.packing)):
+        parts = Parts(tx.uow, tx.matcher, workspace)
+        for page in workspace.run(_identifying(tx, parts.packing)):
             tx.uow.links.remove_many(page.outdated)
-            regrouping.parts.add(page.links)
-            page.identified.store_skipped(tx)
+            parts.add(page.links)
+            page.identified.store(tx)
             tx.enqueue_for_analytics(page.identified.orders)
             tx.summary += page.summary
-        regrouping.finish(events.extend)
-        unheld = customers_without_links(tx.uow, regrouping.parts, up_to=last_id)
+        # One whose link is missing is in no part, and so would stay.
+        tx.uow.suggestions.remove_of_links([it.a for it in tx.uow.suggestions.likeliest(0, None)])
+        regroup_everything(tx, workspace, parts, mending_keys=True, tell=events.extend)
+        unheld = customers_without_links(tx.uow, parts, up_to=last_id)
         tx.uow.customers.remove_many(unheld)
-        tx.announce(Notice("deleted", number) for number in unheld)
+        tx.announce([Notice("deleted", number) for number in unheld])
         reattach_everyone(tx)
         if not (dry_run or tx.uow.search_index.is_current()):
             tx.uow.search_index.refill()
@@ -129,7 +132,7 @@ def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[]
     def without_links() -> Iterator[LinkPage]:
         yield from (LinkPage(order_ids, []) for order_ids in pages_of(sorted(with_skipped)))
 
-    for page in chain(uow.bulk.link_pages(parts.LINKS_A_TASK), without_links()):
+    for page in chain(uow.bulk.link_pages(bulk_parts.LINKS_A_TASK), without_links()):
         skipped = uow.skipped.of_orders(with_skipped.intersection(page.order_ids))
         with_skipped.difference_update(page.order_ids)
         records = uow.orders.get_many(page.order_ids).values()

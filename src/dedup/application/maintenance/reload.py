@@ -10,6 +10,7 @@ from more_itertools import chunked
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bulk_load import BulkLoad, bulk_load
 from dedup.application.intake.hashing import holds_hashes, without_hashes
+from dedup.application.intake.journey import Outcome
 from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.ports.workspace import Workspace
@@ -71,7 +72,7 @@ class Reload:
         with writer.transaction(long_running=True, skip_key_check=new_key, progress=progress) as tx:
             if new_key:
                 _bind_the_key(tx)
-            with bulk_load(tx, workspace) as load:
+            with bulk_load(tx, workspace, Outcome()) as load:
                 for batches, origin, _ in self._readings:
                     tx.uow.state.save(tx.uow.state.get().with_source(origin.source))
                     believed = origin._replace(
@@ -148,7 +149,7 @@ class Reload:
                 ordered_at = record.sale.ordered_at if record.sale else None
                 stage1.identify_again(order_id, ordered_at, without_hashes)
             uow.orders.save_many([record._replace(digest=0) for record in records.values()])
-            stage1.found.store_skipped(tx)
+            stage1.found.store(tx)
             tx.enqueue_for_analytics(stage1.found.orders)
             load.regroup_later(tx, stage1.found.links)
 

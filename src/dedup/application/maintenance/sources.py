@@ -8,6 +8,7 @@ from more_itertools import chunked
 
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bulk_load import bulk_load
+from dedup.application.intake.journey import Outcome
 from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.source_names import count_live
 from dedup.application.ports.health import job_of
@@ -65,7 +66,7 @@ def remove_source(
         inbox = (sent for sent in (*failed, *uow.queues.with_payload()) if sent.queue == "inbox")
         uow.queues.remove_many({sent.id for sent in inbox if sent.source == name})
         cancellations = (Order(order_id, status=CANCELLED) for order_id in order_ids)
-        with bulk_load(tx, workspace) as load:
+        with bulk_load(tx, workspace, Outcome()) as load:
             load.identify(
                 OrderBatches(workspace.spool()).add_orders(cancellations),
                 Origin(afresh=True, source=name),

@@ -6,7 +6,7 @@ from functools import partial
 
 import attrs
 
-from dedup.application.bulk.parts import PackedPart, Parts
+from dedup.application.bulk.parts import FIRST_PROVISIONAL_ID, PackedPart, Parts
 from dedup.application.maintenance.damage import (
     broken_redirects,
     customers_without_links,
@@ -105,15 +105,16 @@ def damage_in(
 
 def _examine(packed: PackedPart, now: datetime) -> _Findings:
     """Settle a part that has no changes. Whatever its delta would write is damage."""
-    (part, _), packer = packed.unpack(), packed.packing.packer
-    found = _Findings(key_checksum=packer.key_checksum(packer.key_rows(part.blocks.keys)))
-    delta = settle(part, packed.packing.matcher, "keep-oldest", now, packed.provisional_ids())
+    (part, _), packer = packed.unpack(all_keys=True), packed.packing.packer
+    found = _Findings(key_checksum=packer.key_checksum(packer.key_rows(part.keys.after.items())))
+    delta = settle(part, packed.packing.matcher, "keep-oldest", now, FIRST_PROVISIONAL_ID)
     found.suggestions.update(delta.suggestions)
-    for link in part.blocks.links:
+    for link in part.links:
         if link.customer_id not in part.customers:
             found.without_customer.append(link.key)
         if (moved_to := delta.moved.get(link.key)) is not None:
-            found.wrong_groups.update(n for n in (link.customer_id or 0, moved_to) if n > 0)
+            ids = link.customer_id or 0, moved_to
+            found.wrong_groups.update(n for n in ids if 0 < n < FIRST_PROVISIONAL_ID)
     outdated = {customer.id for customer in delta.outdated_profiles} - found.wrong_groups
     found.wrong_profiles += [customer.id for customer in delta.profiles if customer.id in outdated]
     return found

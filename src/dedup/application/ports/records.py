@@ -149,9 +149,6 @@ class StoreState:
     expired_at: datetime | None = None
     # People whose last order was before this day have been erased.
     expired_before: date | None = None
-    # How far the households have followed the feed, and, until all have one, the customers' ids.
-    households_fed_to: int = 0
-    households_scanned_to: int | None = 0
 
     def source(self, name: str) -> SourceState:
         return self.sources.get(name) or SourceState()

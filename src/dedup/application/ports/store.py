@@ -21,7 +21,7 @@ from dedup.application.ports.records import (
 from dedup.application.ports.review import Decisions, OpenCase, SampledMerge
 from dedup.application.ports.suggestions import Suggestions
 from dedup.application.ports.watched_keys import WatchedKeys
-from dedup.domain.households import Membership
+from dedup.domain.households import Membership, Traveller
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
@@ -83,6 +83,8 @@ class Links(OnOrders[LinkKey, OrderLink], Protocol):
 
     def placements(self, order_ids: Collection[str]) -> list[Placement]: ...
 
+    def travellers(self, order_ids: Collection[str]) -> list[Traveller]: ...
+
 
 class Customers(Repository[int, Customer], Protocol):
     def flagged(self, offset: int, limit: int) -> list[Customer]:
@@ -92,6 +94,9 @@ class Customers(Repository[int, Customer], Protocol):
         """Return the urgency and the id of each flagged customer, in any order."""
 
     def flagged_ids(self) -> set[int]: ...
+
+    def orders_of(self, customer_ids: Collection[int]) -> set[str]:
+        """Return the orders that any of them is on."""
 
 
 class Skipped(OnOrders[LinkKey, SkippedPerson], Protocol):
@@ -107,6 +112,14 @@ class Households(Repository[int, Membership], Protocol):
     """Each customer's place in a household."""
 
     def of_households(self, household_ids: Collection[int]) -> list[Membership]: ...
+
+    def mark_due(self, customer_ids: Collection[int]) -> None:
+        """Note that these customers, who may no longer exist, are to be placed anew."""
+
+    def due(self, limit: int) -> list[int]:
+        """Return the lowest of the ids that are marked."""
+
+    def clear_due(self, customer_ids: Collection[int]) -> None: ...
 
 
 class SearchIndex(Protocol):

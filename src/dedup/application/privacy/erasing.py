@@ -34,7 +34,7 @@ def apply_erasures(
     changed, seats = _take_off_stored_orders(tx, erased, changes)
     gone = {erasure.key for erasure in erasures if erasure.blocks_seat}
     _end_decisions(tx, gone | seats, erased)
-    tx.enqueue_for_analytics(changed | regroup(tx, changes).orders)
+    tx.enqueue_for_analytics(changed | regroup(tx, changes))
     for message in uow.queues.of_orders("inbox", order_ids):
         if message.order is not None:
             order, digest, *_ = screen_to_store(tx, message.order, erased)
@@ -70,7 +70,7 @@ def _take_off_stored_orders(
         records[order_id] = records[order_id]._replace(sale=sale, digest=0)
     tx.uow.orders.save_many(records.values())
     links = [row.link for order in stored.values() for row in order.records if row.link]
-    stage1.found.store_skipped(tx)
+    stage1.found.store(tx)
     _as_erasure(stage1.found.links, links, erased, changes)
     return set(stored), {row.key for row in stage1.found.newly_skipped if row.reason == ERASED}
 

@@ -123,7 +123,7 @@ def _labels(name: str, links: Sequence[OrderLink], matcher: Matcher) -> dict[Lin
         if key.startswith(prefix)
     ]
     blocks = Blocks((link for link, _ in holders), matcher.keys)
-    overused = {key for key, identities in blocks.shared().items() if is_overused(identities)}
+    overused = {key for key, identities in blocks.shared.items() if is_overused(identities)}
     misplaced = misplaced_in(blocks, matcher, overused)
     numbers: dict[str, int] = {}
     return {

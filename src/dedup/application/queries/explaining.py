@@ -4,7 +4,7 @@ import attrs
 
 from dedup.application.queries.by_id import require_links
 from dedup.application.reader import Reader
-from dedup.application.stages.neighbourhood import Neighbourhood
+from dedup.application.stages.neighbourhood import neighbourhood
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.explanations import Explanation, explain
 from dedup.domain.model.orders import LinkKey
@@ -13,8 +13,9 @@ from dedup.domain.model.orders import LinkKey
 def why(reader: Reader, a: LinkKey, b: LinkKey) -> Explanation:
     with reader.reading() as uow:
         require_links(uow, [a, b])
-        near = Neighbourhood(uow, reader.matcher, LinkChanges(revisit={a, b}))
-        near.load(storing=False)
-    found = explain((a, b), near.group().groups, near.docket, reader.matcher, near.overused_keys)
+        near = neighbourhood(uow, reader.matcher, LinkChanges(revisit={a, b}))
+    groups = near.group(reader.matcher).groups
+    found = explain((a, b), groups, near.docket, reader.matcher, near.overused_keys)
     # They differ from a fresh grouping only while a rebuild is due.
-    return attrs.evolve(found, same_customer=near.links[a].customer_id == near.links[b].customer_id)
+    stored = {link.customer_id for link in near.links if link.key in (a, b)}
+    return attrs.evolve(found, same_customer=len(stored) == 1)

@@ -7,9 +7,10 @@ from dedup.application.intake.screening import require_types, screen
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.stages.candidates import customers_behind
-from dedup.application.stages.neighbourhood import Neighbourhood
+from dedup.application.stages.neighbourhood import neighbourhood
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.settlement import Part
 from dedup.domain.matching.incomplete import Incomplete, incomplete_people
 from dedup.domain.matching.rules import (
     FITS_TWO_PEOPLE,
@@ -83,9 +84,8 @@ def _place_incomplete(uow: UnitOfWork, reader: Reader, person: Incomplete) -> Lo
 def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
     now = reader.clock()
     asked = OrderLink(_ASKED, snapshot, now, now)
-    near = Neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked]))
-    near.load(storing=False)
-    group = next(found for found in near.group().groups if asked in found.links)
+    near = neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked]))
+    group = next(found for found in near.group(reader.matcher).groups if asked in found.links)
     others = [link for link in group.links if link is not asked]
     if not others:
         return Lookup(None, Verdict.DIFFERENT, None, 0)
@@ -97,13 +97,14 @@ def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
         joins = [join for join in group.joins if join.a == _ASKED]
         join = min(joins, key=lambda join: RULES[join.rule].doubt)
         doubts = [doubt.rule for doubt in group.doubts if (doubt.a, doubt.b) == (join.a, join.b)]
-        partner, rule = near.links[join.b], RULES[doubts[0] if doubts else join.rule]
+        partner = next(link for link in others if link.key == join.b)
+        rule = RULES[doubts[0] if doubts else join.rule]
     orders = {link.key.order_id for link in others if link.customer_id == partner.customer_id}
     return Lookup(partner.customer_id, verdict_of(rule), rule.name, len(orders))
 
 
 def _rule_for_known_spelling(
-    asked: OrderLink, joined: list[OrderLink], near: Neighbourhood, reader: Reader
+    asked: OrderLink, joined: list[OrderLink], near: Part, reader: Reader
 ) -> Rule:
     identity = asked.snapshot.identity
     own, theirs = Spelling(identity, [asked]), Spelling(identity, joined)
@@ -114,6 +115,6 @@ def _rule_for_known_spelling(
     if known.two_lde_ids:
         return TWO_LDE_IDS
     # Namesakes born on one day, whom an operator or their accounts have told apart.
-    holders = {link.customer_id for link in by_identity(near.links.values())[identity]} - {None}
+    holders = {link.customer_id for link in by_identity(near.links)[identity]} - {None}
     unsure = len(holders) > 1 and not (known.support or known.same_lde_id or known.same_personal)
     return FITS_TWO_PEOPLE if unsure else SAME_KEY_FIELDS

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from dedup.application.queries.contacts import judge_contacts
 from dedup.application.queries.households import all_households
 from dedup.application.reader import Reader
-from dedup.domain.households import addresses_on
-from dedup.domain.matching.ownership import MOST_HOLDERS, is_widespread
+from dedup.application.stages.agencies import agencies_among
+from dedup.domain.households import address_in
 from dedup.domain.model.links import Copied
 from dedup.domain.model.orders import Person
 
@@ -35,9 +35,8 @@ def mailings(reader: Reader) -> Iterator[Mailing]:
             ids = (adult.id for adult in adults)
             contacts = dict(zip(ids, judge_contacts(uow, reader, adults), strict=True))
             links = uow.links.get_many([key for adult in adults for key in adult.links])
-            addresses = set[str]().union(*map(addresses_on, links.values()))
-            holders = uow.match_keys.holders(addresses, MOST_HOLDERS)
-            agencies = {address for address, some in holders.items() if is_widespread(some)}
+            address_on = {key: address_in(link.snapshot.contacts) for key, link in links.items()}
+            agencies = agencies_among(uow, set[str]().union(*address_on.values()))
             for household in page:
                 if not (own := household.adults(today)):
                     yield Mailing(household.id, len(household.members))
@@ -53,7 +52,8 @@ def mailings(reader: Reader) -> Iterator[Mailing]:
                 homes = [
                     (link.stamped_at, link.key, link.snapshot.person)
                     for link in (links[key] for adult in own for key in adult.links)
-                    if addresses_on(link) - agencies and not link.snapshot.copied & Copied.CONTACTS
+                    if address_on[link.key] - agencies
+                    and not link.snapshot.copied & Copied.CONTACTS
                 ]
                 home, best = max(homes)[2] if homes else Person(""), contacts[who.id]
                 yield Mailing(

@@ -11,8 +11,8 @@ import attrs
 from dedup.application.ports.records import OrderRecord, Sale
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
+from dedup.application.stages.agencies import agencies_among
 from dedup.domain.matching.contact_keys import contact_keys
-from dedup.domain.matching.ownership import MOST_HOLDERS, is_widespread
 from dedup.domain.model.links import ADDRESS, EMAIL, ERASED, PHONE
 from dedup.domain.model.orders import Person
 from dedup.domain.model.sources import source_of
@@ -159,8 +159,7 @@ class _Grader:
             for key, who in people
         ]
         unjudged = {key for row in rows for key in row.contacts} - self._agencies
-        holders = uow.match_keys.holders(unjudged, MOST_HOLDERS)
-        self._agencies.update(key for key, some in holders.items() if is_widespread(some))
+        self._agencies |= agencies_among(uow, unjudged)
         return rows
 
     def count(self, row: _Row, tally: _Tally, month: str) -> None:

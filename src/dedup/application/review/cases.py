@@ -8,8 +8,9 @@ import attrs
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_links
 from dedup.application.review.seen import seen_of, standing_on
-from dedup.application.stages.neighbourhood import Neighbourhood
+from dedup.application.stages.neighbourhood import neighbourhood
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.lifecycle.settlement import Part
 from dedup.domain.lifecycle.sorting import record_groups
 from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.matcher import Matcher
@@ -62,8 +63,7 @@ class Case:
 
 def read_case(uow: UnitOfWork, matcher: Matcher, keys: Sequence[LinkKey]) -> Case:
     require_links(uow, keys)
-    near = neighbourhood_of(uow, matcher, keys)
-    groups = near.group().groups
+    groups = neighbourhood_of(uow, matcher, keys).group(matcher).groups
     own = groups_with(groups, keys)
     rivals = groups_with(groups, (tie.b for group in own for tie in group.rivals))
     rivals = [group for group in rivals if group not in own]
@@ -71,11 +71,9 @@ def read_case(uow: UnitOfWork, matcher: Matcher, keys: Sequence[LinkKey]) -> Cas
     return Case(customers_from(own), customers_from(rivals), tuple(standing), seen_of(uow, keys))
 
 
-def neighbourhood_of(uow: UnitOfWork, matcher: Matcher, keys: Iterable[LinkKey]) -> Neighbourhood:
+def neighbourhood_of(uow: UnitOfWork, matcher: Matcher, keys: Iterable[LinkKey]) -> Part:
     """Load all that a decision on these links could move."""
-    near = Neighbourhood(uow, matcher, LinkChanges(revisit=set(keys)))
-    near.load(storing=False)
-    return near
+    return neighbourhood(uow, matcher, LinkChanges(revisit=set(keys)))
 
 
 def groups_with(groups: Iterable[Group], keys: Iterable[LinkKey]) -> list[Group]:

@@ -170,7 +170,7 @@ def _commit(tx: WriteTransaction, verdicts: Verdicts, signed: Signature) -> int:
     _regroup(tx, [key for pair in verdicts for key in pair])
     if any(decision.same for decision in wanted):
         _require_joined(tx.uow, [*wanted, *(made for made in standing if made not in overruled)])
-    tx.enqueue_for_analytics(regroup_decided(tx, [number]).orders)
+    tx.enqueue_for_analytics(regroup_decided(tx, [number]))
     tx.commit()
     return number
 
@@ -194,7 +194,7 @@ def _not_joined(uow: UnitOfWork, decisions: Collection[Decision]) -> set[Decisio
 
 def _regroup(tx: WriteTransaction, keys: Collection[LinkKey]) -> None:
     changes = LinkChanges(revisit=set(keys), skipped_on={key.order_id for key in keys})
-    tx.enqueue_for_analytics(regroup(tx, changes).orders)
+    tx.enqueue_for_analytics(regroup(tx, changes))
 
 
 def standing_around(uow: UnitOfWork, decisions: Collection[Decision]) -> Docket:

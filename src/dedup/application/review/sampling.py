@@ -17,7 +17,6 @@ from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.transaction import Writer
 from dedup.domain.errors import BadInput
 from dedup.domain.matching import rules
-from dedup.domain.matching.grouping import group_links
 from dedup.domain.matching.rules import POLICIES_OF, RULES, Verdict
 from dedup.domain.model.decisions import Decision, ordered
 from dedup.domain.model.links import Join
@@ -144,11 +143,8 @@ def upper_bound(wrong: int, checked: int) -> float:
 
 def _merges_in(packed: PackedPart) -> list[Join]:
     part, _ = packed.unpack()
-    docket, matcher = part.docket, packed.packing.matcher
-    grouping = group_links(
-        part.blocks, docket.decisions, matcher, part.overused_keys, docket.members()
-    )
-    decided = {made.pair for made in docket.standing()}
+    grouping = part.group(packed.packing.matcher)
+    decided = {made.pair for made in part.docket.standing()}
     merges = (merge for group in grouping.groups for merge in group.merges())
     return [merge for merge in merges if ordered(merge.a, merge.b) not in decided]
 

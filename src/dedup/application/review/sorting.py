@@ -60,12 +60,13 @@ def try_sorting(uow: UnitOfWork, matcher: Matcher, groups: Groups, now: datetime
             )
         )
     near = neighbourhood_of(uow, matcher, keys)
-    touched = [link.key for group in groups_with(near.group().groups, keys) for link in group.links]
+    before = groups_with(near.group(matcher).groups, keys)
+    touched = [link.key for group in before for link in group.links]
     # Each link that a decision names is compared by itself from then on, so name few if that does.
     for name_every_link in (False, True):
         verdicts = verdicts_for(people, name_every_link=name_every_link)
         wanted = [Decision(0, action, *pair, "", now) for pair, action in verdicts.items()]
-        after = near.group(wanted).groups
+        after = near.group(matcher, wanted).groups
         tied = any(group.rivals for group in groups_with(after, keys))
         if verdicts and not tied and is_sorted_as(people, (group.links for group in after)):
             break

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Set
 
 import attrs
 
-from dedup.application.intake.arrivals import Arrival, Origin
-from dedup.application.intake.journey import process_batch
+from dedup.application.intake.arrivals import Origin, arrivals_of
+from dedup.application.intake.journey import Outcome, take_arrivals
 from dedup.application.intake.losses import tolerable_loss
 from dedup.application.intake.source_names import count_live
 from dedup.application.ports.health import SourceState
@@ -118,12 +118,12 @@ class SourceReconciliation:
         summary, origin = Summary(), Origin(True, version, source=self._name)
         for start in range(0, len(vanished), self._size):
             gone = sorted(self._missing(vanished[start : start + self._size]))
-            cancellations = [
-                Arrival(Order(order_id, status=CANCELLED), source=self._name) for order_id in gone
-            ]
-            done = process_batch(self._writer, cancellations, origin).summary
+            cancellations = arrivals_of((Order(it, status=CANCELLED) for it in gone), origin)
+            with self._writer.transaction() as tx:
+                take_arrivals(tx, cancellations, origin, Outcome())
+                tx.commit()
             # They were not read from the source.
-            summary += attrs.evolve(done, orders=0)
+            summary += attrs.evolve(tx.summary, orders=0)
         return summary
 
     def _judge_loss(self, vanished: int, *, allow_loss: bool) -> bool:

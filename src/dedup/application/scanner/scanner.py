@@ -12,6 +12,7 @@ from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
 from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.second_copies import refuse_second_copy
+from dedup.application.intake.taking import Taking, worth_bulk
 from dedup.application.job_log import JobLog
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.health import job_of
@@ -22,7 +23,7 @@ from dedup.application.scanner.known_parts import keep_known_parts, require_know
 from dedup.application.scanner.named_source import under_name
 from dedup.application.scanner.plausibility import implausibility
 from dedup.application.summary import Progress, Summary, silently
-from dedup.application.transaction import Writer
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import WrongLayout
 from dedup.domain.model.orders import SOLD, IncomingOrder, Order
 
@@ -146,7 +147,7 @@ class Scanner:
             yield summary
         # Rows that were read while still in the future move the cursor once their time has come.
         if reached and not (self._cursor and reached <= self._cursor):
-            self._intake.take([], self._origin, reached)
+            self._up_to(reached, self._origin).orders([])
         self._polled_at = started
 
     def read_and_take(self, order_ids: Collection[str], origin: Origin) -> Summary:
@@ -155,7 +156,7 @@ class Scanner:
         while order_ids:
             with self._writer.reading() as uow:
                 origin = origin._replace(read_at_version=uow.state.get().version)
-            outcome = self._intake.take(self.source.read(order_ids), origin)
+            outcome = self._intake.taking(origin).orders(self.source.read(order_ids))
             summary += outcome.summary
             order_ids = outcome.stale_reads
             origin = origin._replace(sample=False)
@@ -202,7 +203,7 @@ class Scanner:
     ) -> Iterator[Summary]:
         """Take the changes page by page, or all at once if they are a source's whole history."""
         if self._store_is_empty or self._cursor is None:
-            many = 1 if self._store_is_empty else self._intake.worth_bulk() // _PEOPLE_AN_ORDER
+            many = 1 if self._store_is_empty else worth_bulk(self._writer) // _PEOPLE_AN_ORDER
             first = list(islice(changes, many))
             changes = chain(first, changes)
             if len(first) == many:
@@ -210,7 +211,7 @@ class Scanner:
         while page := list(islice(changes, self.policy.batch_orders)):
             orders, cursor = self._read(page), _latest((at for _, at in page), now)
             origin = self._origin._replace(read_at_version=self._state.version)
-            summary = self._reread_stale(self._intake.take(orders, origin, cursor), cursor)
+            summary = self._reread_stale(self._up_to(cursor, origin).orders(orders), cursor)
             self._remember(page, orders, now)
             yield summary
 
@@ -229,12 +230,24 @@ class Scanner:
                     batches.add_orders(orders)
                     cursor = _latest([cursor, *(at for _, at in page)], now)
                     self._remember(page, orders, now)
-                outcome = self._intake.take_all(workspace, batches, origin, cursor, progress)
+                outcome = self._up_to(cursor, origin).load(workspace, batches, progress)
             return self._reread_stale(outcome, cursor)
         except BaseException:
             # They were remembered before they were stored.
             self._seen.clear()
             raise
+
+    def _up_to(self, cursor: datetime | None, origin: Origin) -> Taking:
+        """Take orders, and with the last of them record how far the source has been read."""
+
+        def move_cursor(tx: WriteTransaction, outcome: Outcome) -> None:
+            if cursor and not outcome.stale_reads:
+                state = tx.uow.state.get()
+                # Another runner may be further on.
+                furthest = max(cursor, state.source(self.name).cursor or cursor)
+                tx.uow.state.save(state.with_source(self.name, cursor=furthest))
+
+        return self._intake.taking(origin, move_cursor)
 
     def _read(self, changes: Iterable[Change]) -> Sequence[IncomingOrder]:
         return self.source.read({change.order_id: None for change in changes}.keys())
@@ -243,7 +256,7 @@ class Scanner:
         summary = outcome.summary
         if outcome.stale_reads:
             summary += self.read_and_take(outcome.stale_reads, self._origin)
-            self._intake.take([], self._origin, cursor)
+            self._up_to(cursor, self._origin).orders([])
         return summary
 
     def _remember(

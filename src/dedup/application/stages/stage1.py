@@ -49,9 +49,12 @@ class Identified:
     orders: set[str] = attrs.field(factory=set)
     newly_skipped: list[SkippedPerson] = attrs.field(factory=list)
     no_longer_skipped: list[LinkKey] = attrs.field(factory=list)
+    # The customers on those orders until now, whose households may change.
+    customer_ids: set[int] = attrs.field(factory=set)
 
-    def store_skipped(self, tx: WriteTransaction) -> None:
-        """Store the skipped people, and the day on which the first of the unborn is due."""
+    def store(self, tx: WriteTransaction) -> None:
+        """Store all but the links: the skipped people, and when the first of the unborn is due."""
+        tx.uow.households.mark_due(self.customer_ids)
         replaced = [record.key for record in self.newly_skipped]
         tx.uow.skipped.remove_many([*self.no_longer_skipped, *replaced])
         tx.uow.skipped.add_many(self.newly_skipped)
@@ -76,7 +79,7 @@ def identify(
     tx.uow.orders.remove_many([record.id for record in records if record.id in stored])
     tx.uow.orders.add_many(records)
     tx.changed |= bool(records)
-    stage1.found.store_skipped(tx)
+    stage1.found.store(tx)
     return stage1.found
 
 
@@ -168,7 +171,7 @@ class Stage1:
         """Make these the people of an order. `stamp` says when their data was written."""
         links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
         changes, summary, before = self.found.links, self._summary, self._count_changes()
-        departed = len(changes.departed)
+        departed, were_on_it = len(changes.departed), list(links.values())
         snapshots, skipped = self._snapshots.identify(
             [person for person in people if person.id not in forced_skips], ordered_at
         )
@@ -209,6 +212,7 @@ class Stage1:
         summary.removed += len(changes.departed) - departed
         if self._count_changes() > before:
             self.found.orders.add(order_id)
+            self.found.customer_ids.update(link.customer_id or 0 for link in were_on_it)
 
     def identify_again(
         self,

@@ -4,8 +4,10 @@ A live change, a large load, `rebuild` and `check` all call `settle`. They diffe
 find their parts, and in what they do with the delta.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from datetime import datetime
+from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import attrs
@@ -22,13 +24,14 @@ from dedup.domain.lifecycle.feed import Notice, notices_of
 from dedup.domain.lifecycle.following import follow_links
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.kept_decisions import keep_grouping
+from dedup.domain.lifecycle.key_changes import KeyChanges
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.grouping import Grouping, group_links
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision, Docket
-from dedup.domain.model.links import Join, OrderLink
+from dedup.domain.model.links import Join, OrderLink, age_of
 from dedup.domain.model.orders import LinkKey
 
 
@@ -38,9 +41,10 @@ class Part(NamedTuple):
     It is the unit of consistency: grouping it alone gives what grouping the whole store would.
     """
 
-    # The links as they are after the changes, indexed by their match keys.
-    blocks: Blocks
+    # The links as they are after the changes.
+    links: Collection[OrderLink]
     changes: LinkChanges
+    keys: KeyChanges
     # These three are as they are stored.
     customers: Mapping[int, Customer]
     docket: Docket
@@ -49,28 +53,60 @@ class Part(NamedTuple):
     # Only the whole store can tell which keys these are.
     overused_keys: Set[str]
 
+    def group(self, matcher: Matcher, added: Collection[Decision] = ()) -> Grouping:
+        """Group the links under the part's decisions, and any that are `added`."""
+        blocks = Blocks(self.links, matcher.keys, self.keys.after)
+        decisions, members = [*self.docket.decisions, *added], self.docket.members()
+        return group_links(blocks, decisions, matcher, self.overused_keys, members)
+
 
 @attrs.frozen
 class Delta:
-    """What must be written to bring one part up to date."""
+    """All that must be written to bring one part up to date."""
 
-    assignments: list[Assignment]
-    # The customer of each link that has arrived, and of each other link that gets another.
-    arrived: dict[LinkKey, int]
+    # The links to insert, each after its customer's id, and the stored ones to remove.
+    links: list[tuple[int, OrderLink]]
+    outdated_links: list[LinkKey]
+    # The new customer of each stored link that gets another.
     moved: dict[LinkKey, int]
+    keys: KeyChanges
     # The profiles to write, and the stored ones that they replace or that have no link left.
     profiles: list[Customer]
     outdated_profiles: list[Customer]
+    # The oldest link of each customer who has been given a new id, in the order of those ids.
+    founders: list[OrderLink]
     # The redirects to add, and those to remove because their link has left.
     retired: list[RetiredId]
     stranded: list[RetiredId]
     events: list[Event]
     notices: list[Notice]
-    # The part's decisions and possible duplicates, as they are to be.
-    docket: Docket
+    # The part's decisions as they are to be, and as they are stored.
+    dockets: tuple[Docket, Docket]
+    # The part's possible duplicates. They replace those that its `stored_links` have.
     suggestions: Sequence[Join]
+    stored_links: list[LinkKey]
+    # Every id that the part's links had or now have.
+    customer_ids: set[int]
     # The orders on which a stored link's customer id, or a retired id, changed.
     orders: set[str]
+
+    def renumbered(self, final: Callable[[int], int]) -> "Delta":
+        """Replace provisional customer ids. `final` must keep them in their order."""
+        return attrs.evolve(
+            self,
+            links=[(final(number), link) for number, link in self.links],
+            moved={key: final(number) for key, number in self.moved.items()},
+            profiles=[attrs.evolve(profile, id=final(profile.id)) for profile in self.profiles],
+            events=[
+                Event(at, kind, final(number), others and tuple(map(final, others)), links, rules)
+                for at, kind, number, others, links, rules in self.events
+            ],
+            notices=[
+                Notice(kind, final(number), others and tuple(map(final, others)))
+                for kind, number, others in self.notices
+            ],
+            customer_ids=set(map(final, self.customer_ids)),
+        )
 
 
 def settle(
@@ -78,34 +114,30 @@ def settle(
     matcher: Matcher,
     policy: MergeIds,
     now: datetime,
-    unused_ids: Iterator[int],
+    next_id: int,
     next_decision: int = 0,
 ) -> Delta:
     """Group a part's links, give the groups their ids, and compare that with what is stored.
 
-    If the changes `keep_groups`, the decisions that this takes are numbered from `next_decision`.
+    New ids count up from `next_id`, the oldest customer first. If the changes `keep_groups`, the
+    decisions that this takes are numbered from `next_decision`.
     """
     changes = part.changes
-    docket = follow_links(part.docket, changes, part.blocks.links, matcher)
-
-    def grouped(added: Collection[Decision] = ()) -> Grouping:
-        blocks = Blocks(part.blocks.links, matcher.keys) if added else part.blocks
-        decisions = [*docket.decisions, *added]
-        return group_links(blocks, decisions, matcher, part.overused_keys, docket.members())
-
+    docket = follow_links(part.docket, changes, part.links, matcher)
+    grouped = partial(part._replace(docket=docket).group, matcher)
     grouping, kept = (
         keep_grouping(grouped, part.customers, next_decision, now)
         if changes.keep_groups
         else (grouped(), [])
     )
     surviving = surviving_links_of(grouping.groups, changes.edited, changes.departed)
-    assignments = assign_ids(grouping.groups, surviving, unused_ids, policy)
+    assignments = assign_ids(grouping.groups, surviving, count(next_id), policy)
     arrivals = {link.key for link in changes.arrived}
-    arrived, moved, orders = {}, {}, set()
+    links, moved, orders = [], {}, set()
     for group, customer_id, _ in assignments:
         for link in group.links:
             if link.key in arrivals:
-                arrived[link.key] = customer_id
+                links.append((customer_id, link))
             elif link.customer_id != customer_id:
                 moved[link.key] = customer_id
             if link.customer_id not in (None, customer_id):
@@ -117,26 +149,31 @@ def settle(
     orders.update(key.order_id for customer in redated for key in customer.links)
     retired, stranded = _redirects(assignments, changes, surviving, part.retired)
     orders.update(old.link.order_id for old in (*retired, *stranded))
-    events = [
-        *history.departures(changes.departed, surviving, now),
-        *history.splits(assignments, surviving, docket, matcher, now),
-        *(history.merges if surviving else history.first_merges)(assignments, now),
-    ]
     written = [customer.id for customer in profiles]
-    notices = list(notices_of(part.customers.keys(), written, assignments, changes.departed))
+    outdated_links = [link.key for link in changes.outdated()]
     return Delta(
-        assignments,
-        arrived,
-        moved,
-        profiles,
-        outdated_profiles,
-        retired,
-        stranded,
-        events,
-        notices,
-        docket | Docket(kept) if kept else docket,
-        grouping.suggestions,
-        orders,
+        links=links,
+        outdated_links=outdated_links,
+        moved=moved,
+        keys=part.keys,
+        profiles=profiles,
+        outdated_profiles=outdated_profiles,
+        founders=[
+            min(group.links, key=age_of) for group, number, _ in assignments if number >= next_id
+        ],
+        retired=retired,
+        stranded=stranded,
+        events=[
+            *history.departures(changes.departed, surviving, now),
+            *history.splits(assignments, surviving, docket, matcher, now),
+            *(history.merges if surviving else history.first_merges)(assignments, now),
+        ],
+        notices=list(notices_of(part.customers.keys(), written, assignments, changes.departed)),
+        dockets=(docket | Docket(kept) if kept else docket, part.docket),
+        suggestions=grouping.suggestions,
+        stored_links=outdated_links + [it.key for it in part.links if it.key not in arrivals],
+        customer_ids={*part.customers, *written},
+        orders=orders,
     )
 
 

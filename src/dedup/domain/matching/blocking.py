@@ -8,8 +8,7 @@
 | an identifier              | anything                                             |
 """
 
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import combinations
 from typing import Final
 
@@ -95,30 +94,23 @@ class MatchKeys:
 
 
 class Blocks:
-    """Some links' identities, under the keys that they share."""
+    """Some links by identity, and the identities under each key that several of them hold."""
 
-    def __init__(self, links: Iterable[OrderLink], keys: MatchKeys) -> None:
-        self.links = list(links)
-        self.links_of = by_identity(self.links)
-        self._shared: dict[str, list[Identity]] = {}
-        # Each identity with its keys. A first load indexes them as they are worked out.
-        self.keys = self._fill(keys)
-
-    def shared(self) -> dict[str, list[Identity]]:
-        """Return the keys with several holders. Most have one, and a first load has millions."""
-        deque(self.keys, maxlen=0)
-        return self._shared
-
-    def _fill(self, match_keys: MatchKeys) -> Iterator[tuple[Identity, set[str]]]:
+    def __init__(
+        self,
+        links: Iterable[OrderLink],
+        match_keys: MatchKeys,
+        known: Mapping[Identity, Set[str]] | None = None,
+    ) -> None:
+        """`known` has the keys that the caller has already worked out."""
+        self.links_of = by_identity(links)
+        self.shared: dict[str, list[Identity]] = {}
         first: dict[str, Identity] = {}
-        shared = self._shared
-        for identity, links in self.links_of.items():
-            keys = match_keys.of(identity, links)
-            for key in keys:
+        for identity, own in self.links_of.items():
+            for key in (known and known.get(identity)) or match_keys.of(identity, own):
                 earlier = first.setdefault(key, identity)
                 if earlier is not identity:
-                    shared.setdefault(key, [earlier]).append(identity)
-            yield identity, keys
+                    self.shared.setdefault(key, [earlier]).append(identity)
 
 
 def is_overused(holders: Collection[Identity]) -> bool:

@@ -50,7 +50,7 @@ class Matches:
         overused_keys: Set[str] | None,
     ) -> None:
         self._matcher, self._links_of = matcher, candidates.links_of
-        blocks = candidates.shared()
+        blocks = candidates.shared
         if overused_keys is None:
             overused_keys = {mark for key in blocks for mark in overuse_of(key, blocks[key])}
         self.overused_keys = overused_keys
@@ -151,7 +151,7 @@ def misplaced_in(blocks: Blocks, matcher: Matcher, overused_keys: Set[str]) -> M
     """Find the exclusive identifiers that their other holders show to be on the wrong person."""
     holders_of = {
         key: holders
-        for key, holders in blocks.shared().items()
+        for key, holders in blocks.shared.items()
         if key.startswith(EXCLUSIVE) and key not in overused_keys
     }
     return misplaced_among(blocks.links_of, holders_of, matcher.normaliser, matcher.comparer)

@@ -171,7 +171,8 @@ class Deduplicator:
         intake.require_types(orders := list(orders))
         source = source_named(source_name)
         self._parts.pipeline().prepare()
-        return intake.take_at_once(self._parts.workspace, orders, source)
+        with self._parts.workspace() as workspace:
+            return intake.take_at_once(workspace, orders, source)
 
     def receipts(self, order_ids: Iterable[str]) -> list[Receipt]:
         """Return the customer id of each person on these orders."""
@@ -204,11 +205,11 @@ class Deduplicator:
             if not allow_loss:
                 intake.refuse_replacing(orders, source)
             if dry_run:
-                summary += intake.dry_run(workspace, orders, source, progress)
+                summary += intake.taking(Origin(source=source)).dry_run(workspace, orders, progress)
                 return summary
             pipeline = self._parts.pipeline()
             pipeline.require_pairing()
-            summary += pipeline.load(workspace, orders, source, progress).summary
+            summary += pipeline.load(workspace, orders, source, progress)
         summary += self.process(wait_for_retries=True, progress=progress)
         return summary
 

@@ -7,10 +7,14 @@ revision = "0003"
 down_revision = "0002"
 
 KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+# SQLite keeps a table in the order of a key of just this type.
+SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
     _let_decisions_follow_their_people()
+    _keep_samples()
+    _keep_households()
 
 
 def _let_decisions_follow_their_people() -> None:
@@ -24,6 +28,13 @@ def _let_decisions_follow_their_people() -> None:
         sa.Column("sought", KEY, nullable=False),
         sa.Column("data", sa.Text, nullable=False),
     )
+    op.create_index("dedup_traces_by_order", "dedup_traces", ["order_id"])
+    op.create_index("dedup_traces_by_sought", "dedup_traces", ["sought"])
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("ALTER TABLE dedup_traces ALTER data SET STATISTICS 0")
+
+
+def _keep_samples() -> None:
     op.create_table(
         "dedup_samples",
         sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
@@ -34,14 +45,18 @@ def _let_decisions_follow_their_people() -> None:
         sa.Column("rule", sa.Text, nullable=False),
         sa.Column("after_decision", sa.BigInteger, nullable=False),
     )
+
+
+def _keep_households() -> None:
+    """The rebuild marks every customer as due for a household."""
     op.create_table(
         "dedup_households",
-        sa.Column("customer_id", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("customer_id", SERIAL, primary_key=True, autoincrement=False),
         sa.Column("household_id", sa.BigInteger, nullable=False),
         sa.Column("reason", sa.Text, nullable=False),
     )
     op.create_index("dedup_households_by_id", "dedup_households", ["household_id"])
-    op.create_index("dedup_traces_by_order", "dedup_traces", ["order_id"])
-    op.create_index("dedup_traces_by_sought", "dedup_traces", ["sought"])
-    if op.get_bind().dialect.name == "postgresql":
-        op.execute("ALTER TABLE dedup_traces ALTER data SET STATISTICS 0")
+    op.create_table(
+        "dedup_households_due",
+        sa.Column("customer_id", SERIAL, primary_key=True, autoincrement=False),
+    )

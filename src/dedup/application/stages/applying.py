@@ -1,0 +1,129 @@
+"""Writes a delta, for a live change and for each part of a large job alike.
+
+`pack` does all the work that needs no store, so that a large job can leave it to its workers.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Set
+from typing import NamedTuple
+
+import attrs
+
+from dedup.application.ports.bulk import Packer, Row
+from dedup.application.ports.store import UnitOfWork
+from dedup.application.summary import Summary
+from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.key_changes import KeyChanges
+from dedup.domain.lifecycle.settlement import Delta
+from dedup.domain.matching.blocking import count_crowded
+from dedup.domain.matching.matcher import Matcher
+from dedup.domain.matching.rules import RULES
+from dedup.domain.model.links import Identity, Join
+from dedup.domain.model.orders import LinkKey
+from dedup.domain.search.terms import Entry, entries_of
+
+
+class IndexChanges(NamedTuple):
+    """What a delta does to the match keys and the search terms. It holds no customer id."""
+
+    gained_keys: list[Row]
+    lost_keys: Mapping[Identity, Set[str]]
+    gained_terms: Collection[Entry]
+    lost_terms: Collection[Entry]
+
+
+class PackedDelta(NamedTuple):
+    """A delta whose bulky values have become the store's rows, each after its customer's id."""
+
+    link_rows: list[tuple[int, Row]]
+    customer_rows: list[tuple[int, Row]]
+    outdated_customers: list[int]
+    summary: Summary
+    # Without the links, profiles and keys.
+    rest: Delta
+
+    def renumbered(self, final: Callable[[int], int]) -> "PackedDelta":
+        return self._replace(
+            link_rows=[(final(number), row) for number, row in self.link_rows],
+            customer_rows=[(final(number), row) for number, row in self.customer_rows],
+            rest=self.rest.renumbered(final),
+        )
+
+
+def pack(
+    delta: Delta, matcher: Matcher, packer: Packer, link_rows: Mapping[LinkKey, Row] | None = None
+) -> tuple[IndexChanges, PackedDelta]:
+    """Prepare a delta for writing. `link_rows` has its links' rows, if those exist already."""
+    terms, old_terms = list(entries_of(delta.profiles)), set(entries_of(delta.outdated_profiles))
+    index = IndexChanges(
+        # Sorted, so that each page of the index is visited once.
+        sorted(packer.key_rows(delta.keys.gained())),
+        dict(delta.keys.lost()),
+        [entry for entry in terms if entry not in old_terms] if old_terms else terms,
+        old_terms and old_terms.difference(terms),
+    )
+    return index, PackedDelta(
+        [
+            (number, link_rows[link.key] if link_rows else packer.link_row(link))
+            for number, link in delta.links
+        ],
+        [(customer.id, packer.customer_row(customer)) for customer in delta.profiles],
+        [customer.id for customer in delta.outdated_profiles],
+        _summary_of(delta, matcher),
+        attrs.evolve(
+            delta, links=[], profiles=[], outdated_profiles=[], founders=[], keys=KeyChanges({}, {})
+        ),
+    )
+
+
+def update_indexes(uow: UnitOfWork, changes: IndexChanges) -> None:
+    uow.match_keys.remove_many(changes.lost_keys)
+    uow.bulk.add_keys(changes.gained_keys)
+    uow.bulk.change_search_terms(changes.gained_terms, changes.lost_terms)
+
+
+def apply(tx: WriteTransaction, packed: PackedDelta) -> None:
+    """Write a delta whose ids are final. The caller queues its orders for analytics."""
+    uow, delta = tx.uow, packed.rest
+    uow.decisions.save(*delta.dockets)
+    uow.links.remove_many(delta.outdated_links)
+    uow.bulk.add_links(packed.link_rows)
+    uow.links.move(delta.moved)
+    uow.bulk.remove_customers(packed.outdated_customers)
+    uow.bulk.add_customers(packed.customer_rows)
+    uow.retired_ids.remove_many([old.id for old in delta.stranded])
+    uow.retired_ids.add_many(delta.retired)
+    uow.history.add_many(delta.events)
+    _replace_suggestions(uow, set(delta.stored_links), delta.suggestions)
+    tx.announce(delta.notices, regrouped=delta.customer_ids)
+    tx.summary += packed.summary
+
+
+def record_ids_given(tx: WriteTransaction, last_id: int, overused_keys: Set[str]) -> None:
+    """Remember the last customer id, and count the keys that had too many holders."""
+    state, capped_blocks = tx.uow.state.get(), count_crowded(overused_keys)
+    tx.summary.capped_blocks += capped_blocks
+    capped = state.capped_blocks + capped_blocks
+    tx.uow.state.save(attrs.evolve(state, last_customer_id=last_id, capped_blocks=capped))
+
+
+def _replace_suggestions(uow: UnitOfWork, links: Set[LinkKey], wanted: Collection[Join]) -> None:
+    """Write only what differs. A part holds both links of each of its suggestions."""
+    on_orders = uow.suggestions.of_orders({key.order_id for key in links})
+    stored = {pair for pair in on_orders if pair.a in links}
+    if changed := {pair.a for pair in stored.symmetric_difference(wanted)}:
+        uow.suggestions.remove_of_links(changed & {pair.a for pair in stored})
+        uow.suggestions.add_many(pair for pair in wanted if pair.a in changed)
+
+
+def _summary_of(delta: Delta, matcher: Matcher) -> Summary:
+    """Count a delta's profiles, merges, splits and deletions."""
+    summary = Summary(profiles_written=len(delta.profiles))
+    for event in delta.events:
+        if event.kind != "merged":
+            summary.splits += event.kind == "split"
+            summary.deleted_customers += event.kind == "deleted"
+        elif any(name in RULES and matcher.flags(RULES[name]) for name in event.rules):
+            summary.probable_merges += 1
+        else:
+            summary.certain_merges += 1
+    return summary
