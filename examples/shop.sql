@@ -1,4 +1,4 @@
--- An invented shop on PostgreSQL. docs/source.md reads it with three queries.
+-- An invented shop on PostgreSQL. docs/source-queries.md reads it with three queries.
 -- Payers are kept apart from passengers, contacts have a table of their own, and a row is never
 -- deleted: it gets a time in `usunieto`.
 CREATE SCHEMA sklep;

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 import dedup
 from dedup.entrypoints.settings.keys import keys_of
 
-MANUAL = Path(__file__).parents[2] / "docs" / "library.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "library-reference.md"
 
 
 def types_in(annotation):

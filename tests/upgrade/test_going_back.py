@@ -40,7 +40,7 @@ def test_a_restored_backup_can_be_migrated_again(
             assert dedup.check() == []
 
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    manual = (ROOT / "docs/operations.md").read_text("utf-8")
+    manual = (ROOT / "docs/backup.md").read_text("utf-8")
     back_up, *restore = re.findall(r"(?m)^(?:pg_dump|pg_restore|psql) .*", manual)
     with psycopg.connect(postgres_url) as connection:
         connection.execute(

@@ -26,7 +26,7 @@ from tests.integration.databases import (
 from tests.integration.examples import NOON, changed_ids, order, read_by_id, walk_ids
 
 PROJECT = Path(__file__).parents[3]
-MANUAL = (PROJECT / "docs/source.md").read_text("utf-8").partition("## A query in place")[2]
+MANUAL = (PROJECT / "docs/source-queries.md").read_text("utf-8")
 ON_A_SERVER = pytest.mark.parametrize("url", ["postgres", "mariadb", "mysql"], indirect=True)
 QUERIES = SourceLayout(
     orders=OrdersTable(query="SELECT * FROM orders WHERE order_id NOT LIKE 'test:%';\n"),
