@@ -9,6 +9,8 @@ import pytest
 from dedup.domain.matching.rules import RULES
 from dedup.entrypoints.cli import main
 from tests.manual import examples_on, pages_in, run_example
+from tests.releases import LAST_RELEASE, check_out
+from tests.upgrade import names
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*pages_in(ROOT), ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
@@ -46,6 +48,24 @@ def test_every_command_and_rule_is_documented():
     )
     assert [name for name in main.commands if not re.search(rf"`(dedup )?{name}\b", commands)] == []
     assert [name for name in RULES if f"`{name}`" not in rules] == []
+
+
+def test_the_public_names_that_the_last_release_showed_are_still_shown(tmp_path):
+    """Only a name that the manual shows is promised to the next release."""
+    public = set(names.names().values())
+    lost = words_shown_in(check_out(LAST_RELEASE, tmp_path)) - words_shown_in(ROOT)
+    assert lost & public == set()
+
+
+def words_shown_in(root):
+    pages = [page for page in pages_in(root) if page.stem not in ("architecture", "performance")]
+    text = "\n".join(page.read_text("utf-8") for page in pages)
+    return set(re.findall(r"[\w-]+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))))
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8")))
+    assert linked == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
