@@ -1,6 +1,5 @@
 """The one writer: every change to links and customers happens in its transaction."""
 
-import gc
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
@@ -57,18 +56,6 @@ class WriteTransaction:
             version = max(self.version, state.version)
             self.uow.state.save(attrs.evolve(state, version=version, rules=self.fingerprint))
         self._end()
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pause Python's garbage collector for a batch, which makes many objects and no cycles."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 class _RollBack(Exception):

@@ -1,5 +1,6 @@
 """Who lives together. The people are invented."""
 
+import random
 import re
 import sqlite3
 from contextlib import closing
@@ -9,8 +10,11 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
+from more_itertools import chunked, map_reduce
 
 from dedup import Deduplicator, Order, Person, Settings
+from dedup.application.stages import households
+from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
 
 HOME = {"street": "Lipowa 14", "postal_code": "87-100", "city": "Toruń"}
@@ -63,6 +67,54 @@ def test_a_child_leaves_and_a_family_moves(dedup):
     assert homes(dedup, trip("B", 2024, OLAF, home=FLAT)) == ["Adam Ewa", "Olaf"]
     assert homes(dedup, Order("B", status="cancelled")) == ["Adam Ewa Olaf"]
     assert homes(dedup, trip("C", 2018, EWA, ADAM, home=FLAT)) == ["Adam Ewa Olaf"]
+
+
+def test_an_edit_that_changes_no_profile_moves_a_household(dedup):
+    tenant = trip("B", 2020, FRIEND)
+    orders = trip("A", 2019, ADAM, FRIEND), tenant
+    assert homes(dedup, *orders) == ["Adam Zofia"]
+    # She was only a guest on that order, and a guest's address may be the orderer's.
+    guest = evolve(tenant.people[0], role="passenger")
+    orderer = Person("P0", "Borys", "Wrona", "M", "1980-01-30", role="orderer")
+    assert homes(dedup, evolve(tenant, people=[orderer, guest])) == ["Adam", "Borys", "Zofia"]
+    assert homes(dedup, evolve(tenant, people=[guest])) == ["Adam Zofia"]
+
+
+def test_a_party_that_shrinks_to_a_familys_size_counts(dedup):
+    names = ["Wrona", "Sroka", "Lis", "Gajda", "Kruk", "Sowa", "Czapla", "Dudek"]
+    others = [Person("", "Jan", name, "M", f"195{n}-03-1{n}") for n, name in enumerate(names)]
+    assert "Adam Olaf" not in homes(dedup, trip("A", 2019, ADAM, OLAF, *others))
+    assert "Adam Olaf" in homes(dedup, trip("A", 2019, ADAM, OLAF, *others[:-1]))
+
+
+def test_an_address_that_turns_out_to_be_an_agencys_joins_nobody(dedup):
+    assert homes(dedup, trip("A", 2019, ADAM), trip("B", 2019, EWA)) == ["Adam Ewa"]
+    clients = [Person("", "Jan", "Wrona", "M", f"19{30 + 5 * n}-03-1{n}") for n in range(9)]
+    orders = [trip(f"C{n}", 2020, client) for n, client in enumerate(clients)]
+    assert homes(dedup, *orders) == ["Adam", "Ewa", "Jan"]
+
+
+def test_any_history_ends_in_the_households_of_one_load(monkeypatch):
+    def placed(dedup):
+        rows = (row for row in dedup.export() if row.customer_id)
+        seats = map_reduce(rows, lambda row: row.household_id, lambda row: row[:2])
+        return sorted(map(sorted, seats.values()))
+
+    monkeypatch.setattr(households, "_CUSTOMERS_A_STEP", 7)
+    orders, dice = [it.order for it in invent_bookings(2500, seed=4)], random.Random(4)
+    edits = [
+        evolve(order, **dice.choice([{"status": "cancelled"}, {"people": order.people[1:]}]))
+        for order in dice.sample(orders, 250)
+    ]
+    live, fresh = (Deduplicator.in_memory() for _ in "ab")
+    for batch in chunked([*dice.sample(orders, len(orders)), *edits], 60):
+        live.submit(batch)
+        live.process()
+    monkeypatch.undo()
+    fresh.submit({order.id: order for order in (*orders, *edits)}.values())
+    fresh.process()
+    assert placed(live) == placed(fresh)
+    assert len(placed(live)) < live.status().customers * 0.7
 
 
 def test_an_erased_member_leaves_no_trace(dedup):

@@ -1,5 +1,7 @@
 """The store's own state, a row for each field, so that writers of different fields never wait."""
 
+from functools import cached_property
+
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
@@ -28,26 +30,30 @@ _WRITE = {
 
 
 class State:
+    """Is read once in a transaction, and written once, by `flush`."""
+
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
-        self._known: StoreState | None = None
+        self._saved: StoreState | None = None
 
     def get(self) -> StoreState:
-        if self._known is None:
-            texts = dict(fetch_rows(self._connection, _READ))
-            require_current(texts.pop("", None))
-            values = {name: json_text.loads(text) for name, text in texts.items()}
-            self._known = converter.structure(values, StoreState)
-        return self._known
+        return self._saved or self._stored
 
     def save(self, state: StoreState) -> None:
-        before = converter.unstructure(self.get())
-        changed = {
-            name: json_text.dumps(value)
-            for name, value in converter.unstructure(state).items()
-            if value != before[name]
-        }
+        self._saved = state
+
+    def flush(self) -> None:
+        if self._saved is None:
+            return
+        before, after = map(converter.unstructure, (self._stored, self._saved))
+        changed = {name: json_text.dumps(it) for name, it in after.items() if it != before[name]}
         if changed:
             write = _WRITE[self._connection.dialect.name]
             run(self._connection, write, json=json_text.dumps(changed))
-        self._known = state
+
+    @cached_property
+    def _stored(self) -> StoreState:
+        texts = dict(fetch_rows(self._connection, _READ))
+        require_current(texts.pop("", None))
+        values = {name: json_text.loads(text) for name, text in texts.items()}
+        return converter.structure(values, StoreState)

@@ -92,6 +92,7 @@ class SqlStore:
             uow = SqlUnitOfWork(connection)
             yield uow
             uow.search_index.flush()
+            uow.state.flush()
         self._take_in_spool()
 
     def has_a_writer(self) -> bool:
@@ -100,7 +101,9 @@ class SqlStore:
     @contextmanager
     def bookkeeping(self) -> Iterator[SqlUnitOfWork]:
         with self._open().writing("dedup bookkeeping") as connection:
-            yield SqlUnitOfWork(connection)
+            uow = SqlUnitOfWork(connection)
+            yield uow
+            uow.state.flush()
 
     @contextmanager
     def noting(self) -> Iterator[SqlUnitOfWork]:

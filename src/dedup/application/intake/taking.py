@@ -9,6 +9,7 @@ from typing import Final, TypeAlias
 import attrs
 from more_itertools import mark_ends
 
+from dedup.application.collector import collector_paused
 from dedup.application.intake.admission import erased_on, screen_to_store
 from dedup.application.intake.arrivals import (
     Arrival,
@@ -27,7 +28,7 @@ from dedup.application.policy import RetryPolicy
 from dedup.application.ports.workspace import Workspace
 from dedup.application.retries import bisect_failures, describe
 from dedup.application.summary import Progress, Summary, silently
-from dedup.application.transaction import Writer, WriteTransaction, collector_paused
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import Refused, TimedOut, Unavailable
 from dedup.domain.model.orders import IncomingOrder, Order, Person
 from dedup.domain.phrases import phrase

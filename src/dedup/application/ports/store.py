@@ -194,7 +194,7 @@ class State(Protocol):
     def get(self) -> StoreState: ...
 
     def save(self, state: StoreState) -> None:
-        """Write only the fields that differ from the last `get`."""
+        """Change it. Only the fields that differ from the stored ones are written."""
 
 
 class UnitOfWork(Protocol):

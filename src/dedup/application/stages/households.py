@@ -6,10 +6,11 @@ from operator import attrgetter
 
 from more_itertools import map_reduce
 
+from dedup.application.collector import collector_paused
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages.agencies import private_holders
 from dedup.application.summary import Summary
-from dedup.application.transaction import Writer, WriteTransaction, collector_paused
+from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.households import (
     Bond,
     Membership,
