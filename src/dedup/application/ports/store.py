@@ -277,8 +277,8 @@ class Store(Protocol):
     def claiming(self, now: datetime, limit: int) -> AbstractContextManager[Claim]:
         """Claim the outbox's oldest waiting messages whose time has come."""
 
-    def has_a_writer(self) -> bool:
-        """Say whether a write transaction is under way, in any process."""
+    def is_locked(self) -> bool:
+        """Say whether a long transaction, in any process, keeps `bookkeeping` waiting."""
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""
