@@ -39,8 +39,8 @@ class Reader:
             self.rulebook.under(uow.state.get())
             yield uow
 
-    def has_a_writer(self) -> bool:
-        return self._store.has_a_writer()
+    def finds_store_locked(self) -> bool:
+        return self._store.is_locked()
 
     def rebuild_due(self, uow: UnitOfWork) -> bool:
         """Say whether the stored links were grouped under other rules than this program's."""

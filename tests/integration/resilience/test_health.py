@@ -290,3 +290,20 @@ def test_a_first_load_that_keeps_advancing_is_healthy_for_hours(monkeypatch):
         runner = dedup.runner()
         runner.run()
     assert healthy == [True] * 8
+
+
+def test_a_healthy_sources_last_success_keeps_advancing(new_dedup, onlooker, clock):
+    dedup = new_dedup(source=MemorySource([order("A", JAN, at=clock())]))
+    for _ in range(5):
+        began = clock.now
+        poll(dedup)
+        assert onlooker.status().jobs[0].worked_at > began
+        clock.advance(minutes=1)
+
+
+def test_a_runner_killed_in_a_first_load_is_soon_missed(new_dedup, onlooker, clock):
+    onlooker.take([order("A", JAN)])
+    new_dedup()._parts.job_log().first_load("source")
+    assert alerts(onlooker) == [("source", "loading")]
+    clock.advance(minutes=3)
+    assert alerts(onlooker) == [("source", "stopped")]

@@ -96,8 +96,8 @@ class MemoryStore:
             with self._lock:
                 self._uow.queues.claimed.difference_update(message.id for message in messages)
 
-    def has_a_writer(self) -> bool:
-        # Nobody can read while one is.
+    def is_locked(self) -> bool:
+        # Nobody can read while it is.
         return False
 
     def scrub(self) -> None:

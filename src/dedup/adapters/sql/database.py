@@ -12,9 +12,15 @@ import sqlalchemy as sa
 import xxhash
 
 from dedup.adapters.sql.addresses import Role, file_of, name_of, require_supported, url_of
-from dedup.adapters.sql.engines import LOCK_WAIT_SECONDS, create_engine, no_such_file
-from dedup.adapters.sql.failures import Locked, explaining_failures, locked
+from dedup.adapters.sql.engines import (
+    ANSWER_SECONDS,
+    LOCK_WAIT_SECONDS,
+    create_engine,
+    no_such_file,
+)
+from dedup.adapters.sql.failures import Locked, explaining_failures, locked, no_answer
 from dedup.adapters.sql.statements import BY_INDEX, run
+from dedup.application.ports.waits import waiting
 from dedup.domain.errors import NotFound, Refused, TimedOut, Unavailable, WrongAddress
 from dedup.domain.phrases import phrase
 
@@ -36,8 +42,10 @@ _TAKE_TURN = sa.text(
     # A writer looks rows up by key, but statistics from before a load make a scan look cheap.
     " set_config('enable_seqscan', :scans, true)"
 )
-_TRY_TURN = sa.text("SELECT pg_try_advisory_xact_lock(:key)")
+_LIMIT_LOCK_WAIT = sa.text("SELECT set_config('lock_timeout', :ms, true)")
 _STEP_MS, _SILENT_STEPS = 250, 8
+# An ordinary batch holds its locks for less.
+_BRIEF_SECONDS = 1
 _ALLOW_LONGER = sa.text(
     "SELECT set_config('lock_timeout', :usual, true),"
     " set_config('statement_timeout', :longer, true)"
@@ -78,11 +86,14 @@ class Database:
         self.file = file_of(self.engine.url)
         self.name = name_of(url, role)
         self._queues: dict[str, RLock] = {}
+        self._locked = locked(self.name).message
+        # The store's transactions hold the program's own work, and the others only statements.
+        self._silent = None if role == "store" else no_answer(self.name)
 
     @contextmanager
     def reading(self, *, long_running: bool = False) -> Iterator[sa.Connection]:
         """Open a transaction that sees one instant and writes nothing."""
-        with explaining_failures(self.name), self._connect() as connection:
+        with waiting(self._silent), explaining_failures(self.name), self._connect() as connection:
             if self.is_postgresql:
                 connection.execution_options(
                     isolation_level="REPEATABLE READ", postgresql_readonly=True
@@ -106,6 +117,7 @@ class Database:
         Without `wait`, SQLite raises `Locked` at once if another transaction is writing.
         """
         with (
+            waiting(self._silent),
             self._first_in_queue(lock) if lock else nullcontext(),
             ExitStack() as timed,
             explaining_failures(self.name),
@@ -120,21 +132,27 @@ class Database:
                 self._begin_writing_to_sqlite(connection, LOCK_WAIT_SECONDS if wait else 0)
             if lock is not None and self.is_postgresql:
                 patience, scans = self._patience_ms(long_running), "off" if by_index else "on"
-                run(connection, _TAKE_TURN, key=_key_of(lock), ms=patience, scans=scans)
+                with waiting(self._locked):
+                    run(connection, _TAKE_TURN, key=_key_of(lock), ms=patience, scans=scans)
+                _expect_answers(connection, patience)
                 timed.enter_context(_timing_out_after(int(patience) / 1000))
             yield connection
             connection.commit()
 
-    def is_held(self, lock: str) -> bool:
-        """Say whether a writer holds a lock just now."""
-        if self.is_postgresql:
-            with self.reading() as connection:
-                return not connection.scalar(_TRY_TURN, {"key": _key_of(lock)})
+    def is_locked(self, rows: sa.Select[Any]) -> bool:
+        """Say whether another transaction keeps these rows from being written, and not briefly."""
         try:
-            with self.writing(wait=False):
-                return False
-        except Locked:
-            return True
+            with explaining_failures(self.name), self._connect() as connection:
+                if self.is_postgresql:
+                    connection.execution_options(isolation_level="READ COMMITTED")
+                    run(connection, _LIMIT_LOCK_WAIT, ms=str(_BRIEF_SECONDS * 1000))
+                    connection.execute(rows.with_for_update())
+                else:
+                    self._begin_writing_to_sqlite(connection, _BRIEF_SECONDS)
+        except Unavailable as error:
+            # Someone who may only read cannot tell.
+            return isinstance(error, Locked)
+        return False
 
     def allow_longer(self, connection: sa.Connection, seconds: float) -> None:
         """Let each statement of this transaction work longer, but not wait longer for a lock."""
@@ -142,6 +160,7 @@ class Database:
             usual = self._patience_ms(long_running=False)
             longer = str(round((self.timeout + seconds) * 1000))
             connection.execute(_ALLOW_LONGER, {"usual": usual, "longer": longer})
+            _expect_answers(connection, longer)
 
     def close(self) -> None:
         if self._owns_engine:
@@ -151,8 +170,9 @@ class Database:
     def _first_in_queue(self, lock: str) -> Iterator[None]:
         """Wait behind this process's other writers with no connection, so that readers get one."""
         queue = self._queues.setdefault(lock, RLock())
-        if not queue.acquire(timeout=LOCK_WAIT_SECONDS):
-            raise locked(self.name)
+        with waiting(self._locked):
+            if not queue.acquire(timeout=LOCK_WAIT_SECONDS):
+                raise locked(self.name)
         try:
             yield
         finally:
@@ -176,7 +196,8 @@ class Database:
     def _begin(self, connection: sa.Connection, long_running: bool) -> None:
         connection.begin()
         if self.is_postgresql:
-            run(connection, _SET_TIMEOUTS, ms=self._patience_ms(long_running))
+            run(connection, _SET_TIMEOUTS, ms=(patience := self._patience_ms(long_running)))
+            _expect_answers(connection, patience)
             return
         # sqlite3 begins only at the first write, unless a host's engine hook already has.
         driver_connection(connection).rollback()
@@ -186,7 +207,7 @@ class Database:
         """Wait in short steps, since SQLite's own waiting is deaf to Ctrl-C."""
         connection.begin()
         driver_connection(connection).rollback()
-        with busy_timeout(connection, _STEP_MS if seconds else 0):
+        with waiting(self._locked), busy_timeout(connection, _STEP_MS if seconds else 0):
             for step in range(int(seconds * 1000 / _STEP_MS)):
                 with suppress(Locked), explaining_failures(self.name):
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -206,6 +227,12 @@ class Database:
 
     def _patience_ms(self, long_running: bool) -> str:
         return str(round((LOCK_WAIT_SECONDS if long_running else self.timeout) * 1000))
+
+
+def _expect_answers(connection: sa.Connection, timeout_ms: str) -> None:
+    """Wait for the server a little longer than its own time-out. A host's engine has no limit."""
+    if hasattr(driver := driver_connection(connection), "patience"):
+        driver.patience = int(timeout_ms) / 1000 + ANSWER_SECONDS
 
 
 def _key_of(lock: str) -> int:

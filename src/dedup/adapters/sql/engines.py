@@ -18,6 +18,8 @@ from dedup.domain.phrases import Phrase, phrase
 # A first load holds the writer's lock for minutes, and the others must outwait it.
 LOCK_WAIT_SECONDS = 1800
 _CONNECT_SECONDS = 10
+# How long a server may be silent beyond the time-out that it should enforce itself.
+ANSWER_SECONDS = 10
 _LIBPQ_DEFAULTS = {
     "connect_timeout": _CONNECT_SECONDS,
     "keepalives_idle": 10,
@@ -47,7 +49,7 @@ def create_engine(url: sa.URL, role: Role, *, read_only: bool, timeout: float) -
         # Under this name SQLAlchemy accepts either server.
         url = url.set(drivername="mysql+pymysql")
         # The server ends a slow statement itself. These are for a server that has gone silent.
-        silence = round(timeout) + _CONNECT_SECONDS
+        silence = round(timeout) + ANSWER_SECONDS
         defaults = {
             "connect_timeout": _CONNECT_SECONDS,
             "read_timeout": silence,
@@ -66,6 +68,10 @@ def create_engine(url: sa.URL, role: Role, *, read_only: bool, timeout: float) -
                 package=package,
             )
         ) from None
+    if package == "psycopg":
+        from dedup.adapters.sql.deadlines import give_up_on_silence
+
+        give_up_on_silence(engine, ANSWER_SECONDS)
     if "prepare_threshold" in arguments:
         sa.event.listen(engine, "connect", _note_own_session)
     return engine

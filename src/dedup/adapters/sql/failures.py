@@ -27,6 +27,7 @@ class _Fault(Enum):
     LOGIN = auto()
     LOCK = auto()
     TIMEOUT = auto()
+    SILENCE = auto()
     DISK_FULL = auto()
     OUTAGE = auto()
 
@@ -101,6 +102,15 @@ def locked(database: Phrase) -> Locked:
     )
 
 
+def no_answer(database: Phrase) -> Phrase:
+    return phrase(
+        "database_silent",
+        "Cannot use the {database}: it does not answer. Check the address, and that the database "
+        "is not frozen, locked or overloaded.",
+        database=database,
+    )
+
+
 def _diagnose_sqlite(error: Any) -> tuple[_Fault, str]:
     reason = _first_line(error)
     if _SQLITE_LAYOUT_FAULT.search(reason):
@@ -122,6 +132,8 @@ def _diagnose_postgresql(error: Any) -> tuple[_Fault, str]:
     if state:
         fault = _SQLSTATES.get(state) or _SQLSTATES.get(state[:2], _Fault.OUTAGE)
         return fault, _QUOTED_VALUE.sub("", reason) if state.startswith("22") else reason
+    if type(error).__name__ in ("Silence", "ConnectionTimeout"):
+        return _Fault.SILENCE, reason
     if _TURNED_AWAY.search(reason):
         return _Fault.LOGIN, reason
     # With no answer from the server, these two come of a value or an option that cannot be sent.
@@ -165,6 +177,8 @@ def _explained(fault: _Fault, reason: str, database: Phrase) -> DedupError:
             )
         case _Fault.LOCK:
             return locked(database)
+        case _Fault.SILENCE:
+            return Unavailable(no_answer(database))
         case _Fault.TIMEOUT:
             return Unavailable(
                 phrase(

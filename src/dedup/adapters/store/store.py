@@ -95,8 +95,8 @@ class SqlStore:
             uow.state.flush()
         self._take_in_spool()
 
-    def has_a_writer(self) -> bool:
-        return self._open().is_held(schema.WRITER_LOCK)
+    def is_locked(self) -> bool:
+        return self._open().is_locked(tables.state.select().where(tables.state.c.name == "jobs"))
 
     @contextmanager
     def bookkeeping(self) -> Iterator[SqlUnitOfWork]:

@@ -10,8 +10,6 @@ from dedup.domain.phrases import Phrase
 INBOX: Final = "inbox"
 ANALYTICS: Final = "analytics"
 _SOURCE: Final = "source"
-# A first load or a rebuild is one transaction, which is given this long.
-LONG_WORK_SECONDS: Final = 1800
 
 
 def job_of(source: str) -> str:
@@ -57,7 +55,7 @@ class JobRecord:
     reported_at: datetime | None = None
     # If no report follows within this time, nobody is doing the job.
     valid_seconds: float = 0
-    # When the job last ran to its end.
+    # When the job last ran to its end, or finished a batch while it was up to date.
     worked_at: datetime | None = None
     failing_since: datetime | None = None
     cause: Phrase | None = None

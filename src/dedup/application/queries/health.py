@@ -1,8 +1,9 @@
 """Which job is down, since when, and what to do about it. Any process reads the same."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
+from functools import cache
 from typing import Literal, TypeAlias
 
 import attrs
@@ -49,9 +50,15 @@ class Health:
 
 
 def assess(
-    state: StoreState, tallies: Iterable[Tally], configured: Collection[str], now: datetime
+    state: StoreState,
+    tallies: Iterable[Tally],
+    configured: Collection[str],
+    now: datetime,
+    store_is_locked: Callable[[], bool],
 ) -> Health:
     """Judge each job that has reported, that this process has settings for, or that work awaits."""
+    # Finding out takes time, so it is asked only of a job that seems to have no runner.
+    store_is_locked = cache(store_is_locked)
     waiting = Counter[str]()
     for tally in tallies:
         if tally.state == "waiting":
@@ -62,6 +69,8 @@ def assess(
     for job in sorted(names):
         record, source = state.jobs.get(job, JobRecord()), polled_by(job)
         found = list(_job_alerts(job, record, waiting[job], now))
+        if any(alert.kind == "stopped" for alert in found) and store_is_locked():
+            found = [_locked_out(job, record)]
         if source is not None and (since := state.source(source).held_back_since):
             found.append(Alert(job, "held_back", since, _held_back(job, since)))
         calm: JobState = "ok" if record.is_current(now) else "idle"
@@ -108,14 +117,31 @@ def _job_alerts(job: str, record: JobRecord, waiting: int, now: datetime) -> Ite
         if waiting or polled_by(job) is not None:
             yield Alert(job, "stopped", record.reported_at, _stopped(job, record, waiting))
     elif record.loading_since and not record.cause:
-        message = phrase(
-            "alert.loading",
-            "{part} has been loading or catching up since {since}. "
-            "The figures are incomplete until that ends.",
-            part=part_of(job),
-            since=_time(record.loading_since),
-        )
-        yield Alert(job, "loading", record.loading_since, message)
+        yield _loading(job, record.loading_since)
+
+
+def _loading(job: str, since: datetime) -> Alert:
+    message = phrase(
+        "alert.loading",
+        "{part} has been loading or catching up since {since}. "
+        "The figures are incomplete until that ends.",
+        part=part_of(job),
+        since=_time(since),
+    )
+    return Alert(job, "loading", since, message)
+
+
+def _locked_out(job: str, record: JobRecord) -> Alert:
+    """Explain a job's silence by the store's lock, which on SQLite its own first load holds."""
+    if record.loading_since and not record.cause:
+        return _loading(job, record.loading_since)
+    message = phrase(
+        "alert.locked_out",
+        "{part} waits for the store: another transaction keeps it locked, so that runners cannot "
+        "report. Unless that is a large import or a rebuild, end it.",
+        part=part_of(job),
+    )
+    return Alert(job, "down", record.reported_at, message)
 
 
 def _stopped(job: str, record: JobRecord, waiting: int) -> Phrase:

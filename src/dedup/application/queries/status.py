@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 
 import attrs
 
 from dedup.application.ports.records import MessageState, QueueName, StoreState, Tally
-from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.health import Alert, Health, JobStatus, assess
 from dedup.application.reader import Reader
 from dedup.domain.model.decisions import CONTRADICTED, WAITING
@@ -85,25 +85,27 @@ class StatusQueries:
 
     def health(self) -> Health:
         with self._reader.reading() as uow:
-            now = self._reader.clock()
-            return self._assess(uow.state.get(), uow.queues.tallies(), now)
+            state, tallies = uow.state.get(), uow.queues.tallies()
+        return self._assess(state, tallies, self._reader.clock())
 
     def backlog(self) -> Backlog:
         with self._reader.reading() as uow:
-            return self._backlog(uow)
+            state, tallies = uow.state.get(), uow.queues.tallies()
+            vanished = uow.orders.count_vanished()
+        return self._backlog(state, tallies, vanished, self._reader.clock())
 
     def status(self) -> Status:
         with self._reader.reading() as uow:
-            backlog, state = self._backlog(uow), uow.state.get()
+            state, tallies = uow.state.get(), uow.queues.tallies()
+            vanished, now = uow.orders.count_vanished(), self._reader.clock()
             reasons, attached = uow.skipped.count_by_reason(), uow.skipped.count_attached()
-            return Status(
+            with_counts = partial(
+                Status,
                 orders=uow.orders.count_live(),
                 links=uow.links.count(),
                 skipped=sum(reasons.values()) - reasons.get(ERASED, 0) - attached,
                 customers=uow.customers.count(),
                 needs_review=len(uow.customers.flagged_ids()),
-                pending=backlog.inbox + backlog.outbox,
-                **attrs.asdict(backlog, recurse=False),
                 cleaned_orders=state.cleaned_orders,
                 capped_blocks=state.capped_blocks,
                 lapsed_decisions=uow.decisions.count_lapsed(CONTRADICTED),
@@ -116,6 +118,9 @@ class StatusQueries:
                 rebuild_due=self._reader.rebuild_due(uow),
                 attached=attached,
             )
+        backlog = self._backlog(state, tallies, vanished, now)
+        pending = backlog.inbox + backlog.outbox
+        return with_counts(pending=pending, **attrs.asdict(backlog, recurse=False))
 
     def vanished(self, offset: int, limit: int) -> list[VanishedOrder]:
         with self._reader.reading() as uow:
@@ -127,19 +132,12 @@ class StatusQueries:
         ]
 
     def _assess(self, state: StoreState, tallies: Sequence[Tally], now: datetime) -> Health:
-        """A first load cannot report from inside its transaction, so its lock speaks for it."""
-        silent = {
-            job: attrs.evolve(record, reported_at=now)
-            for job, record in state.jobs.items()
-            if record.loading_since and not record.is_current(now)
-        }
-        if silent and self._reader.has_a_writer():
-            state = attrs.evolve(state, jobs={**state.jobs, **silent})
-        return assess(state, tallies, self._configured, now)
+        """Call it outside a transaction: it may need a connection, and a pool may have only one."""
+        return assess(state, tallies, self._configured, now, self._reader.finds_store_locked)
 
-    def _backlog(self, uow: UnitOfWork) -> Backlog:
-        state, tallies, now = uow.state.get(), uow.queues.tallies(), self._reader.clock()
-
+    def _backlog(
+        self, state: StoreState, tallies: Sequence[Tally], vanished: int, now: datetime
+    ) -> Backlog:
         def count(wanted: MessageState, queue: QueueName | None = None) -> int:
             return sum(
                 tally.messages
@@ -156,7 +154,7 @@ class StatusQueries:
             dead_letters=count("dead"),
             lag_seconds=round((now - oldest).total_seconds(), 3),
             cursor=state.source(UNNAMED).cursor,
-            vanished_orders=uow.orders.count_vanished(),
+            vanished_orders=vanished,
             retrying_orders=sum(tally.failed for tally in waiting),
             discarded_orders=count("discarded"),
             jobs=health.jobs,

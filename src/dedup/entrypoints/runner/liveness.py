@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from dedup.application.ports.health import LONG_WORK_SECONDS
+# A first load or a rebuild is one transaction, which is given this long.
+_LONG_WORK_SECONDS = 1800
 
 
 class Liveness:
@@ -16,7 +17,7 @@ class Liveness:
 
     def healthy(self) -> bool:
         now = monotonic()
-        if any(now - at <= LONG_WORK_SECONDS for at in list(self._long_work.values())):
+        if any(now - at <= _LONG_WORK_SECONDS for at in list(self._long_work.values())):
             return True
         return now - min(self._advanced_at.values()) <= self._patience_seconds
 

@@ -119,7 +119,7 @@ class Runner:
 
     def _inbox_and_households(self) -> Iterator[Summary]:
         yield from self._pipeline.take_submitted()
-        yield from self._pipeline.update_households()
+        yield from self._pipeline.job_log.watching(INBOX, self._pipeline.update_households())
 
     def _poll(self, source: str) -> Iterator[Summary]:
         since_last = time.monotonic() - self._reconciled_at[source]
