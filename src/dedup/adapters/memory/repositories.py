@@ -249,9 +249,8 @@ class Queues:
             self._table.add_many([attrs.evolve(message, id=self._last_id)])
 
     def enqueue_for_analytics(self, order_ids: Collection[str], now: datetime) -> None:
-        self.remove_many(
-            {message.id for message in self.of_orders("outbox", order_ids)} - self.claimed
-        )
+        earlier = self.of_orders("outbox", order_ids)
+        self.remove_many({it.id for it in earlier if it.state != "discarded"} - self.claimed)
         self.add_many(Message(order_id, "outbox", now) for order_id in order_ids)
 
     def update(self, message: Message) -> None:

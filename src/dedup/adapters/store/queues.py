@@ -21,7 +21,11 @@ _WITH_IDS = messages.select().where(among(messages.c.id))
 _OF_ORDERS = messages.select().where(
     among(messages.c.order_id), messages.c.queue + "" == sa.bindparam("queue")
 )
-_UNCLAIMED_IDS = _OF_ORDERS.with_only_columns(messages.c.id).with_for_update(skip_locked=True)
+_UNCLAIMED_IDS = (
+    _OF_ORDERS.with_only_columns(messages.c.id)
+    .where(messages.c.state != "discarded")
+    .with_for_update(skip_locked=True)
+)
 
 
 def _due(queue: QueueName, from_source: bool) -> sa.Select[tuple[object, ...]]:

@@ -164,7 +164,7 @@ class Queues(Protocol):
     def add_many(self, messages: Iterable[Message], /) -> None: ...
 
     def enqueue_for_analytics(self, order_ids: Collection[str], now: datetime) -> None:
-        """Put orders into the outbox, in place of their earlier, unclaimed messages."""
+        """Put orders into the outbox, in place of their messages, unless claimed or discarded."""
 
     def update(self, message: Message) -> None: ...
 
