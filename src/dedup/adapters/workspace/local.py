@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack
 from itertools import chain, islice
-from threading import Thread
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from threading import Event, Thread
 from typing import Self, TypeVar
 
 from loky import ProcessPoolExecutor
@@ -60,10 +62,13 @@ class LocalWorkspace:
             pool.shutdown(kill_workers=True)
 
     def _start_pool(self) -> ProcessPoolExecutor:
-        # The standard library's pool hangs if a worker is killed while it sends a result.
-        return ProcessPoolExecutor(
+        pool = ProcessPoolExecutor(
             self._workers, initializer=_become_a_worker, initargs=[os.getpid()]
         )
+        self._owned.callback((left := Event()).set)
+        watched = pool._processes, pool._result_queue._writer, left
+        Thread(target=_hang_up_at_a_death, args=watched, daemon=True).start()
+        return pool
 
     def _in(self, pool: ProcessPoolExecutor, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
         # The pool's own `map` takes all the tasks at once.
@@ -83,6 +88,20 @@ class LocalWorkspace:
                     "Try again, or set `workers = 1`.",
                 )
             ) from None
+
+
+def _hang_up_at_a_death(workers: dict[int, BaseProcess], results: Connection, left: Event) -> None:
+    """Close every writing end of the results' pipe once a worker has died.
+
+    The pool would wait for ever for the rest of a result that the worker had begun to send.
+    """
+    while not left.wait(0.2):
+        # One that retires in good order is taken off the list before it ends.
+        if any(wait([it.sentinel], 0) and pid in workers for pid, it in workers.copy().items()):
+            for worker in workers.copy().values():
+                worker.terminate()
+            results.close()
+            return
 
 
 def _become_a_worker(parent: int) -> None:
