@@ -1,8 +1,10 @@
 """The analytics database as a sink of orders."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date
+from pathlib import Path
 
 import attrs
 import sqlalchemy as sa
@@ -35,11 +37,12 @@ class SqlSink:
         )
         self._tables = Tables((schema or None) if self.database.is_postgresql else None)
         self._prepared = False
+        # The SQLite file that the pool's connections have open.
+        self._opened: os.stat_result | None = None
 
     def pairing(self) -> Pairing | None:
         if self.database.file:
-            # A kept connection would go on writing to a file that has been moved away.
-            self.database.close()
+            self._follow_file(self.database.file)
         self._prepare()
         with self.database.reading() as connection:
             return setup.stored_pairing(connection, self._tables)
@@ -103,6 +106,17 @@ class SqlSink:
         self.database.close()
         self._viewer.close()
 
+    def _follow_file(self, path: Path) -> None:
+        """Close the kept connections if the file has been moved or replaced, or written to.
+
+        Closing empties the write-ahead log, which would damage a file put in this one's place.
+        """
+        found, log = _stat(path), _stat(path.with_name(f"{path.name}-wal"))
+        same = found and self._opened and os.path.samestat(found, self._opened)
+        if not same or (log and log.st_size):
+            self.database.close()
+        self._opened = found
+
     def _prepare(self) -> None:
         with self.database.reading() as connection:
             complete = setup.is_complete(connection, self._tables, self._zone)
@@ -132,3 +146,10 @@ class SqlSink:
     def _locked(self) -> AbstractContextManager[sa.Connection]:
         # One writer at a time cannot deadlock, and all of them would queue on the state row anyway.
         return self.database.writing(lock=f"dedup analytics {self._tables.schema or 'public'}")
+
+
+def _stat(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except OSError:
+        return None
