@@ -49,3 +49,10 @@ def test_a_mistake_is_named_and_overwrites_nothing(shell):
     assert "by: source, destination" in shell.error(f"{REPORT} --by hotel", status=2)
     assert "is a database" in shell.error(f"{REPORT} -o analytics.db", status=2)
     assert shell.json(f"{REPORT} --by destination")["passengers"]["breakdown"][1]["customers"] == 1
+
+
+def test_the_figures_need_no_store_and_create_none(shell):
+    found = shell.json(f"{REPORT} --db nowhere.db")
+    assert found["orders"] == shell.json(REPORT)["orders"] > 0
+    assert [said[:24] for said in found["missing"]] == ["The store cannot be read"]
+    assert not Path("nowhere.db").exists()

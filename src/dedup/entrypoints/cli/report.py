@@ -46,20 +46,10 @@ def report(
     by: str | None, audience: AudienceName | None, as_csv: bool, output: Path | None, as_json: bool
 ) -> None:
     """Report on returning customers, from the analytics database."""
-    from dedup.application.report.gaps import STORE_UNKNOWN
-    from dedup.domain.errors import NotFound
-    from dedup.entrypoints.library.deduplicator import Deduplicator
-
     if as_json and (as_csv or output or audience):
         raise click.UsageError("--json prints the whole report. Drop --audience, --csv and -o.")
     refuse_a_database(output, "--output")
-    settings = options.settings()
-    try:
-        found = options.connect(settings).report(by=by)
-    except NotFound:
-        # The figures need no store.
-        with Deduplicator.in_memory(settings=settings, analytics=settings.analytics_db) as dedup:
-            found = attrs.evolve(dedup.report(by=by), missing=(STORE_UNKNOWN,))
+    found = options.connect().report(by=by)
     for sentence in () if as_json else _caveats(found):
         say(sentence, err=bool(as_csv or output))
     if as_json:
