@@ -5,9 +5,9 @@ from .adapters.exchange.layout import OrdersTable as OrdersTable
 from .adapters.exchange.layout import PersonsTable as PersonsTable
 from .adapters.exchange.layout import SourceLayout as SourceLayout
 from .adapters.files.options import FileOptions as FileOptions
-from .application.intake.dead_letters import DeadLetter as DeadLetter
 from .application.intake.receipts import Receipt as Receipt
 from .application.maintenance.check import Problem as Problem
+from .application.maintenance.dead_letters import DeadLetter as DeadLetter
 from .application.maintenance.rebuild import Rebuild as Rebuild
 from .application.maintenance.sources import SourceInfo as SourceInfo
 from .application.policy import RetentionPolicy as RetentionPolicy

@@ -4,11 +4,13 @@ from datetime import UTC, datetime, timedelta
 
 import attrs
 import pytest
+from fastapi.testclient import TestClient
 
-from dedup import Order
+from dedup import Order, Refused
 from dedup.application.policy import RetryPolicy
 from dedup.application.stages import stage1
-from dedup.testing import MemorySource
+from dedup.entrypoints.web.app import create_app
+from dedup.testing import MemorySink, MemorySource
 from tests.integration.resilience.bookings import (
     ANNA,
     JAN,
@@ -225,3 +227,101 @@ def test_an_order_that_analytics_refuses_blocks_no_other(site):
     site.cli("dead-letters", "retry", letters["retried"]["id"])
     assert site.amounts().keys() & letters.keys() == {"corrected", "retried"}
     site.cli("check")
+
+
+class Fussy(MemorySink):
+    """It refuses order A until it is told otherwise."""
+
+    refusing = True
+
+    def deliver(self, deliveries):
+        if self.refusing and any(delivery.order_id == "A" for delivery in deliveries):
+            raise Refused("Not that one.")
+        super().deliver(deliveries)
+
+
+@pytest.fixture
+def given_up(new_dedup):
+    dedup = new_dedup(analytics=(sink := Fussy()), retries=RetryPolicy(attempts=1))
+    dedup.take([order("A", JAN, at=LONG_AGO), order("B", ANNA)])
+    dedup.process()
+    dedup.dead_letters.discard([letter.id for letter in dedup.dead_letters.list()])
+    return dedup, sink
+
+
+@pytest.mark.parametrize("refusing", [True, False])
+def test_an_order_discarded_at_analytics_stays_out_whatever_befalls_its_people(given_up, refusing):
+    dedup, sink = given_up
+    sink.refusing, before = refusing, dedup.customer_for("A", "P1").id
+    assert dedup.reconcile().repaired == 0
+    dedup.take([order("C", JAN)])
+    dedup.process()
+    dedup.rebuild()
+    dedup.reconcile()
+
+    assert dedup.customer_for("A", "P1").id != before
+    assert sink.ids_after(None, 9) == ["B", "C"]
+    assert [letter.order_id for letter in dedup.dead_letters.discarded()] == ["A"]
+    assert (dead(dedup), dedup.status().pending, dedup.check()) == ([], 0, [])
+
+
+@pytest.mark.parametrize("change", ["edit", "erasure", "retry"])
+def test_an_order_discarded_at_analytics_is_sent_once_it_changes_or_is_asked_for(given_up, change):
+    dedup, sink = given_up
+    sink.refusing = False
+    if change == "edit":
+        dedup.take([order("A", JAN, amount="5.00")])
+    elif change == "erasure":
+        dedup.privacy.erase(dedup.customer_for("A", "P1").id, operator="ola")
+    else:
+        assert dedup.dead_letters.retry([dedup.dead_letters.discarded()[0].id]) == 1
+    dedup.process()
+
+    assert sink.ids_after(None, 9) == ["A", "B"]
+    assert (dedup.dead_letters.discarded(), dedup.check()) == ([], [])
+
+
+def test_a_discarded_order_that_changes_and_is_refused_again_is_listed_once(given_up):
+    dedup, _ = given_up
+    dedup.take([order("A", JAN, amount="5.00")])
+    dedup.process()
+
+    assert (dead(dedup), dedup.dead_letters.discarded()) == (["A"], [])
+
+
+POLISH = "order_id,order_person_id,Imię,Nazwisko,Płeć,Data urodzenia,Rola,Kwota\n"
+
+
+@pytest.mark.parametrize(("cells", "column"), [("szef,10", "Rola"), ("payer,dużo", "Kwota")])
+def test_retrying_a_files_bad_cell_says_to_import_the_file_again(small_site, cells, column):
+    def write(cells):
+        rows = (
+            f"{key},P1,Jan,Nowak,M,1980-01-02,{own}\n" for key, own in zip("AB", cells, strict=True)
+        )
+        (small_site.folder / "orders.csv").write_text(POLISH + "".join(rows), encoding="utf-8")
+
+    write([cells, "payer,10"])
+    small_site.cli("import", "orders.csv")
+    write(["payer,10", "payer,10"])
+    (letter,) = small_site.json("dead-letters", "list")
+    assert letter["error"].startswith(f"orders.csv: row 2, {column}: ")
+
+    said = small_site.cli("dead-letters", "retry", letter["id"]).stdout
+    assert said.startswith("Retried 0.")
+    assert letter["error"] in said
+    assert "import the file again" in said
+    assert small_site.json("dead-letters", "list") == [letter]
+    small_site.cli("import", "orders.csv")
+    assert (small_site.json("dead-letters", "list"), set(small_site.amounts())) == ([], {"A", "B"})
+
+
+def test_the_console_offers_no_retry_of_an_order_that_was_not_kept(dedup):
+    dedup.submit([Order("A", [JAN], status="opcja")])
+    with TestClient(create_app(dedup, dedup.runner()), "http://localhost") as console:
+        page = console.get("/dead-letters").text
+        (letter,) = console.get("/api/dead-letters").json()
+        answer = console.post("/dead-letters/retry", headers={"Origin": "http://localhost"}).text
+
+    assert "submit the order again" in letter["advice"]
+    assert (letter["advice"] in page, "/retry" in page) == (True, False)
+    assert "Nothing was retried" in answer

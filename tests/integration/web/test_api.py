@@ -47,7 +47,9 @@ def test_an_unreadable_order_fails_alone_and_becomes_a_dead_letter(script):
     (letter,) = script.get("/api/dead-letters").json()
     assert letter["error"] == bad["error"]
     assert script.post(f"/api/dead-letters/{letter['id']}/retry").status_code == 204
-    assert script.get("/api/orders?order_id=BAD").json()["state"] == "waiting"
+    assert script.get("/api/orders?order_id=BAD").json()["state"] == "failed"
+    assert script.get("/api/dead-letters").json() == [letter]
+    assert "submit the order again" in letter["advice"]
 
 
 def test_a_malformed_order_is_refused_by_field_without_its_values(dedup, script):

@@ -198,7 +198,7 @@ def test_retrying_a_letter_that_has_cleared_itself_says_so_and_discard_names_the
     page = console.get("/dead-letters")
     assert "This version of order BAD is given up" in text_of(page)
     dedup.take([order("BAD", OLGA)])
-    page = console.post(attribute(page, r'action="(\S+\d/retry)"'))
+    page = console.post(attribute(page, r'action="(\S+\d)/discard"') + "/retry")
     assert (page.status_code, "had already left the list" in text_of(page)) == (200, True)
 
 

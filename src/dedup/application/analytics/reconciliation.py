@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from dedup.application.analytics.discarded import discarded_among
 from dedup.application.analytics.pairing import (
     pair,
     pairing_conflict,
@@ -102,10 +103,11 @@ class LossDetector:
 
 
 def repair(writer: Writer, sink: AnalyticsSink) -> int:
-    """Queue the orders that differ, and return how many there are."""
+    """Queue the orders that differ, but for the discarded, and return how many there are."""
     require_pairing(writer, sink)
     wrong = set(differing_orders(writer, sink))
     with writer.transaction(long_running=True, skip_rules_check=True) as tx:
+        wrong -= discarded_among(tx.uow, wrong)[0]
         tx.enqueue_for_analytics(wrong)
         tx.commit()
     return len(wrong)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
+from dedup.application.analytics.discarded import discarded_among
 from dedup.application.analytics.pairing import require_pairing
 from dedup.application.analytics.projection import analytics_orders
 from dedup.application.analytics.reconciliation import LossDetector, repair
@@ -51,6 +52,7 @@ class AnalyticsSync:
         with self._writer.reading() as uow:
             state = uow.state.get()
             orders = analytics_orders(uow, order_ids)
+            discarded, obsolete = discarded_among(uow, order_ids)
         self._offer(state)
         if state.expired_before and isinstance(self._sink, KnowsExpiry):
             self._sink.note_expiry(state.expired_before)
@@ -60,7 +62,11 @@ class AnalyticsSync:
             self._sink.deliver(deliveries)
             summary.delivered += len(deliveries)
 
-        deliveries = [Delivery(key, state.version, orders.get(key)) for key in order_ids]
+        deliveries = [
+            Delivery(key, state.version, orders.get(key))
+            for key in order_ids
+            if key not in discarded
+        ]
         bisect_failures(
             deliveries, attempt, lambda delivery, cause: causes.update({delivery.order_id: cause})
         )
@@ -71,7 +77,7 @@ class AnalyticsSync:
         claim.finish(
             [
                 message.id
-                for message in claim.messages
+                for message in (*claim.messages, *obsolete)
                 if message is not failed.get(message.order_id)
             ],
             [

@@ -69,7 +69,7 @@ class Message:
     order: Order | None = None
     from_source: bool = False
     modified_at: datetime | None = None
-    # Recognises the same bad version when a poll brings it again.
+    # Recognises the same bad version when a poll brings it again, or it is queued for analytics.
     digest: int = 0
     state: MessageState = "waiting"
     attempts: int = 0

@@ -182,6 +182,9 @@ def retry(ids: tuple[int, ...], everything: bool) -> None:
     dedup.runner().run_once()
     left = dedup.status()
     say(f"Retried {count:,}. Now {left.dead_letters:,} dead letters, and {left.pending:,} pending.")
+    for letter in dedup.dead_letters.list():
+        if letter.advice and (everything or letter.id in ids):
+            say(f"Order {letter.order_id}: {letter.error} {letter.advice}")
     for alert in left.alerts if left.retrying_orders else ():
         say(alert.message)
 

@@ -8,9 +8,9 @@ from dependency_injector.providers import Factory, ThreadSafeSingleton
 
 from dedup.adapters.exchange.layout import SourceLayout, mapping_of
 from dedup.adapters.workspace.local import LocalWorkspace
-from dedup.application.intake.dead_letters import DeadLetters
 from dedup.application.intake.intake import Intake
 from dedup.application.job_log import JobLog
+from dedup.application.maintenance.dead_letters import DeadLetters
 from dedup.application.pipeline import Pipeline
 from dedup.application.ports.health import ANALYTICS, job_of
 from dedup.application.ports.sink import AnalyticsSink

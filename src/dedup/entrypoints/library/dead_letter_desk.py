@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import attrs
 
-from dedup.application.intake.dead_letters import DeadLetter, DeadLetters
+from dedup.application.maintenance.dead_letters import DeadLetter, DeadLetters
 from dedup.entrypoints.library.arguments import NO_LIMIT
 
 
@@ -24,7 +24,11 @@ class DeadLetterDesk:
         return self._letters.list("discarded", offset, limit)
 
     def retry(self, ids: Collection[int] | None = None) -> int:
-        """Queue them again, or all of them. One from the source is read anew by the runner."""
+        """Queue them again, or all of them. One from the source is read anew by the runner.
+
+        One that has `advice` stays as it is, and is not counted. An id may also be that of an
+        order that was discarded at the analytics step.
+        """
         return self._letters.retry(ids)
 
     def discard(self, ids: Collection[int]) -> int:

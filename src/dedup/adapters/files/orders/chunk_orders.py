@@ -51,7 +51,7 @@ class ChunkReader:
         """Return the packed orders, and the counts that only the whole file can judge."""
         header, codes = self.header, self.codes
         collected = OrderRows(batch_of(chunk), header, self.details.columns, self.numbers, codes)
-        people = OrderPeople(collected)
+        people = OrderPeople(collected, header)
         order_cells = OrderCells(header, codes, self.dates, self.amounts)
         short_years = people.settle_birth_dates(self.dates)
         has_shares = "person_status" in header.known or "person_amount" in header.known

@@ -30,6 +30,7 @@ class Chunks:
 
     def __init__(self, header: Header, spool: Spool) -> None:
         self._known, self._spool = header.known, spool
+        self._id_column = header.name_of("order_id")
         self._chunk_of: dict[str, int] = {}
         self._last = self._orders_in_last = self._rows_in_last = self._rows_held = 0
         self._held: dict[int, tuple[list[int], list[list[str]]]] = defaultdict(lambda: ([], []))
@@ -87,7 +88,7 @@ class Chunks:
         try:
             order_id = cells.identifier(str(id_cell))
         except Unreadable as error:
-            raise BadInput(f"row {numbers[0]}, order_id: {error}") from None
+            raise BadInput(f"row {numbers[0]}, {self._id_column}: {error}") from None
         if order_id and not _FILLER.fullmatch(order_id):
             return order_id
         batch, known = Batch(numbers, rows), self._known
@@ -96,7 +97,9 @@ class Chunks:
             name = f"{cells.name(first_name) or ''}{cells.name(last_name) or ''}"
             if any(map(str.isalpha, name)) or meaning("statuses", status):
                 if order_id is None:
-                    raise BadInput(f"row {row} has no order_id. Fill it in, or remove the row.")
+                    raise BadInput(
+                        f"row {row} has no {self._id_column}. Fill it in, or remove the row."
+                    )
                 return order_id
         return None
 

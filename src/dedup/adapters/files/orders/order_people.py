@@ -8,6 +8,7 @@ import attrs
 
 from dedup.adapters.files.orders.faults import fault_at
 from dedup.adapters.files.orders.order_rows import UNKNOWN_ROLE, OrderRows, Run
+from dedup.adapters.files.tables.header import Header
 from dedup.domain.errors import BadInput
 from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.dates import Dates
@@ -36,7 +37,8 @@ class ShortYears:
 
 
 class OrderPeople:
-    def __init__(self, collected: OrderRows) -> None:
+    def __init__(self, collected: OrderRows, header: Header) -> None:
+        self._name_of = header.name_of
         self._people = collected.people
         self._rows = collected.rows
         self._natural = lru_cache(10_000)(_natural)
@@ -50,7 +52,7 @@ class OrderPeople:
                 try:
                     self._people[index] = attrs.evolve(person, birth_date=read(person.birth_date))
                 except Ambiguous as doubt:
-                    complaint = f"row {self._rows[index]}, birth_date: {doubt}"
+                    complaint = f"row {self._rows[index]}, {self._name_of('birth_date')}: {doubt}"
                     if not isinstance(doubt, ShortYear):
                         raise BadInput(complaint) from None
                     short.add(ShortYears(0, 1, complaint))
@@ -73,7 +75,7 @@ class OrderPeople:
                 if person.role is UNKNOWN_ROLE and not fault:
                     fault = fault_at(
                         self._rows[index],
-                        "role",
+                        self._name_of("role"),
                         phrase(
                             "unknown_role_word",
                             "the word is unknown. Write orderer, payer or passenger, "
@@ -86,7 +88,7 @@ class OrderPeople:
         person = self._people[index]
         if person != Person("", role=person.role):
             raise BadInput(
-                f"row {self._rows[index]} has a person but no order_person_id. "
+                f"row {self._rows[index]} has a person but no {self._name_of('order_person_id')}. "
                 "Fill it in, or remove the row."
             )
 

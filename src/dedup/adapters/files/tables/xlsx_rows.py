@@ -120,7 +120,8 @@ def _require_values(number: int, row: list[str], header: Header) -> None:
     for name, cell in filled.items():
         if cell == NOT_CALCULATED:
             raise BadInput(
-                f"row {number}, {name}: cell {get_column_letter(header.known[name] + 1)}{number} "
+                f"row {number}, {header.name_of(name)}: "
+                f"cell {get_column_letter(header.known[name] + 1)}{number} "
                 "is a formula with no saved value. Open the workbook in a spreadsheet program, "
                 "let it calculate, and save it."
             )

@@ -73,7 +73,7 @@ def vanished_orders(dedup: Dedup, offset: Offset = 0, limit: Limit = 50) -> Any:
 
 @router.post("/dead-letters/{letter}/retry", status_code=204)
 def retry(dedup: Dedup, letter: int) -> None:
-    """Queue it again."""
+    """Queue it again, unless it has `advice`."""
     dedup.dead_letters.retry([letter])
 
 

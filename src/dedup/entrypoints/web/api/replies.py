@@ -189,6 +189,7 @@ class DeadLetter(BaseModel):
     from_source: bool
     attempts: int
     failed_at: datetime
+    advice: str | None = Field(description="What to do instead, where a retry cannot help.")
 
 
 class Skipped(BaseModel):

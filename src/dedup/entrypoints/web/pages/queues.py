@@ -18,16 +18,20 @@ def dead_letters(view: View, dedup: Dedup, page: PageNumber = 1) -> Response:
 
 @router.post("/dead-letters/retry")
 def retry_all(dedup: Dedup) -> Response:
-    return redirect("/dead-letters", notice="retried" if dedup.dead_letters.retry() else "cleared")
+    if dedup.dead_letters.retry():
+        return redirect("/dead-letters", notice="retried")
+    return redirect(
+        "/dead-letters", notice="not_kept" if dedup.dead_letters.list(0, 1) else "cleared"
+    )
 
 
 @router.post("/dead-letters/{letter}/retry")
 def retry(dedup: Dedup, letter: int) -> Response:
     try:
-        dedup.dead_letters.retry([letter])
+        queued = dedup.dead_letters.retry([letter])
     except NotFound:
         return redirect("/dead-letters", notice="cleared")
-    return redirect("/dead-letters", notice="retried")
+    return redirect("/dead-letters", notice="retried" if queued else "not_kept")
 
 
 @router.post("/dead-letters/{letter}/discard")

@@ -1,10 +1,12 @@
 """The operator's error queue."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
 
 import attrs
 
+from dedup.application.analytics.discarded import digest_of
+from dedup.application.analytics.projection import analytics_orders
 from dedup.application.ports.records import Message, MessageState
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.transaction import Writer
@@ -12,6 +14,11 @@ from dedup.domain.errors import NotFound
 from dedup.domain.phrases import phrase
 
 _ALL = 2**31 - 1
+_SEND_AGAIN = phrase(
+    "send_it_again",
+    "A retry cannot help, since this version was not kept. Once it is corrected, import the file "
+    "again, or submit the order again.",
+)
 
 
 @attrs.frozen
@@ -24,6 +31,8 @@ class DeadLetter:
     from_source: bool
     attempts: int
     failed_at: datetime
+    # What to do instead, where a retry could only repeat the error.
+    advice: str | None = None
 
 
 @attrs.frozen
@@ -35,9 +44,10 @@ class DeadLetters:
             return [_letter(message) for message in uow.queues.dead(offset, limit, state)]
 
     def retry(self, ids: Collection[int] | None) -> int:
-        """Queue them again; None means all. One from the source is read anew by the runner."""
+        """Queue them again, but for those that have `advice`, and count them. None means all."""
         with self._writer.transaction(skip_rules_check=True) as tx:
-            letters = tx.uow.queues.dead(0, _ALL) if ids is None else _dead(tx.uow, ids)
+            named = tx.uow.queues.dead(0, _ALL) if ids is None else _named(tx.uow, ids, _may_retry)
+            letters = list(filter(_is_at_hand, named))
             for letter in letters:
                 tx.uow.queues.update(
                     attrs.evolve(letter, state="waiting", attempts=0, due_at=tx.now)
@@ -48,16 +58,40 @@ class DeadLetters:
     def discard(self, ids: Collection[int]) -> int:
         """Give versions up. Their data goes, and a marker stays until a later one is taken."""
         with self._writer.transaction(skip_rules_check=True) as tx:
-            letters = _dead(tx.uow, ids)
+            letters = _named(tx.uow, ids, _is_dead)
+            unsent = analytics_orders(
+                tx.uow, {it.order_id for it in letters if it.queue == "outbox"}
+            )
             for letter in letters:
-                tx.uow.queues.update(attrs.evolve(letter, state="discarded", order=None))
+                digest = (
+                    digest_of(unsent.get(letter.order_id))
+                    if letter.queue == "outbox"
+                    else letter.digest
+                )
+                tx.uow.queues.update(
+                    attrs.evolve(letter, state="discarded", order=None, digest=digest)
+                )
             tx.commit()
         return len(letters)
 
 
-def _dead(uow: UnitOfWork, ids: Collection[int]) -> list[Message]:
+def _is_dead(message: Message) -> bool:
+    return message.state == "dead"
+
+
+def _may_retry(message: Message) -> bool:
+    """An order discarded at analytics is still in the store, and nothing else would send it."""
+    return _is_dead(message) or (message.state, message.queue) == ("discarded", "outbox")
+
+
+def _is_at_hand(message: Message) -> bool:
+    """Say whether the order can be had again: from the store, its source or the message."""
+    return message.queue == "outbox" or message.from_source or message.order is not None
+
+
+def _named(uow: UnitOfWork, ids: Collection[int], fits: Callable[[Message], bool]) -> list[Message]:
     found = uow.queues.get_many([number for number in ids if 0 < number < 2**63])
-    letters = [message for message in found if message.state == "dead"]
+    letters = list(filter(fits, found))
     if unknown := sorted(set(ids).difference(letter.id for letter in letters)):
         raise NotFound(
             phrase(
@@ -79,4 +113,5 @@ def _letter(message: Message) -> DeadLetter:
         message.from_source,
         message.attempts,
         message.failed_at or message.due_at,
+        None if _is_at_hand(message) else _SEND_AGAIN,
     )
