@@ -27,6 +27,7 @@ def test_the_text_names_each_audience_and_the_orders_add_up(shell, monkeypatch):
         "2024 1 1 1 0 no date 1",
         "Those listed as passengers: 0 of 1 customers came back",
         "Everyone on an order: 1 of 2 customers came back",
+        "Households: 1 of 1 households came back",
         "PLN 150.00 150.00 (100.0%) 50.00 (33.3%) 0.00 (0.0%)",
         "old 2 1 (50.0%) 0 1 1 1 150.00 PLN",
     ):

@@ -84,6 +84,23 @@ def test_passengers_are_told_from_everyone_on_an_order(console, audience, figure
     assert "All who travel" not in text
 
 
+def test_households_are_not_called_people(console):
+    page = text_of(console.get("/returning?of=households&by=destination"))
+    assert "Households 2 Households with at least one order" in page
+    assert "Year Orders Households Returning" in page
+    assert "No customer Households With a repeat order" in page
+    assert "Different people" not in page
+
+
+def test_a_customers_page_explains_the_household_and_links_to_the_others(dedup, console):
+    husband = attrs.evolve(PASSENGER, first_name="Marek", last_name=ANNA.last_name)
+    load(dedup, trip("E", "Łeba", ANNA, husband))
+    own, other = (dedup.customer_for("E", seat).id for seat in (ANNA.id, husband.id))
+    table = console.get(f"/customers/{own}").text.partition("seem to live together")[2]
+    table = table.partition("</table>")[0]
+    assert (f'/customers/{other}"' in table, f'/customers/{own}"' in table) == (True, False)
+
+
 def test_orders_with_no_customer_are_not_taken_for_no_orders(new_client):
     with Deduplicator.in_memory(analytics=MemorySink()) as dedup:
         console = new_client(dedup, browser=True)

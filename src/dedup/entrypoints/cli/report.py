@@ -63,7 +63,7 @@ def report(
     say(f"{found.orders:,} orders, {found.orders_without_customer:,} of them without a customer.")
     say(f"As of {found.as_of:%Y-%m-%d %H:%M} UTC. Years are counted in {found.time_zone}.")
     for name in [audience] if audience else audiences:
-        _print_audience(_TITLES[name], audiences[name], by)
+        _print_audience(name, audiences[name], by)
     say()
     for sentence in _KEY:
         say(sentence)
@@ -84,11 +84,12 @@ def _caveats(found: ReturningReport) -> Iterator[str]:
         yield f"Refunds, which only lower the revenue: {found.refunds:,}."
 
 
-def _print_audience(title: str, audience: Audience, by: str | None) -> None:
+def _print_audience(name: AudienceName, audience: Audience, by: str | None) -> None:
+    counted = "households" if name == "households" else "customers"
     say()
     say(
-        f"{title}: {audience.returning_customers:,} of {audience.customers:,} customers came back "
-        f"({_share(audience.returning_customers, audience.customers)})."
+        f"{_TITLES[name]}: {audience.returning_customers:,} of {audience.customers:,} {counted} "
+        f"came back ({_share(audience.returning_customers, audience.customers)})."
     )
     if (wait := audience.time_to_second_order).median_days is not None:
         say(
@@ -99,8 +100,8 @@ def _print_audience(title: str, audience: Audience, by: str | None) -> None:
         f"{audience.repeat_orders:,} of all {audience.orders:,} orders are repeat orders "
         f"({_share(audience.repeat_orders, audience.orders)})."
     )
-    _print(("year", "orders", "customers", "new", "returning"), years_table(audience).rows)
-    _print(("first order", "customers", "came back"), _cohorts(audience))
+    _print(("year", "orders", counted, "new", "returning"), years_table(audience).rows)
+    _print(("first order", counted, "came back"), _cohorts(audience))
     _print(
         ("currency", "revenue", "from returning customers", "from repeat orders", "no customer"),
         [
@@ -115,7 +116,7 @@ def _print_audience(title: str, audience: Audience, by: str | None) -> None:
         ],
     )
     _print(
-        (by or "", "orders", "repeat", "no customer", "customers", "new", "returning", "revenue"),
+        (by or "", "orders", "repeat", "no customer", counted, "new", "returning", "revenue"),
         list(map(_segment, audience.breakdown)),
     )
 
