@@ -23,7 +23,8 @@ _OF_ORDERS = messages.select().where(
 )
 _UNCLAIMED_IDS = (
     _OF_ORDERS.with_only_columns(messages.c.id)
-    .where(messages.c.state != "discarded")
+    # An earlier release's marker has no digest, and so cannot tell whether the order has changed.
+    .where((messages.c.state != "discarded") | (messages.c.digest == 0))
     .with_for_update(skip_locked=True)
 )
 

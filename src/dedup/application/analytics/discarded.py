@@ -10,8 +10,6 @@ from dedup.application.ports.records import Message
 from dedup.application.ports.sink import AnalyticsOrder
 from dedup.application.ports.store import UnitOfWork
 
-_ALL = 2**31 - 1
-
 
 def digest_of(order: AnalyticsOrder | None) -> int:
     """Digest an order without its customer ids and households, which other orders change.
@@ -23,17 +21,14 @@ def digest_of(order: AnalyticsOrder | None) -> int:
         [(item.id, item.details) for item in order.items],
         [(seat, role, customer_id is None) for seat, role, customer_id in order.people],
     )
-    return xxhash.xxh3_64_intdigest(to_json(own)) >> 1
+    return xxhash.xxh3_64_intdigest(to_json(own)) >> 1 or 1
 
 
 def discarded_among(uow: UnitOfWork, order_ids: Collection[str]) -> tuple[set[str], list[Message]]:
     """Return the orders that are still as they were discarded, and the others' obsolete markers."""
-    wanted = set(order_ids)
-    markers = [
-        marker
-        for marker in uow.queues.dead(0, _ALL, "discarded")
-        if marker.queue == "outbox" and marker.order_id in wanted
-    ]
+    if not uow.state.get().has_discarded_deliveries:
+        return set(), []
+    markers = [it for it in uow.queues.of_orders("outbox", order_ids) if it.state == "discarded"]
     orders = analytics_orders(uow, {marker.order_id for marker in markers}) if markers else {}
     unchanged = {it.order_id for it in markers if it.digest == digest_of(orders.get(it.order_id))}
     return unchanged, [marker for marker in markers if marker.order_id not in unchanged]

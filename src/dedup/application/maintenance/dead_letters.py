@@ -59,18 +59,15 @@ class DeadLetters:
         """Give versions up. Their data goes, and a marker stays until a later one is taken."""
         with self._writer.transaction(skip_rules_check=True) as tx:
             letters = _named(tx.uow, ids, _is_dead)
-            unsent = analytics_orders(
-                tx.uow, {it.order_id for it in letters if it.queue == "outbox"}
-            )
+            unsent = {letter.order_id for letter in letters if letter.queue == "outbox"}
+            orders = analytics_orders(tx.uow, unsent)
             for letter in letters:
-                digest = (
-                    digest_of(unsent.get(letter.order_id))
-                    if letter.queue == "outbox"
-                    else letter.digest
-                )
-                tx.uow.queues.update(
-                    attrs.evolve(letter, state="discarded", order=None, digest=digest)
-                )
+                marker = attrs.evolve(letter, state="discarded", order=None)
+                if letter.queue == "outbox":
+                    marker = attrs.evolve(marker, digest=digest_of(orders.get(letter.order_id)))
+                tx.uow.queues.update(marker)
+            if unsent:
+                tx.uow.state.save(attrs.evolve(tx.uow.state.get(), has_discarded_deliveries=True))
             tx.commit()
         return len(letters)
 

@@ -149,6 +149,8 @@ class StoreState:
     expired_at: datetime | None = None
     # People whose last order was before this day have been erased.
     expired_before: date | None = None
+    # Until an order is discarded at the analytics step, no delivery need look for one.
+    has_discarded_deliveries: bool = False
 
     def source(self, name: str) -> SourceState:
         return self.sources.get(name) or SourceState()
