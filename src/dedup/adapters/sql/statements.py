@@ -50,6 +50,20 @@ def any_of(
     return _Among(column, untyped(listed(connection, values)))
 
 
+def over_values(statement: str, *typed: sa.BindParameter[Any]) -> dict[str, sa.TextClause]:
+    """Write a statement for each dialect, in which `{values}` is a table with one column, `value`.
+
+    It takes them from the parameter `json`, a JSON array.
+    """
+    return {
+        dialect: sa.text(statement.format(values=values)).bindparams(*typed)
+        for dialect, values in (
+            ("postgresql", "json_array_elements_text(CAST(:json AS json))"),
+            ("sqlite", "json_each(:json)"),
+        )
+    }
+
+
 def listed(connection: sa.Connection, values: Iterable[Any]) -> str:
     """Write values as one parameter."""
     if connection.dialect.name == "postgresql":

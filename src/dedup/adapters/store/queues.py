@@ -7,9 +7,10 @@ from typing import Any
 import attrs
 import sqlalchemy as sa
 
+from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import delete_where, insert_rows
 from dedup.adapters.sql.columns import Instant
-from dedup.adapters.sql.statements import among, listed, run
+from dedup.adapters.sql.statements import among, listed, over_values, run
 from dedup.adapters.store.rows import message_of, message_row
 from dedup.adapters.store.tables import messages
 from dedup.application.ports.records import Message, MessageState, QueueName, Tally
@@ -26,6 +27,11 @@ _UNCLAIMED_IDS = (
     # An earlier release's marker has no digest, and so cannot tell whether the order has changed.
     .where((messages.c.state != "discarded") | (messages.c.digest == 0))
     .with_for_update(skip_locked=True)
+)
+_ENQUEUE = over_values(
+    "INSERT INTO dedup_messages (order_id, queue, state, from_source, due_at, attempts, digest)"
+    " SELECT value, 'outbox', 'waiting', false, :now, 0, 0 FROM {values}",
+    sa.bindparam("now", type_=Instant()),
 )
 
 
@@ -70,8 +76,8 @@ class Queues:
         earlier = run(self._connection, _UNCLAIMED_IDS, queue="outbox", values=wanted)
         # Not a subquery: on a queue last analysed when empty, it would run again for every row.
         self.remove_many(earlier.scalars().all())
-        rest = message_row(Message("", "outbox", now))[1:]
-        insert_rows(self._connection, messages, ((order_id, *rest) for order_id in order_ids))
+        enqueue = _ENQUEUE[self._connection.dialect.name]
+        run(self._connection, enqueue, json=json_text.dumps(list(order_ids)), now=now)
 
     def update(self, message: Message) -> None:
         values = dict(zip(messages.c.keys()[1:], message_row(message), strict=True))

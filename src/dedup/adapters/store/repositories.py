@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows
-from dedup.adapters.sql.statements import among, any_of, listed, run
+from dedup.adapters.sql.statements import among, any_of, listed, over_values, run
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
 from dedup.adapters.store.search_index import FindableTable, SearchIndex
@@ -38,16 +38,10 @@ _PLACEMENTS = sa.select(*tables.links.c[:4]).where(among(tables.links.c.order_id
 _DUE = tables.households_due.c.customer_id
 # The condition lets PostgreSQL's planner see a range of the index.
 _LOWEST_DUE = sa.select(_DUE).where(_DUE > 0).order_by(_DUE).limit(sa.bindparam("most"))
-_MARK_DUE = {
-    dialect: sa.text(
-        f"INSERT INTO dedup_households_due SELECT CAST(value AS bigint) FROM {ids} WHERE true"
-        " ON CONFLICT DO NOTHING"
-    )
-    for dialect, ids in (
-        ("postgresql", "json_array_elements_text(CAST(:json AS json))"),
-        ("sqlite", "json_each(:json)"),
-    )
-}
+_MARK_DUE = over_values(
+    "INSERT INTO dedup_households_due SELECT CAST(value AS bigint) FROM {values} WHERE true"
+    " ON CONFLICT DO NOTHING"
+)
 
 
 class Orders(KeyedTable[str, OrderRecord]):

@@ -1,6 +1,5 @@
 """Runs a large job's tasks, in this process or in a pool of workers."""
 
-import gc
 import os
 import signal
 import time
@@ -17,6 +16,7 @@ from typing import Self, TypeVar
 from loky import ProcessPoolExecutor
 
 from dedup.adapters.workspace.spill import SqliteSpool
+from dedup.application.collector import collector_paused
 from dedup.domain.errors import Unavailable
 from dedup.domain.phrases import phrase
 
@@ -54,7 +54,7 @@ class LocalWorkspace:
             if len(first) == _WORTH_A_POOL and not self._pool:
                 self._pool = self._start_pool()
             tasks = chain(first, tasks)
-        return self._in(self._pool, tasks) if self._pool else (task() for task in tasks)
+        return self._in(self._pool, tasks) if self._pool else map(_do, tasks)
 
     def dismiss_workers(self) -> None:
         if pool := self._pool:
@@ -75,7 +75,7 @@ class LocalWorkspace:
         running: deque[Future[T]] = deque()
         try:
             for task in tasks:
-                running.append(pool.submit(task))
+                running.append(pool.submit(_do, task))
                 if len(running) > self._workers + 1:
                     yield running.popleft().result()
             while running:
@@ -88,6 +88,11 @@ class LocalWorkspace:
                     "Try again, or set `workers = 1`.",
                 )
             ) from None
+
+
+def _do(task: Callable[[], T]) -> T:
+    with collector_paused():
+        return task()
 
 
 def _hang_up_at_a_death(workers: dict[int, BaseProcess], results: Connection, left: Event) -> None:
@@ -107,8 +112,6 @@ def _hang_up_at_a_death(workers: dict[int, BaseProcess], results: Connection, le
 def _become_a_worker(parent: int) -> None:
     # Ctrl-C reaches the whole process group, and the parent decides when to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # The tasks make millions of objects, and next to no cycles.
-    gc.set_threshold(1_000_000)
     Thread(target=_end_with, args=[parent], daemon=True).start()
 
 
