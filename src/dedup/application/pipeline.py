@@ -46,6 +46,7 @@ class Pipeline:
         scan: ScanPolicy,
         retries: RetryPolicy,
         open_workspace: OpenWorkspace,
+        time_zone: str | None,
     ) -> None:
         self.scan, self.job_log = scan, job_log
         self._writer, self._intake, self._sink = writer, intake, sink
@@ -56,7 +57,9 @@ class Pipeline:
             )
             for name, source in sources.items()
         }
-        self.sync = None if sink is None else AnalyticsSync(sink, writer, outbox, retries)
+        self.sync = (
+            None if sink is None else AnalyticsSync(sink, writer, outbox, retries, time_zone)
+        )
         self._prepared = False
 
     def prepare(self) -> None:

@@ -169,6 +169,19 @@ def test_the_views_count_years_in_the_reports_zone(in_sql):
     assert dedup.report().by_year[0].year == 2021
 
 
+def test_age_is_counted_in_the_reports_zone_even_once_that_changes(tmp_path):
+    def band_in(zone):
+        settings = Settings(report_time_zone=zone) if zone else Settings()
+        with Deduplicator.connect(tmp_path / "s.db", analytics=sink, settings=settings) as dedup:
+            homes(dedup, evolve(trip("A", 2021, OLAF), ordered_at=eve_of_coming_of_age))
+            assert dedup.check() == []
+        return sink.read(["A"])["A"].segments["P1"][0]
+
+    sink, eve_of_coming_of_age = MemorySink(), datetime(2021, 7, 21, 22, 30, tzinfo=UTC)
+    zones = ["Europe/Warsaw", None, "UTC"]
+    assert list(map(band_in, zones)) == ["18-25", "18-25", "12-17"]
+
+
 def test_an_expiry_leaves_its_cohorts_out(in_sql):
     dedup, _ = in_sql
     year = datetime.now(UTC).year

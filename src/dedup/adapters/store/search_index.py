@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeVar
 
 import sqlalchemy as sa
+from more_itertools import chunked
 from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.sql import json_text
@@ -129,7 +130,7 @@ class SearchIndex:
         """
         self._added, self._removed, self._filled_names = set(), set(), set()
         self._connection.execute(search_terms.delete())
-        for people in _batches(self._everyone()):
+        for people in chunked(self._everyone(), _PEOPLE_AT_ONCE):
             self.add(people)
         yield
         self._filled_names = None
@@ -191,7 +192,7 @@ class FindableTable(KeyedTable[K, P]):
         self._index = index
 
     def add_many(self, values: Iterable[P]) -> None:
-        for people in _batches(values):
+        for people in chunked(values, _PEOPLE_AT_ONCE):
             super().add_many(people)
             self._index.add(people)
 
@@ -210,12 +211,6 @@ def _note(entries: set[Entry], changes: set[Entry], opposite_changes: set[Entry]
     opposite_changes -= cancelled
     entries -= cancelled
     changes |= entries
-
-
-def _batches(people: Iterable[P]) -> Iterator[list[P]]:
-    remaining = iter(people)
-    while batch := list(islice(remaining, _PEOPLE_AT_ONCE)):
-        yield batch
 
 
 def _checksum(entries: Iterable[Sequence[str]]) -> int:

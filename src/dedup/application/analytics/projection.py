@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from dedup.application.ports.sink import AnalyticsOrder, AnalyticsPerson
 from dedup.application.ports.store import UnitOfWork
@@ -26,10 +27,10 @@ def analytics_orders(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, A
             retired[link.order_id].append((retired_id, person.customer_id))
     customer_ids = {it.customer_id or 0 for own in people.values() for it in own.values()}
     born = {it.id: it.birth_date for it in uow.customers.get_many(customer_ids).values()}
-    homes = uow.households.get_many(customer_ids)
+    homes, zone = uow.households.get_many(customer_ids), ZoneInfo(uow.state.get().time_zone)
 
     def segments(number: int, at: datetime | None) -> tuple[str | None, int | None]:
-        band = age_band(born[number], at.date()) if at and number in born else None
+        band = age_band(born[number], at.astimezone(zone).date()) if at and number in born else None
         return band, homes[number].household_id if number in homes else None
 
     orders, sources = {}, uow.state.get().sources

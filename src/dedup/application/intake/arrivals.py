@@ -1,8 +1,11 @@
 """Orders as they arrive: where they come from, and how they are cut into batches."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from dedup.application.ports.records import Message
 from dedup.application.ports.store import UnitOfWork
@@ -52,19 +55,10 @@ def still_queued(uow: UnitOfWork, arrivals: Sequence[Arrival]) -> Sequence[Arriv
     ]
 
 
-def waves(arrivals: Sequence[Arrival]) -> Sequence[Sequence[Arrival]]:
-    """Split a batch so that no part names an order twice. A second version is in the second."""
-    if len({arrival.order.id for arrival in arrivals}) == len(arrivals) > 0:
-        return [arrivals]
-    parts: list[list[Arrival]] = []
-    seen = Counter[str]()
-    for arrival in arrivals:
-        earlier = seen[arrival.order.id]
-        seen[arrival.order.id] += 1
-        if earlier == len(parts):
-            parts.append([])
-        parts[earlier].append(arrival)
-    return parts
+def rounds(arrivals: Iterable[Arrival]) -> Iterable[list[Arrival]]:
+    """Split a batch into the orders' first versions, their second versions, and so on."""
+    versions_of: dict[str, Iterator[int]] = defaultdict(count)
+    return map_reduce(arrivals, lambda arrival: next(versions_of[arrival.order.id])).values()
 
 
 def people_on(order: IncomingOrder) -> int:

@@ -6,7 +6,7 @@ from datetime import datetime
 import attrs
 
 from dedup.application.intake.admission import Known, admit
-from dedup.application.intake.arrivals import Arrival, Origin, waves
+from dedup.application.intake.arrivals import Arrival, Origin, rounds
 from dedup.application.stages import stage1, stage2
 from dedup.application.summary import Summary, total_of
 from dedup.application.transaction import WriteTransaction
@@ -39,9 +39,9 @@ def take_arrivals(
     regroup: Callable[[WriteTransaction, LinkChanges], set[str]] = stage2.regroup,
 ) -> None:
     """Screen, Stage1, Stage2, outbox. The bulk path passes a `regroup` that puts it off."""
-    for wave in waves(arrivals):
-        known = Known.about(tx, wave, origin)
-        versions, admission = admit(wave, origin, known, tx.matcher.identifiers)
+    for batch in rounds(arrivals):
+        known = Known.about(tx, batch, origin)
+        versions, admission = admit(batch, origin, known, tx.matcher.identifiers)
         identified = stage1.identify(tx, versions, from_source=origin.from_source)
         tx.enqueue_for_analytics(identified.orders | regroup(tx, identified.links))
         admission.record(tx, identified.orders)

@@ -62,8 +62,8 @@ class OrderBatches:
                 self._kept.append(batch)
         return self
 
-    def orders(self, first_bundle: int = 0) -> Iterator[IncomingOrder]:
-        for number in range(first_bundle, len(self)):
+    def orders(self, first_batch: int = 0) -> Iterator[IncomingOrder]:
+        for number in range(first_batch, len(self)):
             yield from self._get(number).unpack()
 
     def _get(self, number: int) -> OrderBatch:

@@ -6,7 +6,7 @@ Such a date is a typo, or the host's clock was slow.
 import attrs
 
 from dedup.application.stages import stage2
-from dedup.application.stages.stage1 import Stage1, doubted_birth_date
+from dedup.application.stages.stage1 import doubted_birth_date, identify_again
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer
 
@@ -19,13 +19,8 @@ def identify_the_born(writer: Writer) -> Summary:
             for skipped in tx.uow.skipped.all()
             if (born := doubted_birth_date(skipped, normaliser))
         ]
-        order_ids = sorted({order_id for born, order_id in births if born <= today})
-        stage1 = Stage1.on_stored(tx, order_ids)
-        for order_id, record in sorted(tx.uow.orders.get_many(order_ids).items()):
-            stage1.identify_again(order_id, record.sale.ordered_at if record.sale else None)
-        identified = stage1.found
-        identified.store(tx)
-        tx.enqueue_for_analytics(identified.orders | stage2.regroup(tx, identified.links))
+        changes = identify_again(tx, {order_id for born, order_id in births if born <= today})
+        tx.enqueue_for_analytics(stage2.regroup(tx, changes))
         next_birth = min((born for born, _ in births if born > today), default=None)
         tx.uow.state.save(attrs.evolve(tx.uow.state.get(), next_birth=next_birth))
         tx.commit()

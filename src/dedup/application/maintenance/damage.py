@@ -1,23 +1,21 @@
 """Finds the stored rows that nothing leads to, for a check to report and a rebuild to remove."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import Final
 
 import numpy as np
+from more_itertools import chunked
 
 from dedup.application.bulk.parts import Parts
 from dedup.application.ports.store import UnitOfWork
 from dedup.domain.lifecycle.customer_ids import RetiredId
 
-T = TypeVar("T")
-
-_PAGE = 10_000
+PAGE: Final = 10_000
 
 
 def broken_redirects(uow: UnitOfWork) -> Iterator[RetiredId]:
     """Yield the retired ids that lead to no link, or that a customer has."""
-    for page in pages_of(uow.retired_ids.all()):
+    for page in chunked(uow.retired_ids.all(), PAGE):
         links = {found[:2] for found in uow.links.placements({old.link.order_id for old in page})}
         in_use = uow.customers.get_many([old.id for old in page])
         yield from (old for old in page if old.link not in links or old.id in in_use)
@@ -34,9 +32,3 @@ def ids_in_use(uow: UnitOfWork) -> Iterator[int]:
     """Yield every customer's id, and every retired one."""
     yield from uow.bulk.customer_ids()
     yield from (old.id for old in uow.retired_ids.all())
-
-
-def pages_of(values: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(values)
-    while page := list(islice(remaining, _PAGE)):
-        yield page

@@ -8,12 +8,11 @@ import attrs
 from dedup.application.analytics.discarded import digest_of
 from dedup.application.analytics.projection import analytics_orders
 from dedup.application.ports.records import Message, MessageState
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.application.transaction import Writer
 from dedup.domain.errors import NotFound
 from dedup.domain.phrases import phrase
 
-_ALL = 2**31 - 1
 _SEND_AGAIN = phrase(
     "send_it_again",
     "A retry cannot help, since this version was not kept. Once it is corrected, import the file "
@@ -46,7 +45,7 @@ class DeadLetters:
     def retry(self, ids: Collection[int] | None) -> int:
         """Queue them again, but for those that have `advice`, and count them. None means all."""
         with self._writer.transaction(skip_rules_check=True) as tx:
-            named = tx.uow.queues.dead(0, _ALL) if ids is None else _named(tx.uow, ids, _may_retry)
+            named = tx.uow.queues.dead(0, ALL) if ids is None else _named(tx.uow, ids, _may_retry)
             letters = list(filter(_is_at_hand, named))
             for letter in letters:
                 tx.uow.queues.update(

@@ -1,23 +1,25 @@
 """Identifies and regroups everything under today's rules."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import attrs
+from more_itertools import chunked
 
 from dedup.application.bulk import parts as bulk_parts
 from dedup.application.bulk.link_batches import LinkBatch, Packing
 from dedup.application.bulk.parts import Parts
 from dedup.application.bulk.regrouping import reattach_everyone, regroup_everything
-from dedup.application.intake.hashing import holds_hashes, without_hashes
+from dedup.application.intake.forgetting import forget_queued_hashes, read_in_full_next_time
+from dedup.application.intake.hashing import without_hashes
 from dedup.application.maintenance.damage import (
+    PAGE,
     broken_redirects,
     customers_without_links,
     ids_in_use,
-    pages_of,
 )
 from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.workspace import OpenWorkspace
@@ -130,7 +132,7 @@ def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[]
     uow, with_skipped = tx.uow, orders_with_skipped(tx.uow)
 
     def without_links() -> Iterator[LinkPage]:
-        yield from (LinkPage(order_ids, []) for order_ids in pages_of(sorted(with_skipped)))
+        yield from (LinkPage(order_ids, []) for order_ids in chunked(sorted(with_skipped), PAGE))
 
     for page in chain(uow.bulk.link_pages(bulk_parts.LINKS_A_TASK), without_links()):
         skipped = uow.skipped.of_orders(with_skipped.intersection(page.order_ids))
@@ -178,26 +180,16 @@ def _mend_ids(tx: WriteTransaction) -> int:
 def _forget_hashes(tx: WriteTransaction) -> None:
     """Remove the hashed identifiers of linked, skipped and queued people, and unbind the key."""
     uow = tx.uow
-
-    def read_in_full_next_time(keys: Iterable[LinkKey]) -> None:
-        records = uow.orders.get_many({key.order_id for key in keys}).values()
-        uow.orders.save_many([old._replace(digest=0) for old in records])
-
-    for links in pages_of(link for link in uow.links.all() if link.snapshot.person.identifiers):
-        snapshots = [
-            link.snapshot._replace(person=without_hashes(link.snapshot.person)) for link in links
-        ]
+    for links in chunked((it for it in uow.links.all() if it.snapshot.person.identifiers), PAGE):
+        bare = [it.snapshot._replace(person=without_hashes(it.snapshot.person)) for it in links]
         uow.links.save_many(
-            [link._replace(snapshot=own) for link, own in zip(links, snapshots, strict=True)]
+            [it._replace(snapshot=own) for it, own in zip(links, bare, strict=True)]
         )
-        read_in_full_next_time(link.key for link in links)
-    for skipped in pages_of(record for record in uow.skipped.all() if record.person.identifiers):
+        read_in_full_next_time(uow, {link.key.order_id for link in links})
+    for skipped in chunked((it for it in uow.skipped.all() if it.person.identifiers), PAGE):
         uow.skipped.save_many(
-            [attrs.evolve(record, person=without_hashes(record.person)) for record in skipped]
+            [attrs.evolve(it, person=without_hashes(it.person)) for it in skipped]
         )
-        read_in_full_next_time(record.key for record in skipped)
-    for message in uow.queues.with_payload():
-        if message.order and holds_hashes(message.order):
-            order = attrs.evolve(message.order, people=map(without_hashes, message.order.people))
-            uow.queues.update(attrs.evolve(message, order=order))
+        read_in_full_next_time(uow, {it.key.order_id for it in skipped})
+    forget_queued_hashes(uow)
     uow.state.save(attrs.evolve(uow.state.get(), key_check=None))

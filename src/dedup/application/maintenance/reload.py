@@ -9,13 +9,14 @@ from more_itertools import chunked
 
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.bulk_load import BulkLoad, bulk_load
+from dedup.application.intake.forgetting import forget_queued_hashes, read_in_full_next_time
 from dedup.application.intake.hashing import holds_hashes, without_hashes
 from dedup.application.intake.journey import Outcome
 from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.ports.workspace import Workspace
 from dedup.application.scanner.scanner import Scanner
-from dedup.application.stages.stage1 import Stage1
+from dedup.application.stages.stage1 import identify_again
 from dedup.application.summary import Progress, Summary
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import BadInput, Refused
@@ -138,20 +139,10 @@ class Reload:
                     order_id=lost[0],
                 )
             )
-        for sent in queued:
-            assert sent.order
-            people = map(without_hashes, sent.order.people)
-            uow.queues.update(attrs.evolve(sent, order=attrs.evolve(sent.order, people=people)))
+        forget_queued_hashes(uow)
         for order_ids in chunked(sorted(unread), _PAGE):
-            stage1 = Stage1.on_stored(tx, order_ids)
-            records = uow.orders.get_many(order_ids)
-            for order_id, record in records.items():
-                ordered_at = record.sale.ordered_at if record.sale else None
-                stage1.identify_again(order_id, ordered_at, without_hashes)
-            uow.orders.save_many([record._replace(digest=0) for record in records.values()])
-            stage1.found.store(tx)
-            tx.enqueue_for_analytics(stage1.found.orders)
-            load.regroup_later(tx, stage1.found.links)
+            load.regroup_later(tx, identify_again(tx, order_ids, without_hashes))
+            read_in_full_next_time(uow, order_ids)
 
 
 def _bind_the_key(tx: WriteTransaction) -> None:

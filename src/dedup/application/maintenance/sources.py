@@ -13,7 +13,7 @@ from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.source_names import count_live
 from dedup.application.ports.health import job_of
 from dedup.application.ports.records import MessageState
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.application.ports.workspace import Workspace
 from dedup.application.reader import Reader
 from dedup.application.summary import Progress, Summary
@@ -62,7 +62,7 @@ def remove_source(
         order_ids = [
             record.id for record in uow.orders.all() if source_of(record.id, known) == name
         ]
-        failed = [sent for state in _INBOX_STATES for sent in uow.queues.dead(0, 2**31 - 1, state)]
+        failed = [sent for state in _INBOX_STATES for sent in uow.queues.dead(0, ALL, state)]
         inbox = (sent for sent in (*failed, *uow.queues.with_payload()) if sent.queue == "inbox")
         uow.queues.remove_many({sent.id for sent in inbox if sent.source == name})
         cancellations = (Order(order_id, status=CANCELLED) for order_id in order_ids)

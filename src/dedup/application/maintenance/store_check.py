@@ -5,13 +5,14 @@ from datetime import datetime
 from functools import partial
 
 import attrs
+from more_itertools import chunked
 
 from dedup.application.bulk.parts import FIRST_PROVISIONAL_ID, PackedPart, Parts
 from dedup.application.maintenance.damage import (
+    PAGE,
     broken_redirects,
     customers_without_links,
     ids_in_use,
-    pages_of,
 )
 from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.store import UnitOfWork
@@ -55,7 +56,7 @@ def damage_in(
         strays.extend(link.key for link in uow.links.of_orders(not_live(page.order_ids)))
 
     parts.add_stored(find_strays)
-    for order_ids in pages_of(orders_with_skipped(uow)):
+    for order_ids in chunked(orders_with_skipped(uow), PAGE):
         strays.extend(skipped.key for skipped in uow.skipped.of_orders(not_live(order_ids)))
     for findings in workspace.run(partial(_examine, part, reader.clock()) for part in parts):
         found.add(findings)

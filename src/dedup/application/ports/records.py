@@ -149,6 +149,8 @@ class StoreState:
     expired_at: datetime | None = None
     # People whose last order was before this day have been erased.
     expired_before: date | None = None
+    # The zone in which an order's day is read for analytics, as its sender last gave it.
+    time_zone: str = "UTC"
     # Until an order is discarded at the analytics step, no delivery need look for one.
     has_discarded_deliveries: bool = False
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Protocol, TypeVar
+from typing import Final, Protocol, TypeVar
 
 from dedup.application.ports.bulk import BulkTables
 from dedup.application.ports.diagnostics import Finding
@@ -29,6 +29,9 @@ from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.model.sources import UNNAMED
 from dedup.domain.search.clues import Span
+
+# The `limit` that leaves nothing out.
+ALL: Final = 2**31 - 1
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -10,13 +10,12 @@ from anyascii import anyascii
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.privacy import AccessFilter
 from dedup.application.ports.records import Access
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.application.privacy.subjects import Subject, earlier_ids, history_of
 from dedup.application.queries.by_id import customer_at, resolve
 from dedup.application.reader import Reader
 from dedup.domain.lifecycle.history import Event
 
-_ALL = 2**31 - 1
 _CUSTOMER = re.compile(r"customer (\d+)")
 
 
@@ -69,7 +68,7 @@ def _names_of(uow: UnitOfWork, person: Subject) -> set[str]:
 
 def _erased_as(uow: UnitOfWork, person: Subject) -> set[str]:
     """Return what the log calls the erased people who once had an id or a link."""
-    entries = uow.access_log.newest(0, _ALL, AccessFilter(action="erase"))
+    entries = uow.access_log.newest(0, ALL, AccessFilter(action="erase"))
     erased, later = _ids_in(entry.subject for entry in entries), defaultdict[Subject, set[int]](set)
     for event in history_of(uow, *erased):
         for old in _given_up(event):

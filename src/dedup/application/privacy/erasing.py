@@ -7,6 +7,7 @@ import attrs
 from dedup.application.intake.admission import screen_to_store
 from dedup.application.intake.catalogue import Catalogue
 from dedup.application.intake.erased_orders import ErasedOrder, erased_orders
+from dedup.application.intake.forgetting import read_in_full_next_time
 from dedup.application.intake.redaction import without_its_people
 from dedup.application.queries.records import stored_orders
 from dedup.application.stages.stage1 import Stage1
@@ -45,8 +46,7 @@ def apply_erasures(
 def lift(tx: WriteTransaction, blocks: Collection[Erasure]) -> None:
     """Let people into seats that were blocked. They come when their order is next read."""
     tx.uow.erasures.save_many([attrs.evolve(block, lifted=True) for block in blocks])
-    orders = tx.uow.orders.get_many({block.key.order_id for block in blocks})
-    tx.uow.orders.save_many([order._replace(digest=0) for order in orders.values()])
+    read_in_full_next_time(tx.uow, {block.key.order_id for block in blocks})
 
 
 def _take_off_stored_orders(

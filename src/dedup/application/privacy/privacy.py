@@ -9,7 +9,7 @@ import attrs
 from dedup.application.intake.catalogue import Catalogue
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.records import Access, MessageState
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.application.privacy.access_log import named
 from dedup.application.privacy.dossiers import Dossier, bookings_of, dossier_of
 from dedup.application.privacy.erasing import apply_erasures, lift
@@ -44,7 +44,6 @@ from dedup.domain.model.orders import LinkKey
 from dedup.domain.phrases import phrase
 from dedup.domain.privacy.erasures import Erasure
 
-_ALL = 2**31 - 1
 _FAILED: tuple[MessageState, ...] = ("waiting", "dead", "discarded")
 
 
@@ -65,7 +64,7 @@ class _Plan(NamedTuple):
 
     def visited_orders(self) -> set[str]:
         """Return where else they may be: on an order that cannot be read, or by a contact."""
-        failed = (self.near.uow.queues.dead(0, _ALL, state) for state in _FAILED)
+        failed = (self.near.uow.queues.dead(0, ALL, state) for state in _FAILED)
         unread = {sent.order_id for some in failed for sent in some if sent.order is None}
         return unread.union(*(self.contacts[key].lent_on for key in self.going))
 

@@ -4,8 +4,9 @@ It is worked out on each reading, because other people's orders can change the a
 """
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import islice
 from operator import attrgetter
+
+from more_itertools import chunked
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_customer
@@ -27,8 +28,7 @@ def contacts_of(reader: Reader, customer_id: int) -> Contacts:
 def everyones_contacts(reader: Reader) -> Iterator[tuple[Customer, Contacts]]:
     """Yield every customer as of one instant."""
     with reader.reading(long_running=True) as uow:
-        everyone = uow.customers.all()
-        while page := list(islice(everyone, _CUSTOMERS_A_PAGE)):
+        for page in chunked(uow.customers.all(), _CUSTOMERS_A_PAGE):
             yield from zip(page, judge_contacts(uow, reader, page), strict=True)
 
 

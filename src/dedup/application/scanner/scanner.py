@@ -7,6 +7,8 @@ from itertools import chain, islice
 from threading import Lock
 from typing import NamedTuple
 
+from more_itertools import chunked
+
 from dedup.application.intake.arrivals import Origin
 from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
@@ -208,7 +210,7 @@ class Scanner:
             changes = chain(first, changes)
             if len(first) == many:
                 yield self._take_history(changes, now, progress)
-        while page := list(islice(changes, self.policy.batch_orders)):
+        for page in chunked(changes, self.policy.batch_orders):
             orders, cursor = self._read(page), _latest((at for _, at in page), now)
             origin = self._origin._replace(read_at_version=self._state.version)
             summary = self._reread_stale(self._up_to(cursor, origin).orders(orders), cursor)
@@ -223,7 +225,7 @@ class Scanner:
         try:
             with self._open_workspace() as workspace:
                 batches = OrderBatches(workspace.spool())
-                while page := list(islice(changes, _FIRST_LOAD_READ)):
+                for page in chunked(changes, _FIRST_LOAD_READ):
                     orders = self._read(page)
                     self._job_log.first_load(job_of(self.name))
                     progress("Reading", 0)

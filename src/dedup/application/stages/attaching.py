@@ -7,9 +7,9 @@ store remembers the keys that each one depends on, so a change finds the few to 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date
-from itertools import islice
 
 import attrs
+from more_itertools import chunked
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
@@ -60,7 +60,7 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = Fal
     With `keep`, as in an erasure, each change is prevented by a recorded decision instead.
     """
     changed_orders: set[str] = set()
-    for batch in _batches(order_ids):
+    for batch in chunked(sorted(order_ids), _ORDERS_AT_ONCE):
         found = _Attachments(tx.uow, tx.matcher, tx.now.date(), batch)
         found.follow_decided()
         if tx.rules.attaches_incomplete:
@@ -77,7 +77,7 @@ def reattach(tx: WriteTransaction, order_ids: Iterable[str], *, keep: bool = Fal
 
 def wrongly_attached(uow: UnitOfWork, reader: Reader) -> Iterator[LinkKey]:
     """Yield the skipped people whose stored customer is not the one that they should have."""
-    for batch in _batches(orders_with_skipped(uow)):
+    for batch in chunked(sorted(orders_with_skipped(uow)), _ORDERS_AT_ONCE):
         found = _Attachments(uow, reader.matcher, reader.clock().date(), batch)
         if reader.attaches_incomplete:
             found.consider_incomplete()
@@ -195,9 +195,3 @@ class _Attachments:
         # An attachment comes last, and so has the last word.
         decided.sort(key=lambda verdict: verdict[2])
         return [(seat, links[key].customer_id, same) for seat, key, same in decided if key in links]
-
-
-def _batches(order_ids: Iterable[str]) -> Iterator[list[str]]:
-    remaining = iter(sorted(order_ids))
-    while batch := list(islice(remaining, _ORDERS_AT_ONCE)):
-        yield batch

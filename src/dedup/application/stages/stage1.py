@@ -83,6 +83,20 @@ def identify(
     return stage1.found
 
 
+def identify_again(
+    tx: WriteTransaction,
+    order_ids: Collection[str],
+    edited: Callable[[Person], Person] | None = None,
+) -> LinkChanges:
+    """Take stored orders through Stage1 anew, with each person perhaps `edited`."""
+    stage1 = Stage1.on_stored(tx, order_ids)
+    for order_id, record in sorted(tx.uow.orders.get_many(order_ids).items()):
+        stage1.identify_again(order_id, record.sale.ordered_at if record.sale else None, edited)
+    stage1.found.store(tx)
+    tx.enqueue_for_analytics(stage1.found.orders)
+    return stage1.found.links
+
+
 def doubted_birth_date(skipped: SkippedPerson, normaliser: Normaliser) -> date | None:
     """Return a skipped person's birth date, if it was set aside for lying in the future."""
     if not skipped.reason.startswith("missing") or "birth date" not in skipped.reason:

@@ -26,18 +26,8 @@ class Event(NamedTuple):
     rules: tuple[str, ...]
 
 
-def first_merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
-    """Yield what `merges` would when all links are new, in half the time."""
-    for (links, joins, _, _, _), customer_id, _ in assignments:
-        if len(links) > 1:
-            used = {join.rule for join in joins}
-            if len(links) > len(joins) + 1:
-                used.add(rules.SAME_KEY_FIELDS.name)
-            keys = sorted([link.key for link in links])
-            yield Event(now, "merged", customer_id, (), tuple(keys), tuple(sorted(used)))
-
-
 def merges(assignments: Iterable[Assignment], now: datetime) -> Iterator[Event]:
+    """Yield an event for each group that joins new links or former customers."""
     for group, customer_id, _ in assignments:
         if len(group.links) == 1:
             continue

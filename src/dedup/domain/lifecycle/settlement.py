@@ -166,7 +166,7 @@ def settle(
         events=[
             *history.departures(changes.departed, surviving, now),
             *history.splits(assignments, surviving, docket, matcher, now),
-            *(history.merges if surviving else history.first_merges)(assignments, now),
+            *history.merges(assignments, now),
         ],
         notices=list(notices_of(part.customers.keys(), written, assignments, changes.departed)),
         dockets=(docket | Docket(kept) if kept else docket, part.docket),

@@ -82,6 +82,7 @@ class Container:
             settings.scan,
             settings.retries,
             self.workspace.provider,
+            settings.zone,
         )
         jobs = [*map(job_of, sources), *([] if sink is None else [ANALYTICS])]
         self.status = once(StatusQueries, self.reader, jobs, written | digests)

@@ -32,8 +32,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     except OSError as error:
         outcome = "is as it was" if file.exists() else "was not written"
         raise Unavailable(
-            f"{path}: {error.strerror}. The file {outcome}. Check its folder's free space and "
-            "permissions, and that no program has it open."
+            f"{path}: {error.strerror}. The file {outcome}. Check that its folder exists, has "
+            "free space and may be written to, and that no program has the file open."
         ) from None
     finally:
         with suppress(OSError):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
 import attrs
+from more_itertools import chunked
 
 from dedup.adapters.files import limits
 from dedup.adapters.files.options import FileOptions
@@ -148,7 +149,7 @@ def _batches(
     rows: Iterator[list[str]], first: int, header: Header, fewest_cells: int
 ) -> Iterator[Batch]:
     width = len(header.cells)
-    while batch := list(islice(rows, _BATCH)):
+    for batch in chunked(rows, _BATCH):
         numbers: Sequence[int] = range(first, first + len(batch))
         first += len(batch)
         if first > limits.MAX_ROWS:
