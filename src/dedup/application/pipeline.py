@@ -1,4 +1,4 @@
-"""The order's whole journey, step after step, for callers that wait for the end."""
+"""The jobs that a runner or an import runs: inbox, sources, households and analytics."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -75,7 +75,7 @@ class Pipeline:
             ):
                 self._writer.require_rules(uow)
         if due:
-            rebuild(self._writer, self._open_workspace, dry_run=False, unasked=True)
+            rebuild(self._writer, self._open_workspace, dry_run=False, automatic=True)
         # Before any order, so that no bare id takes a name. Its own job reports a refusal.
         for name in self.scanners:
             with suppress(Refused):
@@ -92,8 +92,11 @@ class Pipeline:
     ) -> Summary:
         """Process a file's orders, after those in the inbox, and leave them in the outbox."""
         self.prepare()
-        summary, taking = self._intake.make_way(source), self._intake.taking(Origin(source=source))
-        summary += taking.load(workspace, batches, progress).summary
+        summary, taking = (
+            self._intake.do_what_is_due(source),
+            self._intake.taking(Origin(source=source)),
+        )
+        summary += taking.take_all(workspace, batches, progress).summary
         return summary
 
     def require_pairing(self) -> None:

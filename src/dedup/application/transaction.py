@@ -14,6 +14,8 @@ from dedup.application.summary import Progress, Summary, silently
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.matching.matcher import Matcher
 
+_MOST_DUE = 100_000
+
 
 @attrs.define
 class WriteTransaction:
@@ -31,6 +33,8 @@ class WriteTransaction:
     summary: Summary = attrs.field(factory=Summary)
     # Whether orders, links or customers were written, so that the store's version must rise.
     changed: bool = False
+    # The customers whose households are due, until they are written.
+    _due: set[int] = attrs.field(factory=set, init=False)
 
     @property
     def matcher(self) -> Matcher:
@@ -41,16 +45,21 @@ class WriteTransaction:
         self.uow.queues.enqueue_for_analytics(sorted(order_ids), self.now)
         self.changed |= bool(order_ids)
 
-    def announce(self, notices: Collection[Notice], regrouped: Iterable[int] = ()) -> None:
-        """Tell the change feed and the households. Whatever writes or removes a profile must.
-
-        The `regrouped` customers may have changed in ways that no profile shows.
-        """
+    def announce(self, notices: Collection[Notice]) -> None:
+        """Tell the change feed and the households. Whatever writes or removes a profile must."""
         self.uow.feed.append(notices, self.now, stamp=randbits(32))
-        self.uow.households.mark_due({*regrouped, *(notice.customer_id for notice in notices)})
+        self.mark_households(notice.customer_id for notice in notices)
+
+    def mark_households(self, customer_ids: Iterable[int]) -> None:
+        """Have these customers placed anew. They may have changed in ways that no profile shows."""
+        self._due.update(customer_ids)
+        if len(self._due) > _MOST_DUE:
+            self.uow.households.mark_due(self._due)
+            self._due.clear()
 
     def commit(self) -> None:
         """Make the work permanent, and let the next writer in."""
+        self.uow.households.mark_due(self._due)
         if self.changed:
             state = self.uow.state.get()
             version = max(self.version, state.version)

@@ -5,7 +5,7 @@ couple does. Those joins are then made, the best attested first, unless two home
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from hashlib import blake2b
 from itertools import product, starmap
 from operator import attrgetter
@@ -23,6 +23,9 @@ _LARGEST_PARTY = 9
 _LARGEST_HOUSEHOLD = 12
 _GENERATION_YEARS = 16
 ADULT_YEARS: Final = 18
+# Twins may be born on either side of midnight.
+_NO_SIBLINGS_DAYS = range(2, 280)
+_LONGEST_PAUSE = timedelta(days=4 * 365)
 
 _AGE = attrgetter("since", "order_id", "person_id")
 
@@ -51,16 +54,17 @@ class Party(NamedTuple):
 
     # The one whose order it is comes first.
     travellers: list[Traveller]
-    # Their customers, or nobody if the party is too large to say anything.
+    # Their customers, or nobody if it is no trip, or the party is too large to say anything.
     company: Set[int]
 
     @classmethod
-    def of(cls, travellers: Iterable[Traveller]) -> Self:
+    def of(cls, travellers: Iterable[Traveller], *, is_refund: bool) -> Self:
         ranked = sorted(travellers, key=_claim_to_the_order)
         is_small = len(ranked) <= _LARGEST_PARTY or (
             len({it.identity for it in ranked}) <= _LARGEST_PARTY
         )
-        return cls(ranked, {it.customer_id for it in ranked} if is_small else frozenset())
+        company = {it.customer_id for it in ranked} if is_small and not is_refund else set()
+        return cls(ranked, company)
 
 
 def _claim_to_the_order(traveller: Traveller) -> tuple[int, int, str]:
@@ -87,7 +91,8 @@ class Resident:
         self.id, self.age = own[0].customer_id, min(map(_AGE, own))
         identities = [it.identity for it in own]
         usual = max(sorted(set(identities)), key=identities.count)
-        self.gender, self.born = usual.gender, int(usual.birth_date[:4])
+        self.gender, self.birth_date = usual.gender, date.fromisoformat(usual.birth_date)
+        self.born = self.birth_date.year
         # A surname that the desk copied from the orderer counts only if they have no other.
         self.surnames = {it.identity.last_name for it in own if not it.copied & Copied.SURNAME}
         self.surnames = self.surnames or {identity.last_name for identity in identities}
@@ -133,7 +138,10 @@ def bond_between(a: Resident, b: Resident, surnames: Surnames) -> Bond | None:
     reason: Reason
     if any(starmap(surnames.of_one_family, product(a.surnames, b.surnames))):
         reason = "family_home" if same_home else "family_trip"
-        if not (same_home or trips):
+        if not (
+            (same_home and (trips or not _may_be_tenants_in_turn(a, b, surnames)))
+            or (trips and not _may_be_classmates(a, b))
+        ):
             return None
     elif trips and not a.ordered_from.isdisjoint(b.ordered_from):
         reason = "shared_home"
@@ -141,8 +149,26 @@ def bond_between(a: Resident, b: Resident, surnames: Surnames) -> Bond | None:
         reason = "couple"
     else:
         return None
-    rank = (not same_home, reason == "couple", -trips, gap >= _GENERATION_YEARS, a.age, b.age)
+    rank = (not same_home, reason == "couple", gap >= _GENERATION_YEARS, -trips, a.age, b.age)
     return Bond(rank, a.id, b.id, reason)
+
+
+def _may_be_tenants_in_turn(a: Resident, b: Resident, surnames: Surnames) -> bool:
+    """Say whether people with a very common surname gave their address only years apart."""
+    if not any(map(surnames.is_very_common, a.surnames)):
+        return False
+    own, theirs = (
+        [day for day, _, _, home in one.stays if home & other.homes]
+        for one, other in ((a, b), (b, a))
+    )
+    return max(own[0] - theirs[-1], theirs[0] - own[-1]) > _LONGEST_PAUSE
+
+
+def _may_be_classmates(a: Resident, b: Resident) -> bool:
+    """Say whether two who travelled as children are too near in age to be siblings."""
+    return abs(a.birth_date - b.birth_date).days in _NO_SIBLINGS_DAYS and any(
+        a.trips[order_id].day.year - a.born <= ADULT_YEARS for order_id in a.outings & b.outings
+    )
 
 
 def _are_a_couple(a: Resident, b: Resident) -> bool:
@@ -184,6 +210,8 @@ def households_of(residents: Mapping[int, Resident], bonds: Iterable[Bond]) -> I
             continue
         if any(starmap(_live_apart, product(left, right))):
             continue
+        if reason == "family_trip" and (_has_left(left, right) or _has_left(right, left)):
+            continue
         if reason == "couple" and _has_a_partner(residents[a], left, residents[b], right):
             continue
         left += right
@@ -196,6 +224,17 @@ def households_of(residents: Mapping[int, Resident], bonds: Iterable[Bond]) -> I
             household_id = _id_of(household)
             for it in household:
                 yield Membership(it.id, household_id, reasons.get(it.id, "alone"))
+
+
+def _has_left(young: list[Resident], old: list[Resident]) -> bool:
+    """Say whether grown children order from a home that their elders have never given."""
+    eldest = min(resident.born for resident in old)
+    hosts = [resident for resident in young if resident.ordered_from]
+    return bool(hosts) and all(
+        host.born - eldest >= _GENERATION_YEARS
+        and all(host.homes.isdisjoint(it.homes) for it in old)
+        for host in hosts
+    )
 
 
 def _has_a_partner(

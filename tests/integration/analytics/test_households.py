@@ -69,6 +69,44 @@ def test_a_child_leaves_and_a_family_moves(dedup):
     assert homes(dedup, trip("C", 2018, EWA, ADAM, home=FLAT)) == ["Adam Ewa Olaf"]
 
 
+def test_a_refund_is_no_second_trip(dedup):
+    refund = trip("B", 2019, ADAM, FRIEND, amount="-100")
+    assert homes(dedup, trip("A", 2019, ADAM, FRIEND), refund) == ["Adam", "Zofia"]
+    assert homes(dedup, evolve(refund, total_amount=Decimal(100))) == ["Adam Zofia"]
+
+
+def test_a_grown_child_leaves_parents_who_gave_no_address(dedup):
+    assert homes(dedup, trip("A", 2012, EWA, ADAM, OLAF, home={})) == ["Adam Ewa Olaf"]
+    with_his_father = (trip(name, 2024, OLAF, ADAM, home=FLAT) for name in "BC")
+    assert homes(dedup, *with_his_father) == ["Adam Ewa", "Olaf"]
+
+
+@pytest.mark.parametrize(("year", "expected"), [(2017, ["Adam Ewa"]), (2024, ["Adam", "Ewa"])])
+def test_a_common_surname_at_one_address_joins_unless_years_lie_between(dedup, year, expected):
+    he, she = (evolve(who, last_name="Nowak") for who in (ADAM, EWA))
+    assert homes(dedup, trip("A", 2016, he), trip("B", year, she)) == expected
+
+
+@pytest.mark.parametrize(
+    ("born", "expected"),
+    [("2003-11-02", ["Iga", "Olaf"]), ("2003-07-22", ["Iga Olaf"]), ("2001-01-09", ["Iga Olaf"])],
+    ids=["classmate", "twin", "sister"],
+)
+def test_children_of_one_surname_must_be_possible_siblings(dedup, born, expected):
+    found = homes(dedup, trip("A", 2015, FRIEND, Person("", "Iga", "Drozdowska", "K", born), OLAF))
+    assert sorted(" ".join(sorted(it.split())) for it in found) == [*expected, "Zofia"]
+
+
+def test_an_address_that_three_families_order_from_joins_nobody_and_gets_no_mail(dedup):
+    assert homes(dedup, trip("A", 2019, ADAM), trip("B", 2019, EWA), trip("C", 2019, FRIEND)) == [
+        "Adam Ewa",
+        "Zofia",
+    ]
+    third = trip("D", 2019, Person("", "Borys", "Wrona", "M", "1980-01-30"))
+    assert homes(dedup, third) == ["Adam", "Borys", "Ewa", "Zofia"]
+    assert {mailing.street for mailing in dedup.mailings()} == {None}
+
+
 def test_an_edit_that_changes_no_profile_moves_a_household(dedup):
     tenant = trip("B", 2020, FRIEND)
     orders = trip("A", 2019, ADAM, FRIEND), tenant
@@ -142,6 +180,9 @@ def in_sql(tmp_path):
 def test_the_manuals_queries(in_sql):
     dedup, query = in_sql
     homes(dedup, trip("A", 2015, ADAM, EWA, OLAF), trip("B", 2025, OLAF, home=FLAT))
+    camper = Person("", "Tymon", "Lis", "M", "2012-01-09")
+    camps = (trip(f"C{year}", year, camper, home={}) for year in (2023, 2024))
+    homes(dedup, *camps, trip("R", 2025, ADAM, amount="-20"))
     manual = (Path(__file__).parents[3] / "docs/households.md").read_text("utf-8")
     grown, lapsed = map(query, re.findall(r"```sql\n(.*?)```", manual, re.DOTALL))
     assert grown == [(dedup.customer_for("B", "P1").id,)]
@@ -161,12 +202,14 @@ def test_a_refund_is_no_return_and_order_9_precedes_order_10(in_sql):
     assert query("SELECT sum(total_amount) FROM analytics_order_facts") == [(1000,)]
 
 
-def test_the_views_count_years_in_the_reports_zone(in_sql):
+def test_the_views_count_years_in_the_reports_zone(in_sql, tmp_path):
     dedup, query = in_sql
     eve = datetime(2020, 12, 31, 23, 30, tzinfo=UTC)
     homes(dedup, evolve(trip("A", 2020, ADAM), ordered_at=eve))
     assert query("SELECT year FROM analytics_order_facts") == [(2021,)]
     assert dedup.report().by_year[0].year == 2021
+    with Deduplicator.connect(tmp_path / "s.db", analytics=tmp_path / "a.db") as without_settings:
+        assert without_settings.report().by_year[0].year == 2021
 
 
 def test_age_is_counted_in_the_reports_zone_even_once_that_changes(tmp_path):
@@ -183,7 +226,7 @@ def test_age_is_counted_in_the_reports_zone_even_once_that_changes(tmp_path):
 
 
 def test_an_expiry_leaves_its_cohorts_out(in_sql):
-    dedup, _ = in_sql
+    dedup, query = in_sql
     year = datetime.now(UTC).year
     old = trip("A", year - 9, ADAM), trip("B", year - 9, FRIEND, home=FLAT)
     homes(dedup, *old, trip("C", year - 1, ADAM), trip("D", year - 1, OLAF, home={}))
@@ -192,6 +235,13 @@ def test_an_expiry_leaves_its_cohorts_out(in_sql):
     report = dedup.report()
     assert (report.customers, report.returning_customers, report.repeat_orders) == (1, 0, 1)
     assert report.counted_from.year == year - 5
+    assert query("SELECT * FROM analytics_returning WHERE audience = 'orderers'") == [
+        ("orderers", 1, 0)
+    ]
+    assert query("SELECT DISTINCT cohort FROM analytics_returning_by_cohort") == [(year - 1,)]
+    assert report.missing == ()
+    query("DELETE FROM analytics_orders WHERE order_id = 'D'")
+    assert "3 of the store's 4" in dedup.report().missing[0]
 
 
 @pytest.mark.parametrize("table", ["analytics_orders", "analytics_order_persons", None])
@@ -200,9 +250,8 @@ def test_emptied_analytics_is_noticed_and_refilled(in_sql, tmp_path, table):
     homes(dedup, trip("A", 2019, ADAM), trip("B", 2020, ADAM))
     if table:
         query(f"DELETE FROM {table}")
-        assert any("0 of the store's 2" in it for it in dedup.report().missing) == (
-            "orders" in table
-        )
+        lost = "0 of the store's 2" if "orders" in table else "people analytics has lost: 2"
+        assert any(lost in it for it in dedup.report().missing)
     else:
         for file in tmp_path.glob("a.db*"):
             file.rename(tmp_path / f"moved-{file.name}")

@@ -152,3 +152,21 @@ def test_strangers_born_on_one_day_are_not_chained_into_one_part(new_store, new_
         parts.add_stored()
         assert [len(part.unpack()[0].links) for part in parts] == [1] * len(people)
         assert len(neighbourhood_of(uow, matcher, [LinkKey("A0", "P1")]).links) == 1
+
+
+def test_taking_no_orders_still_works_off_the_inbox(dedup):
+    dedup.submit([Order("A", [Person("P1", "Ewa", "Gajda", "K", "1990-03-14")])])
+    assert dedup.take([]) == []
+    assert dedup.receipts(["A"])[0].state == "processed"
+
+
+def test_a_look_up_counts_the_person_among_a_contacts_holders_as_taking_them_does(dedup):
+    clients = [
+        Person("P1", "Ewa", "Gajda", "K", f"19{30 + 6 * n}-0{n % 9 + 1}-1{n}", phone="601234987")
+        for n in range(10)
+    ]
+    dedup.take([Order(f"A{n}", [client]) for n, client in enumerate(clients)])
+    eleventh = Person("P1", "Ewa", "Gajdda", "K", "1930-01-20", phone="601234987")
+    assert dedup.look_up(eleventh).customer_id is None
+    dedup.take([Order("B", [eleventh])])
+    assert len(dedup.customer_for("B", "P1").links) == 1

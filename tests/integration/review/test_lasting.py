@@ -1,14 +1,17 @@
 """A decision is about two people, and holds whatever becomes of their orders."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 from itertools import combinations, count, pairwise
 from random import Random
 
 import pytest
 from attrs import evolve
+from more_itertools import chunked
 
-from dedup import Order, Person, Refused
+from dedup import Deduplicator, Order, Person, Refused
 from dedup.application.intake import taking
+from dedup.demo.bookings import invent_bookings
 from tests.integration.people import (
     ANNA,
     JAN,
@@ -222,3 +225,31 @@ def test_decisions_hold_however_the_versions_arrive(new_dedup, new_store, monkey
             elif (a, b) not in joined:
                 assert left.isdisjoint(right), (name, a, b)
         assert dedup.check() == []
+
+
+@pytest.mark.parametrize("seed", [6, 10, 11])
+def test_a_replayed_journal_places_undecided_namesakes_as_its_own_store_did(seed):
+    dice, orders = Random(seed), [it.order for it in invent_bookings(500, seed=seed % 5)]
+    dice.shuffle(orders)
+
+    def edited(old):
+        if dice.random() < 0.3:
+            return evolve(old, status="cancelled")
+        people = [
+            evolve(who, phone=f"60{dice.randrange(10**7):07}") if dice.random() < 0.4 else who
+            for who in old.people
+        ]
+        return evolve(old, people=people)
+
+    live, fresh, latest = Deduplicator.in_memory(), Deduplicator.in_memory(), {}
+    for batch in chunked(orders, 25):
+        batch.extend(map(edited, dice.sample(list(latest.values()), min(len(latest), 8))))
+        live.take(batch)
+        latest.update((it.id, it) for it in batch)
+        several = [customer for customer in live.customers() if len(customer.links) > 1]
+        for customer in dice.sample(several, min(2, len(several))):
+            with suppress(Refused):
+                live.review.different(customer.links[0], customer.links[-1])
+    fresh.take(latest.values())
+    fresh.privacy.replay(live.privacy.journal())
+    assert {it.links for it in fresh.customers()} == {it.links for it in live.customers()}

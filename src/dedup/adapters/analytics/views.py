@@ -22,6 +22,11 @@ _SEATS = """
     JOIN {analytics_orders} AS o ON o.order_id = p.order_id
 """
 _IS_REFUND = "(CAST(coalesce(total_amount, 0) AS numeric) < 0)"
+# Only those who came back outlive an expiry, so the shares leave out what lies before its cut-off.
+_COUNTS = (
+    "coalesce({time} >= (SELECT {day} FROM {analytics_sync_notes} WHERE name = 'expired_before'),"
+    " true)"
+)
 # A name in braces is a table, an earlier view, or an expression from `_DIALECTS`.
 DEFINITIONS: Final = {
     # A row per customer and order. Orders without a date come last, and a refund is no order.
@@ -69,6 +74,7 @@ DEFINITIONS: Final = {
         SELECT audience, count(*) AS customers,
             count(*) FILTER (WHERE orders > 1) AS returning_customers
         FROM {analytics_customers} AS customers
+        WHERE {cohort_counts}
         GROUP BY audience
     """,
     "analytics_returning_by_year": """
@@ -77,14 +83,14 @@ DEFINITIONS: Final = {
             count(*) FILTER (WHERE order_number = 1) AS new_customers,
             count(DISTINCT customer_id) FILTER (WHERE order_number > 1) AS returning_customers
         FROM {analytics_customer_orders} AS visits
-        WHERE year IS NOT NULL
+        WHERE year IS NOT NULL AND {order_counts}
         GROUP BY audience, year
     """,
     "analytics_returning_by_cohort": """
         SELECT audience, cohort, count(*) AS customers,
             count(*) FILTER (WHERE orders > 1) AS returning_customers
         FROM {analytics_customers} AS customers
-        WHERE cohort IS NOT NULL
+        WHERE cohort IS NOT NULL AND {cohort_counts}
         GROUP BY audience, cohort
     """,
     # The total takes in orders with no customer too, so that it agrees with the books.
@@ -97,18 +103,18 @@ DEFINITIONS: Final = {
                 0 AS from_returning_customers, 0 AS from_repeat_orders
             FROM {analytics_orders}
             CROSS JOIN (SELECT 'orderers' AS audience UNION ALL SELECT 'travellers') AS audiences
-            WHERE total_amount IS NOT NULL
+            WHERE total_amount IS NOT NULL AND {order_counts}
             UNION ALL
             SELECT audience, min(currency), 0, min({units}),
                 CASE WHEN max(order_number) > 1 THEN min({units}) ELSE 0 END
             FROM {analytics_customer_orders} AS visits
-            WHERE customer_orders > 1 AND total_amount IS NOT NULL
+            WHERE customer_orders > 1 AND total_amount IS NOT NULL AND {order_counts}
             GROUP BY order_id, audience
             UNION ALL
             SELECT audience, min(currency), 0, min({units}), 0
             FROM ({seats}) AS refunds
             JOIN {analytics_customers} AS customers USING (audience, customer_id)
-            WHERE {is_refund} AND orders > 1
+            WHERE {is_refund} AND orders > 1 AND {order_counts}
             GROUP BY order_id, audience
         ) AS amounts
         GROUP BY audience, nullif(upper(trim(currency)), '')
@@ -123,19 +129,20 @@ DEFINITIONS: Final = {
                 row_number() OVER (PARTITION BY audience ORDER BY days_to_second_order) AS place,
                 count(*) OVER (PARTITION BY audience) AS places
             FROM {analytics_customers} AS customers
-            WHERE days_to_second_order IS NOT NULL
+            WHERE days_to_second_order IS NOT NULL AND {cohort_counts}
         ) AS waits
         GROUP BY audience
     """,
 }
 NAMES: Final = tuple(DEFINITIONS)
 
-_TABLES = ("analytics_orders", "analytics_order_persons")
+_TABLES = ("analytics_orders", "analytics_order_persons", "analytics_sync_notes")
 _SUMS = ("total", "from_returning_customers", "from_repeat_orders")
 _DIALECTS = {
     "postgresql": {
         "year": "CAST(date_part('year', ordered_at AT TIME ZONE '{zone}') AS integer)",
         "days_to_second": "date_part('epoch', second_order_at - first_order_at) / 86400",
+        "day": "CAST(value || ' 00:00+00' AS timestamptz)",
         "units": "total_amount",
         **{name: f"sum({name})" for name in _SUMS},
     },
@@ -143,6 +150,7 @@ _DIALECTS = {
         # It knows no zones, but only the offset at New Year can move an order to another year.
         "year": "CAST(strftime('%Y', substr(ordered_at, 1, 19), '{seconds} seconds') AS integer)",
         "days_to_second": "round(julianday(second_order_at) - julianday(first_order_at), 8)",
+        "day": "value",
         # SQLite sums fractions as floats, so sum whole ten-thousandths and write the point back.
         "units": "CAST(round(total_amount * 10000) AS integer)",
         **{
@@ -165,6 +173,8 @@ def create(connection: sa.Connection, schema: str | None, name: str, zone: str) 
     own = _DIALECTS[connection.dialect.name]
     year = own["year"].format(zone=zone, seconds=round(offset.total_seconds()))
     pieces = {"year": year, "is_refund": _IS_REFUND, "seats": _SEATS.format(**qualified)}
+    for piece, time in (("order_counts", "ordered_at"), ("cohort_counts", "first_order_at")):
+        pieces[piece] = _COUNTS.format(time=time, day=own["day"], **qualified)
     query = DEFINITIONS[name].format(**qualified, **own | pieces)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS {qualified[name]}")

@@ -57,6 +57,9 @@ class Orders(Table[str, OrderRecord]):
         lowered = {text.encode().lower() for text in order_ids}
         return sorted(order_id for order_id in self.rows if order_id.encode().lower() in lowered)
 
+    def refunds_among(self, order_ids: Collection[str]) -> set[str]:
+        return {record.id for record in self.get_many(order_ids).values() if record.is_refund}
+
     def vanished_ids(self) -> list[str]:
         return sorted(order.id for order in self.rows.values() if order.vanished)
 

@@ -35,6 +35,10 @@ _WITH_IDENTITIES = sa.text(
     " LATERAL (SELECT * FROM dedup_links WHERE identity = wanted.text OFFSET 0) AS held"
 )
 _PLACEMENTS = sa.select(*tables.links.c[:4]).where(among(tables.links.c.order_id))
+# An amount is stored as JSON text. This spares the decoding of nearly every order.
+_WITH_A_MINUS = tables.orders.select().where(
+    among(tables.orders.c.order_id), tables.orders.c.sale.contains('"-')
+)
 _DUE = tables.households_due.c.customer_id
 # The condition lets PostgreSQL's planner see a range of the index.
 _LOWEST_DUE = sa.select(_DUE).where(_DUE > 0).order_by(_DUE).limit(sa.bindparam("most"))
@@ -72,6 +76,11 @@ class Orders(KeyedTable[str, OrderRecord]):
         lowered = {text.encode().lower().decode() for text in order_ids}
         alike = any_of(self._connection, sa.func.lower(order_id), lowered)
         return sorted(self._connection.scalars(sa.select(order_id).where(alike)))
+
+    def refunds_among(self, order_ids: Collection[str]) -> set[str]:
+        wanted = listed(self._connection, order_ids)
+        found = self._select(_WITH_A_MINUS, values=wanted) if order_ids else []
+        return {record.id for record in found if record.is_refund}
 
     def vanished_ids(self) -> list[str]:
         order_id = tables.orders.c.order_id

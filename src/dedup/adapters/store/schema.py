@@ -16,7 +16,7 @@ from dedup.domain.phrases import phrase
 REVISIONS: Final = ("0001", "0002", "0003")
 _ADDED = {
     "0002": ("feed", "watched_keys", "search_terms", "open_cases", "suggestions"),
-    "0003": ("traces", "samples", "households"),
+    "0003": ("traces", "samples", "households", "households_due"),
 }
 WRITER_LOCK: Final = "dedup store"
 # Apart from the migration history of a host that shares the database.

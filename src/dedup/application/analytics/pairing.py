@@ -13,8 +13,11 @@ from dedup.domain.errors import Refused
 from dedup.domain.phrases import Phrase, phrase
 
 
-def require_pairing(writer: Writer, sink: AnalyticsSink) -> None:
-    """Adopt a new or emptied sink, and refuse one that holds what this store never sent."""
+def require_pairing(writer: Writer, sink: AnalyticsSink) -> StoreState:
+    """Adopt a new or emptied sink, and refuse one that holds what this store never sent.
+
+    Return the store's state as it was found.
+    """
     while True:
         pairing, state = read_pairing(writer, sink)
         if conflict := pairing_conflict(pairing, state):
@@ -26,7 +29,7 @@ def require_pairing(writer: Writer, sink: AnalyticsSink) -> None:
                 )
             )
         if pairing and pairing.sink_id == state.sink_id:
-            return
+            return state
         with writer.transaction(long_running=True, skip_rules_check=True) as tx:
             # Otherwise another runner has paired them meanwhile.
             if (sink.pairing(), tx.uow.state.get().sink_id) == (pairing, state.sink_id):
@@ -35,7 +38,7 @@ def require_pairing(writer: Writer, sink: AnalyticsSink) -> None:
                     tx.enqueue_for_analytics(live)
                 pair(tx.uow, sink, Pairing("", ""))
                 tx.commit()
-                return
+                return state
 
 
 def read_pairing(reader: Reader, sink: AnalyticsSink) -> tuple[Pairing | None, StoreState]:

@@ -34,18 +34,15 @@ class AnalyticsSync:
 
     def deliver_due(self) -> Iterator[Summary]:
         """Send the orders that are due, yielding after each batch."""
-        require_pairing(self._writer, self._sink)
-        self._adopt_time_zone()
+        self._adopt_time_zone(require_pairing(self._writer, self._sink))
         yield from self._batches()
         if self._losses.has_been_emptied(self._writer, self._sink):
             log.warning("analytics has lost rows, which are being sent again")
             repair(self._writer, self._sink)
             yield from self._batches()
 
-    def _adopt_time_zone(self) -> None:
+    def _adopt_time_zone(self, before: StoreState) -> None:
         """Record the zone, and send again the orders whose age bands it changes."""
-        with self._writer.reading() as uow:
-            before = uow.state.get()
         if self._time_zone and self._time_zone != before.time_zone:
             with self._writer.bookkeeping() as uow:
                 uow.state.save(attrs.evolve(uow.state.get(), time_zone=self._time_zone))

@@ -38,7 +38,7 @@ FIRST_PROVISIONAL_ID: Final = 2**62
 
 @attrs.frozen
 class PackedPart:
-    """Many small parts in one, with all that the store holds about them. It can go to a worker."""
+    """A part of about one task's size, with all that the store holds about it, for a worker."""
 
     packing: Packing
     _overused_keys: Set[str]
@@ -91,9 +91,8 @@ class Parts:
         self._nodes, self.customer_ids = array("Q"), array("q")
         self._decisions: list[tuple[int, int]] = []
         self._left_orders: list[tuple[int, str]] = []
-        # The fraction of the parts that has been given out.
-        self.given_out = 0.0
-        # Known once the first part has been given out.
+        # These two are known once the first part has been given out.
+        self.count = 0
         self.overused_keys: set[str] = set()
 
     @property
@@ -108,12 +107,12 @@ class Parts:
         self._nodes += batch.nodes
         self.customer_ids += batch.customer_ids
 
-    def add_stored(self, look_at: Callable[[LinkPage], object] = lambda page: None) -> None:
+    def add_stored(self, on_page: Callable[[LinkPage], object] = lambda page: None) -> None:
         """Add the store's links as they are."""
 
         def tasks() -> Iterator[Callable[[], LinkBatch]]:
             for page in self._uow.bulk.link_pages(LINKS_A_TASK):
-                look_at(page)
+                on_page(page)
                 yield partial(_stored_batch, self.packing, page.rows)
 
         for batch in self._workspace.run(tasks()):
@@ -132,8 +131,8 @@ class Parts:
             done += len(links)
         self._batches.close()
         numbers, customer_ids = np.unique(part_of).tolist(), np.asarray(self.customer_ids)
-        for done, number in enumerate(numbers):
-            self.given_out = done / len(numbers)
+        self.count = len(numbers)
+        for number in numbers:
             yield PackedPart(
                 self.packing,
                 self.overused_keys,

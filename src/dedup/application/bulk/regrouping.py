@@ -45,9 +45,9 @@ def regroup_everything(
     parts: Parts,
     *,
     mending_keys: bool = False,
-    tell: Callable[[list[Event]], object] = lambda events: None,
+    on_events: Callable[[list[Event]], object] = lambda events: None,
 ) -> None:
-    """Settle parts that hold every link, and write what differs. `tell` hears the events.
+    """Settle parts that hold every link, and write what differs. `on_events` hears the events.
 
     With `mending_keys`, the index of match keys is not trusted, and is written anew if it is wrong.
     """
@@ -60,16 +60,16 @@ def regroup_everything(
         ages.put((age, number.to_bytes(2)) for age in settled.ages)
         key_rows.put([(number, settled.key_rows)])
         checksum += settled.key_checksum
-        tx.progress("Matching", parts.given_out)
+        tx.progress("Matching", number / parts.count)
     workspace.dismiss_workers()
     ids_in, last_id = _give_ids(ages, tx.uow.state.get().last_customer_id)
     record_ids_given(tx, last_id, frozenset() if mending_keys else parts.overused_keys)
     for number, pickled in enumerate(deltas.in_order()):
-        tx.progress("Storing", 0.7 * number / (len(ids_in) + number + 1))
+        tx.progress("Storing", number / parts.count)
         packed: PackedDelta = pickle.loads(pickled)
         apply(tx, packed := packed.renumbered(partial(_final_id, ids_in.pop(number, ()))))
-        tx.enqueue_for_analytics(packed.rest.orders)
-        tell(packed.rest.events)
+        tx.enqueue_for_analytics(packed.rest.orders_to_resend)
+        on_events(packed.rest.events)
     if mending_keys and tx.uow.bulk.key_checksum() != checksum:
         tx.uow.match_keys.clear()
         for rows in map(pickle.loads, key_rows.in_order()):

@@ -1,7 +1,7 @@
 """The journey's first step: screens a batch, and picks the versions that are to be applied."""
 
 import logging
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from datetime import datetime
 from typing import Self
 
@@ -34,8 +34,8 @@ log = logging.getLogger(__name__)
 
 
 @attrs.frozen
-class Known:
-    """What the store holds about a batch's orders. For orders that are new, that is its state."""
+class StoredFacts:
+    """What the store holds about a batch's orders. For new orders, that is only its `state`."""
 
     state: StoreState
     now: datetime
@@ -59,14 +59,14 @@ class Known:
 
 
 def admit(
-    arrivals: Sequence[Arrival], origin: Origin, known: Known, identifiers: Identifiers
+    arrivals: Sequence[Arrival], origin: Origin, facts: StoredFacts, identifiers: Identifiers
 ) -> tuple[list[OrderVersion], "Admission"]:
     """Screen arrivals that name each order once. It reads and writes nothing.
 
     Return the versions that change something and are to be trusted, and what is to be recorded.
     """
-    failed = FailedOrders(known.inbox, known.now, from_source=origin.from_source)
-    admission = Admission(origin, known, failed, Summary(orders=len(arrivals)))
+    failed = FailedOrders(facts.inbox, facts.now, from_source=origin.from_source)
+    admission = Admission(origin, facts, failed, Summary(orders=len(arrivals)))
     return admission.choose(arrivals, identifiers), admission
 
 
@@ -75,7 +75,7 @@ class Admission:
     """What became of a batch's arrivals, apart from being applied."""
 
     _origin: Origin
-    _known: Known
+    _facts: StoredFacts
     _failed: FailedOrders
     _summary: Summary
     # Changed by another runner since the source was read, so to be read again.
@@ -122,14 +122,14 @@ class Admission:
 
     def _screened(self, arrival: Arrival, identifiers: Identifiers) -> OrderVersion | None:
         """Return the version that an arrival brings, unless it is unreadable or has to wait."""
-        known = self._known
-        own = in_own_name(arrival.order, arrival.source, known.state.sources)
-        screened = screen(own, identifiers, known.erased.get(own.id))
+        facts = self._facts
+        own = in_own_name(arrival.order, arrival.source, facts.state.sources)
+        screened = screen(own, identifiers, facts.erased.get(own.id))
         order, digest, forced_skips, cleaned, dropped = screened
         # A poll reads the same orders over and over.
         self._summary.identifiers_ignored += 0 if self._origin.from_source else dropped
         # What is stored under another source's id is no version of this order.
-        old = known.records.get(order.id) if own is arrival.order else None
+        old = facts.records.get(order.id) if own is arrival.order else None
         if isinstance(order, UnreadableOrder):
             self._reject(arrival, screened, order.cause, old)
             return None
@@ -145,7 +145,7 @@ class Admission:
     def _reject(
         self, arrival: Arrival, screened: Screened, cause: str, stored: OrderRecord | None
     ) -> None:
-        order, from_source, now = screened.order, self._origin.from_source, self._known.now
+        order, from_source, now = screened.order, self._origin.from_source, self._facts.now
         if stored and self._is_stale_read(stored):
             self.stale_reads.add(stored.id)
         elif stored and self._is_outranked(order, stored):
@@ -199,17 +199,17 @@ class Admission:
 
     def _is_afresh(self, old: OrderRecord | None) -> bool:
         """Of several versions in one reload, only the first replaces what was stored."""
-        return self._origin.afresh and old is not None and old.revision != self._known.version
+        return self._origin.afresh and old is not None and old.revision != self._facts.version
 
     def _is_outranked(self, order: IncomingOrder, old: OrderRecord) -> bool:
         # A polled source is the authority on its orders, whichever way its clock has gone.
         if self._origin.from_source or self._is_afresh(old):
             return False
-        state = self._known.state
+        state = self._facts.state
         polled = job_of(source_of(old.id, state.sources)) in state.jobs
         if polled and old.from_source and not old.vanished:
             return True
-        return old.stamp.outranks(order.modified_at, self._known.now)
+        return old.stamp.outranks(order.modified_at, self._facts.now)
 
     def _is_repeat(self, order: Order, digest: int, old: OrderRecord) -> bool:
         return (
@@ -241,9 +241,9 @@ def _bind_the_key(tx: WriteTransaction) -> None:
 
 
 def erased_on(
-    uow: UnitOfWork, orders: Collection[IncomingOrder], matcher: Matcher
+    uow: UnitOfWork, orders: Iterable[IncomingOrder], matcher: Matcher
 ) -> Mapping[str, ErasedOrder]:
-    """Return those of these orders that have erasures."""
+    """Load the erasures of incoming orders, whose ids may be unfit for the store."""
     return erased_orders(uow, [order.id for order in orders if is_id(order.id)], matcher)
 
 

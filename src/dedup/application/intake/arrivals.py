@@ -23,6 +23,7 @@ class Arrival(NamedTuple):
 class Origin(NamedTuple):
     """Where a batch comes from, and how far it is to be trusted."""
 
+    # Polled from a source's database, rather than sent in a file or by a program.
     from_source: bool = False
     # The store's version just before the source was read.
     read_at_version: int | None = None
@@ -36,8 +37,8 @@ class Origin(NamedTuple):
     afresh: bool = False
     # The system whose orders these are. Inbox messages each name their own.
     source: str = UNNAMED
-    # Take nothing while the inbox holds earlier orders, or the source's name is not reserved.
-    gives_way: bool = False
+    # Raise `EarlierWorkDue` rather than overtake the inbox.
+    only_if_nothing_is_due: bool = False
 
 
 def arrivals_of(orders: Iterable[IncomingOrder], origin: Origin) -> list[Arrival]:

@@ -10,9 +10,9 @@ import attrs
 from dedup.application.bulk.link_batches import LinkBatch, Packing
 from dedup.application.bulk.parts import Parts
 from dedup.application.bulk.regrouping import reattach_everyone, regroup_everything
-from dedup.application.intake.admission import Admission, Known, admit
+from dedup.application.intake.admission import Admission, StoredFacts, admit
 from dedup.application.intake.arrivals import Origin, arrivals_of
-from dedup.application.intake.erased_orders import erasures_on
+from dedup.application.intake.erased_orders import erasures_by_order
 from dedup.application.intake.journey import Outcome, take_arrivals
 from dedup.application.intake.order_batches import OrderBatch, OrderBatches
 from dedup.application.intake.screening import is_id
@@ -63,10 +63,10 @@ class BulkLoad:
         self.parts = Parts(tx.uow, tx.matcher, workspace)
         # Further versions of orders that this load has changed. They wait for the regrouping.
         self.later_versions: list[tuple[OrderBatches, Origin]] = []
-        self._with_workers, self._put_off = set[str](), set[str]()
+        self._with_workers, self._deferred = set[str](), set[str]()
 
-    def identify(self, batches: OrderBatches, origin: Origin) -> None:
-        """Screen every order, and take it through Stage1."""
+    def add_orders(self, batches: OrderBatches, origin: Origin) -> None:
+        """Screen, identify and store some orders, and keep their links for the regrouping."""
         tx = self._tx
         for new in self._workspace.run(self._tasks(batches, origin)):
             tx.uow.bulk.add_orders(new.order_rows)
@@ -90,45 +90,47 @@ class BulkLoad:
         """Yield a task for each batch's new orders, having taken its other orders here."""
         tx, later_versions = self._tx, OrderBatches(self._workspace.spool())
         self.later_versions.append((later_versions, origin))
-        nothing = Known(tx.uow.state.get(), tx.now, tx.version)
+        no_history = StoredFacts(tx.uow.state.get(), tx.now, tx.version)
         for done, batch in enumerate(batches):
             tx.progress("Identifying", done / len(batches))
-            new, known, later = self._sorted_out(batch.ids)
+            new, known, later = self._classify(batch.ids)
             if known or later:
                 orders = batch.unpack()
                 arrivals = arrivals_of([orders[at] for at in known], origin)
                 take_arrivals(tx, arrivals, origin, self._outcome, self.regroup_later)
                 later_versions.add_orders(orders[at] for at in later)
             if new:
-                yield partial(_take_new, batch, new, origin, nothing, self.parts.packing)
+                yield partial(_take_new, batch, new, origin, no_history, self.parts.packing)
 
-    def _sorted_out(self, ids: Sequence[str]) -> tuple[list[int], list[int], list[int]]:
+    def _classify(self, ids: Sequence[str]) -> tuple[list[int], list[int], list[int]]:
         """Give the positions of the new orders, of the known ones, and of those that must wait."""
         uow, usable = self._tx.uow, set(filter(is_id, ids))
         records = uow.orders.get_many(usable)
-        busy = {record.id for record in records.values() if record.revision == self._tx.version}
-        busy |= usable & self._with_workers | usable & self._put_off
-        usable -= records.keys()
-        usable -= erasures_on(uow, usable).keys()
-        usable -= {message.order_id for message in uow.queues.of_orders("inbox", usable)}
+        in_this_load = {
+            record.id for record in records.values() if record.revision == self._tx.version
+        }
+        in_this_load |= usable & self._with_workers | usable & self._deferred
+        unseen = usable - records.keys()
+        unseen -= erasures_by_order(uow, unseen).keys()
+        unseen -= {message.order_id for message in uow.queues.of_orders("inbox", unseen)}
         new, known, later = list[int](), list[int](), list[int]()
         for at, order_id in enumerate(ids):
-            (later if order_id in busy else new if order_id in usable else known).append(at)
-            busy.add(order_id)
+            (later if order_id in in_this_load else new if order_id in unseen else known).append(at)
+            in_this_load.add(order_id)
         self._with_workers.update(ids[at] for at in new)
-        self._put_off.update(ids[at] for at in later)
+        self._deferred.update(ids[at] for at in later)
         return new, known, later
 
 
 def _take_new(
-    batch: OrderBatch, positions: list[int], origin: Origin, known: Known, packing: Packing
+    batch: OrderBatch, positions: list[int], origin: Origin, facts: StoredFacts, packing: Packing
 ) -> _NewOrders:
     """Admit and identify some of a batch's orders. This is a worker's task."""
     orders, summary = batch.unpack(), Summary()
     arrivals = arrivals_of([orders[at] for at in positions], origin)
-    versions, admission = admit(arrivals, origin, known, packing.matcher.identifiers)
-    stage1 = Stage1(packing.matcher, known.now, summary)
-    records = [stage1.apply_order(it, known.version, origin.from_source) for it in versions]
+    versions, admission = admit(arrivals, origin, facts, packing.matcher.identifiers)
+    stage1 = Stage1(packing.matcher, facts.now, summary)
+    records = [stage1.apply_order(it, facts.version, origin.from_source) for it in versions]
     return _NewOrders(
         [batch.ids[at] for at in positions],
         admission,

@@ -45,7 +45,7 @@ def erased_orders(
 
     What is stored of their data has been judged, and that holds. To judge it again, give `afresh`.
     """
-    on_order = erasures_on(uow, order_ids)
+    on_order = erasures_by_order(uow, order_ids)
     judged = uow.orders.get_many(on_order) if on_order and not afresh else {}
     catalogue = afresh or Catalogue(uow)
     return {
@@ -57,7 +57,7 @@ def erased_orders(
     }
 
 
-def erasures_on(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, list[Erasure]]:
+def erasures_by_order(uow: UnitOfWork, order_ids: Collection[str]) -> dict[str, list[Erasure]]:
     """Return each order's erasures, with those of its number in any source that was removed."""
     state, heirs = uow.state.get(), defaultdict(list)
     for order_id in order_ids:

@@ -14,7 +14,7 @@ from dedup.application.intake.replacements import refuse_replacing
 from dedup.application.intake.screening import require_types
 from dedup.application.intake.second_copies import refuse_second_copy
 from dedup.application.intake.source_names import in_own_name, is_known, qualified
-from dedup.application.intake.taking import LastStep, NotTheirTurn, Taking
+from dedup.application.intake.taking import EarlierWorkDue, LastStep, Taking
 from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
@@ -107,13 +107,13 @@ class Intake:
                 Arrival(it.order or UnreadableOrder(it.order_id, it.error or ""), it, it.source)
                 for it in due
             ]
-            summary = self.taking(Origin()).batch(arrivals).summary
+            summary = self.taking(Origin()).take_batch(arrivals).summary
             yield summary
             if len(due) < _INBOX_BATCH and not summary.retries:
                 return
 
-    def make_way(self, source: str) -> Summary:
-        """Do what comes before a file's or a program's orders: the inbox, and the source's name."""
+    def do_what_is_due(self, source: str) -> Summary:
+        """Before a file's or a program's orders, work off the inbox and reserve their source."""
         summary = total_of(self.work_off_inbox())
         self.register(source)
         return summary
@@ -131,14 +131,14 @@ class Intake:
         def read_receipts(tx: WriteTransaction, outcome: Outcome) -> None:
             receipts[:] = receipts_of_taken(tx.uow, orders, source, outcome.outdated)
 
-        # There is seldom anything to make way for, and asking first would take a transaction.
+        # There is seldom anything due, and asking first would take a transaction.
         try:
-            self.taking(Origin(source=source, gives_way=True), read_receipts).load(
+            self.taking(Origin(source=source, only_if_nothing_is_due=True), read_receipts).take_all(
                 workspace, batches
             )
-        except NotTheirTurn:
-            self.make_way(source)
-            self.taking(Origin(source=source), read_receipts).load(workspace, batches)
+        except EarlierWorkDue:
+            self.do_what_is_due(source)
+            self.taking(Origin(source=source), read_receipts).take_all(workspace, batches)
         return receipts
 
 

@@ -1,11 +1,14 @@
-"""An order's journey through the store, in one transaction. Start reading here."""
+"""An order's journey through the store, in one transaction. Start reading here.
+
+`Taking` divides orders into such transactions, and `bulk_load` takes very many in one.
+"""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
 import attrs
 
-from dedup.application.intake.admission import Known, admit
+from dedup.application.intake.admission import StoredFacts, admit
 from dedup.application.intake.arrivals import Arrival, Origin, rounds
 from dedup.application.stages import stage1, stage2
 from dedup.application.summary import Summary, total_of
@@ -38,10 +41,13 @@ def take_arrivals(
     outcome: Outcome,
     regroup: Callable[[WriteTransaction, LinkChanges], set[str]] = stage2.regroup,
 ) -> None:
-    """Screen, Stage1, Stage2, outbox. The bulk path passes a `regroup` that puts it off."""
+    """Admit the orders, identify and regroup their people, queue them, and record any failures.
+
+    The bulk path passes a `regroup` that puts Stage2 off until all its orders are in.
+    """
     for batch in rounds(arrivals):
-        known = Known.about(tx, batch, origin)
-        versions, admission = admit(batch, origin, known, tx.matcher.identifiers)
+        facts = StoredFacts.about(tx, batch, origin)
+        versions, admission = admit(batch, origin, facts, tx.matcher.identifiers)
         identified = stage1.identify(tx, versions, from_source=origin.from_source)
         tx.enqueue_for_analytics(identified.orders | regroup(tx, identified.links))
         admission.record(tx, identified.orders)

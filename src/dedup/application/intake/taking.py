@@ -1,4 +1,4 @@
-"""The one way into the store: divides orders into transactions, and isolates the bad ones."""
+"""Divides orders into transactions, live or bulk, and isolates an order that fails."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -51,8 +51,8 @@ _TOO_SLOW = phrase(
 )
 
 
-class NotTheirTurn(Unavailable):
-    """The orders give way, and there is something to give way to. None has been taken."""
+class EarlierWorkDue(Unavailable):
+    """Nothing was taken, since `Intake.do_what_is_due` has work that must come first."""
 
 
 @attrs.define
@@ -66,11 +66,11 @@ class Taking:
     # Of the transactions that have been committed.
     _outcome: Outcome = attrs.field(factory=Outcome)
 
-    def orders(self, orders: Sequence[IncomingOrder]) -> Outcome:
+    def take_orders(self, orders: Sequence[IncomingOrder]) -> Outcome:
         """Take one batch of orders."""
-        return self.batch(arrivals_of(orders, self._origin))
+        return self.take_batch(arrivals_of(orders, self._origin))
 
-    def batch(self, arrivals: Sequence[Arrival], *, is_last: bool = True) -> Outcome:
+    def take_batch(self, arrivals: Sequence[Arrival], *, is_last: bool = True) -> Outcome:
         """Take a batch in one transaction. If that fails, halve it, and retry a bad order later."""
 
         def ends(part: Sequence[Arrival]) -> bool:
@@ -83,11 +83,11 @@ class Taking:
         )
         return self._outcome
 
-    def load(
+    def take_all(
         self, workspace: Workspace, batches: OrderBatches, progress: Progress = silently
     ) -> Outcome:
         """Take any number of orders: in bulk if that pays, or else in batches."""
-        if batches.people > BATCH_PEOPLE and batches.people > worth_bulk(self._writer):
+        if batches.people > BATCH_PEOPLE and batches.people > bulk_threshold(self._writer):
             try:
                 with self._transaction(is_last=True, long_running=True, progress=progress) as begun:
                     self._in_bulk(*begun, workspace, batches)
@@ -95,15 +95,17 @@ class Taking:
             except Refused as error:
                 # The database refused a row. Batches find the order to blame, and keep the rest.
                 log.warning("a bulk load goes on in batches", extra={"cause": describe(error)})
+        if not batches.people:
+            return self.take_orders([])
         done = 0
         for _, is_last, orders in mark_ends(in_batches(batches.orders(), BATCH_PEOPLE)):
-            self.batch(arrivals_of(orders, self._origin), is_last=is_last)
+            self.take_batch(arrivals_of(orders, self._origin), is_last=is_last)
             done += sum(map(people_on, orders))
             progress("Processing", done / batches.people)
         return self._outcome
 
     def dry_run(self, workspace: Workspace, batches: OrderBatches, progress: Progress) -> Summary:
-        """Count what `load` would do, in one transaction that is rolled back."""
+        """Count what the orders would change, in one transaction that is rolled back."""
         with self._writer.transaction(long_running=True, progress=progress) as tx:
             is_known(tx.uow, self._origin.source)
             if batches.people > BATCH_PEOPLE:
@@ -117,7 +119,7 @@ class Taking:
         self, tx: WriteTransaction, outcome: Outcome, workspace: Workspace, batches: OrderBatches
     ) -> None:
         with bulk_load(tx, workspace, outcome) as load:
-            load.identify(batches, self._origin)
+            load.add_orders(batches, self._origin)
 
     def _attempt(self, arrivals: Sequence[Arrival], *, is_last: bool) -> None:
         is_large = sum(people_on(arrival.order) for arrival in arrivals) > _LONG_RUNNING_PEOPLE
@@ -149,8 +151,9 @@ class Taking:
     ) -> Iterator[tuple[WriteTransaction, Outcome]]:
         """Commit a block's work, and only then count its outcome."""
         with self._writer.transaction(long_running=long_running, progress=progress) as tx:
-            if self._origin.gives_way and self._outcome == Outcome():
-                _require_turn(tx, self._origin.source)
+            is_first = self._outcome == Outcome()
+            if is_first and self._origin.only_if_nothing_is_due:
+                _require_nothing_due(tx, self._origin.source)
             yield tx, (outcome := Outcome(tx.summary))
             if is_last and self._last_step:
                 self._last_step(tx, self._outcome + outcome)
@@ -158,17 +161,17 @@ class Taking:
         self._outcome += outcome
 
 
-def worth_bulk(writer: Writer) -> int:
+def bulk_threshold(writer: Writer) -> int:
     """Say from how many people on a load is quicker in bulk."""
     with writer.reading() as uow:
         return max(BATCH_PEOPLE, round(uow.links.count() * _BULK_SHARE))
 
 
-def _require_turn(tx: WriteTransaction, source: str) -> None:
+def _require_nothing_due(tx: WriteTransaction, source: str) -> None:
     state = tx.uow.state.get()
     if (
         (source and source not in state.sources)
         or (state.next_birth or date.max) <= tx.now.date()
         or tx.uow.queues.due(tx.now, 1, from_source=False)
     ):
-        raise NotTheirTurn
+        raise EarlierWorkDue

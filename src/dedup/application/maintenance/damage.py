@@ -24,8 +24,8 @@ def broken_redirects(uow: UnitOfWork) -> Iterator[RetiredId]:
 def customers_without_links(uow: UnitOfWork, parts: Parts, up_to: int | None = None) -> list[int]:
     """List the stored customers, up to some id, whom no link in the parts had."""
     stored = np.fromiter(uow.bulk.customer_ids(), np.int64)
-    unheld: list[int] = np.setdiff1d(stored, parts.customer_ids).tolist()
-    return [number for number in unheld if up_to is None or number <= up_to]
+    linkless: list[int] = np.setdiff1d(stored, parts.customer_ids).tolist()
+    return [number for number in linkless if up_to is None or number <= up_to]
 
 
 def ids_in_use(uow: UnitOfWork) -> Iterator[int]:

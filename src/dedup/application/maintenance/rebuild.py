@@ -52,13 +52,13 @@ def rebuild(
     *,
     dry_run: bool,
     forget_identifiers: bool = False,
-    unasked: bool = False,
-    changes: Mapping[str, str] | None = None,
+    automatic: bool = False,
+    new_settings: Mapping[str, str] | None = None,
 ) -> Rebuild:
     """Regroup the whole store in one transaction, keeping the ids of unchanged groups.
 
-    The settings that were given become the store's, unless it is done `unasked`, after an upgrade.
-    With `changes`, only those do.
+    The settings that were given become the store's, unless it is `automatic`, after an upgrade.
+    With `new_settings`, only those do.
     """
     events: list[Event] = []
     with (
@@ -68,10 +68,10 @@ def rebuild(
         ) as tx,
     ):
         state = tx.uow.state.get()
-        if (unasked or changes) and (objection := writer.rulebook.objection(tx.uow)):
+        if (automatic or new_settings) and (objection := writer.rulebook.objection(tx.uow)):
             raise objection
-        if not unasked:
-            tx.rules = writer.rulebook.after_a_rebuild(state, changes or {})
+        if not automatic:
+            tx.rules = writer.rulebook.after_a_rebuild(state, new_settings or {})
             tx.uow.state.save(attrs.evolve(state, settings=tx.rules.settings))
         flagged, suggested = len(tx.uow.customers.flagged_ids()), tx.uow.suggestions.count()
         if forget_identifiers:
@@ -87,10 +87,10 @@ def rebuild(
             tx.summary += page.summary
         # One whose link is missing is in no part, and so would stay.
         tx.uow.suggestions.remove_of_links([it.a for it in tx.uow.suggestions.likeliest(0, None)])
-        regroup_everything(tx, workspace, parts, mending_keys=True, tell=events.extend)
-        unheld = customers_without_links(tx.uow, parts, up_to=last_id)
-        tx.uow.customers.remove_many(unheld)
-        tx.announce([Notice("deleted", number) for number in unheld])
+        regroup_everything(tx, workspace, parts, mending_keys=True, on_events=events.extend)
+        linkless = customers_without_links(tx.uow, parts, up_to=last_id)
+        tx.uow.customers.remove_many(linkless)
+        tx.announce([Notice("deleted", number) for number in linkless])
         reattach_everyone(tx)
         if not (dry_run or tx.uow.search_index.is_current()):
             tx.uow.search_index.refill()
@@ -139,10 +139,10 @@ def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[]
         with_skipped.difference_update(page.order_ids)
         records = uow.orders.get_many(page.order_ids).values()
         ordered_at = {record.id: record.sale.ordered_at for record in records if record.sale}
-        yield partial(_identify_again, packing, tx.now, page, skipped, ordered_at)
+        yield partial(_identify_page, packing, tx.now, page, skipped, ordered_at)
 
 
-def _identify_again(
+def _identify_page(
     packing: Packing,
     now: datetime,
     page: LinkPage,

@@ -72,14 +72,14 @@ class Reload:
         writer, new_key = self._writer, self._new_key
         with writer.transaction(long_running=True, skip_key_check=new_key, progress=progress) as tx:
             if new_key:
-                _bind_the_key(tx)
+                _replace_the_key(tx)
             with bulk_load(tx, workspace, Outcome()) as load:
                 for batches, origin, _ in self._readings:
                     tx.uow.state.save(tx.uow.state.get().with_source(origin.source))
                     believed = origin._replace(
                         afresh=True, sample=True, allow_loss=self._allow_loss
                     )
-                    load.identify(batches, believed)
+                    load.add_orders(batches, believed)
                 self._refuse_loss(tx.summary)
                 if new_key:
                     self._refuse_older_files(tx.summary)
@@ -145,7 +145,7 @@ class Reload:
             read_in_full_next_time(uow, order_ids)
 
 
-def _bind_the_key(tx: WriteTransaction) -> None:
+def _replace_the_key(tx: WriteTransaction) -> None:
     if not tx.matcher.identifiers.has_key:
         raise BadInput("Set DEDUP_IDENTIFIER_KEY to the new key. Nothing was reloaded.")
     tx.uow.state.save(attrs.evolve(tx.uow.state.get(), key_check=tx.matcher.identifiers.key_check))

@@ -67,7 +67,7 @@ def remove_source(
         uow.queues.remove_many({sent.id for sent in inbox if sent.source == name})
         cancellations = (Order(order_id, status=CANCELLED) for order_id in order_ids)
         with bulk_load(tx, workspace, Outcome()) as load:
-            load.identify(
+            load.add_orders(
                 OrderBatches(workspace.spool()).add_orders(cancellations),
                 Origin(afresh=True, source=name),
             )

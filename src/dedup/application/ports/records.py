@@ -48,6 +48,10 @@ class OrderRecord(NamedTuple):
     def stamp(self) -> Stamp:
         return Stamp(self.modified_at, self.last_believed, self.overruled)
 
+    @property
+    def is_refund(self) -> bool:
+        return bool(self.sale and self.sale.total_amount and self.sale.total_amount < 0)
+
 
 class Placement(NamedTuple):
     """The little of a link that analytics and exports need."""

@@ -74,6 +74,9 @@ class Orders(Repository[str, OrderRecord], Protocol):
     def ids_in_any_case(self, order_ids: Collection[str]) -> list[str]:
         """Return the stored ids that equal one of these but for the case of ASCII letters."""
 
+    def refunds_among(self, order_ids: Collection[str]) -> set[str]:
+        """Return those whose amount is negative."""
+
     def vanished_ids(self) -> list[str]:
         """Return the live orders that the source no longer has."""
 

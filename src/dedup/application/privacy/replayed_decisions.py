@@ -87,7 +87,7 @@ def _with_people_found(tx: WriteTransaction, docket: Docket, unknown: list[Trace
         if link.key.order_id in orders or sought_by(link.snapshot.identity) in sought
     ]
     skipped = [row for row in tx.uow.skipped.of_orders(orders) if row.lacks_a_key_field]
-    docket = follow_links(docket, LinkChanges(arrived=links), links, tx.matcher)
+    docket = follow_links(docket, LinkChanges(arrived=links), links, tx.matcher, replaying=True)
     return follow_skipped(docket, orders, skipped, tx.matcher)
 
 

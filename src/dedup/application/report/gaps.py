@@ -1,10 +1,12 @@
-"""Says what a report lacks, from what the store knows of the work still to be done."""
+"""Says what a report lacks: work that is still to be done, and rows that analytics has lost."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from dedup.application.ports.reporting import ReturningReport
+import numpy as np
+
 from dedup.application.queries.status import Backlog
+from dedup.application.report.order_table import OrderTable
 from dedup.domain.phrases import phrase
 
 STORE_UNKNOWN = phrase(
@@ -13,8 +15,8 @@ STORE_UNKNOWN = phrase(
 )
 
 
-def gaps_in(report: ReturningReport, backlog: Backlog, live: int, now: datetime) -> Iterator[str]:
-    """`live` is the number of sold orders in the store."""
+def work_undone(backlog: Backlog, now: datetime) -> Iterator[str]:
+    """Yield what has failed, or has yet to reach analytics."""
     yield from (alert.message for alert in backlog.alerts)
     if waiting := backlog.inbox + backlog.outbox:
         yield phrase(
@@ -29,11 +31,21 @@ def gaps_in(report: ReturningReport, backlog: Backlog, live: int, now: datetime)
             "Orders that failed, and so are missing or out of date: {orders:,}.",
             orders=failed,
         )
-    held = report.orders + report.refunds
-    if held < live and not (waiting or failed or report.counted_from):
+
+
+def rows_lost(table: OrderTable, delivered: int) -> Iterator[str]:
+    """`delivered` is how many of the store's orders must have reached analytics, at least."""
+    if (held := len(table.times)) < delivered:
         yield phrase(
             "report_lacks_orders",
             "Analytics holds {held:,} of the store's {live:,} orders. Run `dedup reconcile`.",
             held=held,
-            live=live,
+            live=delivered,
+        )
+    orderers, travellers = table.seats["orderers"], table.seats["travellers"]
+    if bare := int(np.isin(orderers.orders, travellers.orders, invert=True).sum()):
+        yield phrase(
+            "report_lacks_people",
+            "Orders whose people analytics has lost: {orders:,}. Run `dedup reconcile`.",
+            orders=bare,
         )

@@ -9,6 +9,7 @@ from dedup.application.ports.reporting import ReturningReport
 from dedup.application.ports.sink import AnalyticsSink, KnowsExpiry
 from dedup.application.report import breakdown
 from dedup.application.report.figures import figures_of
+from dedup.application.report.gaps import rows_lost
 from dedup.application.report.order_table import order_table
 from dedup.application.report.pages import pages_of
 from dedup.domain.errors import BadInput, WrongLayout
@@ -21,10 +22,12 @@ def returning_report(
     zone: tzinfo = UTC,
     now: datetime | None = None,
     since: date | None = None,
+    delivered: int = 0,
 ) -> ReturningReport:
     """Read every order once, and count. `by` is "source" or a column of the orders' data.
 
     Only those who came back outlive an expiry, so what lies before it, `since`, is left out.
+    The report says so if the sink holds fewer orders than were `delivered`.
     """
     if isinstance(sink, KnowsExpiry):
         since = max(filter(None, (since, sink.expired_before())), default=None)
@@ -54,4 +57,5 @@ def returning_report(
         breakdowns=breakdown.choices(table.data_columns),
         time_zone=str(zone),
         as_of=now,
+        missing=tuple(rows_lost(table, delivered)),
     )

@@ -5,7 +5,7 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_current
 from dedup.application.review import refusals
 from dedup.application.review.seen import standing_on
-from dedup.application.stages.attaching import two_pesels
+from dedup.application.stages.attaching import identifiers_conflict
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.errors import NotFound, Refused
 from dedup.domain.lifecycle.sorting import Verdicts
@@ -26,7 +26,7 @@ def attaching(tx: WriteTransaction, key: LinkKey, customer_id: int) -> Verdicts:
             return {decision.pair: "attach"}
         if decision.action == "attach" or (decision.action == "unattach" and of_this_customer):
             raise refusals.contradicts(decision)
-    if two_pesels(tx.uow, tx.matcher, tx.now.date(), skipped, customer.id):
+    if identifiers_conflict(tx.uow, tx.matcher, tx.now.date(), skipped, customer.id):
         raise refusals.two_identifiers()
     links = _links_of(tx.uow, customer)
     (person,) = incomplete_people([skipped.person], (), tx.matcher, tx.now.date())

@@ -14,7 +14,7 @@ from dedup.application.intake.intake import Intake
 from dedup.application.intake.journey import Outcome
 from dedup.application.intake.order_batches import OrderBatches
 from dedup.application.intake.second_copies import refuse_second_copy
-from dedup.application.intake.taking import Taking, worth_bulk
+from dedup.application.intake.taking import Taking, bulk_threshold
 from dedup.application.job_log import JobLog
 from dedup.application.policy import ScanPolicy
 from dedup.application.ports.health import job_of
@@ -149,7 +149,7 @@ class Scanner:
             yield summary
         # Rows that were read while still in the future move the cursor once their time has come.
         if reached and not (self._cursor and reached <= self._cursor):
-            self._up_to(reached, self._origin).orders([])
+            self._up_to(reached, self._origin).take_orders([])
         self._polled_at = started
 
     def read_and_take(self, order_ids: Collection[str], origin: Origin) -> Summary:
@@ -158,7 +158,7 @@ class Scanner:
         while order_ids:
             with self._writer.reading() as uow:
                 origin = origin._replace(read_at_version=uow.state.get().version)
-            outcome = self._intake.taking(origin).orders(self.source.read(order_ids))
+            outcome = self._intake.taking(origin).take_orders(self.source.read(order_ids))
             summary += outcome.summary
             order_ids = outcome.stale_reads
             origin = origin._replace(sample=False)
@@ -205,7 +205,7 @@ class Scanner:
     ) -> Iterator[Summary]:
         """Take the changes page by page, or all at once if they are a source's whole history."""
         if self._store_is_empty or self._cursor is None:
-            many = 1 if self._store_is_empty else worth_bulk(self._writer) // _PEOPLE_AN_ORDER
+            many = 1 if self._store_is_empty else bulk_threshold(self._writer) // _PEOPLE_AN_ORDER
             first = list(islice(changes, many))
             changes = chain(first, changes)
             if len(first) == many:
@@ -213,7 +213,7 @@ class Scanner:
         for page in chunked(changes, self.policy.batch_orders):
             orders, cursor = self._read(page), _latest((at for _, at in page), now)
             origin = self._origin._replace(read_at_version=self._state.version)
-            summary = self._reread_stale(self._up_to(cursor, origin).orders(orders), cursor)
+            summary = self._reread_stale(self._up_to(cursor, origin).take_orders(orders), cursor)
             self._remember(page, orders, now)
             yield summary
 
@@ -232,7 +232,7 @@ class Scanner:
                     batches.add_orders(orders)
                     cursor = _latest([cursor, *(at for _, at in page)], now)
                     self._remember(page, orders, now)
-                outcome = self._up_to(cursor, origin).load(workspace, batches, progress)
+                outcome = self._up_to(cursor, origin).take_all(workspace, batches, progress)
             return self._reread_stale(outcome, cursor)
         except BaseException:
             # They were remembered before they were stored.
@@ -258,7 +258,7 @@ class Scanner:
         summary = outcome.summary
         if outcome.stale_reads:
             summary += self.read_and_take(outcome.stale_reads, self._origin)
-            self._up_to(cursor, self._origin).orders([])
+            self._up_to(cursor, self._origin).take_orders([])
         return summary
 
     def _remember(

@@ -12,6 +12,8 @@ from dedup.application.ports.bulk import Packer, Row
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
+from dedup.domain.lifecycle.feed import Notice
+from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.key_changes import KeyChanges
 from dedup.domain.lifecycle.settlement import Delta
 from dedup.domain.matching.blocking import count_crowded
@@ -32,7 +34,7 @@ class IndexChanges(NamedTuple):
 
 
 class PackedDelta(NamedTuple):
-    """A delta whose bulky values have become the store's rows, each after its customer's id."""
+    """A delta whose bulky values have become (customer id, row) pairs."""
 
     link_rows: list[tuple[int, Row]]
     customer_rows: list[tuple[int, Row]]
@@ -42,10 +44,24 @@ class PackedDelta(NamedTuple):
     rest: Delta
 
     def renumbered(self, final: Callable[[int], int]) -> "PackedDelta":
+        """Replace provisional customer ids. `final` must keep them in their order."""
+        rest = attrs.evolve(
+            self.rest,
+            moved={key: final(number) for key, number in self.rest.moved.items()},
+            events=[
+                Event(at, kind, final(number), others and tuple(map(final, others)), links, rules)
+                for at, kind, number, others, links, rules in self.rest.events
+            ],
+            notices=[
+                Notice(kind, final(number), others and tuple(map(final, others)))
+                for kind, number, others in self.rest.notices
+            ],
+            customer_ids=set(map(final, self.rest.customer_ids)),
+        )
         return self._replace(
             link_rows=[(final(number), row) for number, row in self.link_rows],
             customer_rows=[(final(number), row) for number, row in self.customer_rows],
-            rest=self.rest.renumbered(final),
+            rest=rest,
         )
 
 
@@ -84,17 +100,18 @@ def update_indexes(uow: UnitOfWork, changes: IndexChanges) -> None:
 def apply(tx: WriteTransaction, packed: PackedDelta) -> None:
     """Write a delta whose ids are final. The caller queues its orders for analytics."""
     uow, delta = tx.uow, packed.rest
-    uow.decisions.save(*delta.dockets)
+    uow.decisions.save(delta.docket, delta.stored_docket)
     uow.links.remove_many(delta.outdated_links)
     uow.bulk.add_links(packed.link_rows)
     uow.links.move(delta.moved)
     uow.bulk.remove_customers(packed.outdated_customers)
     uow.bulk.add_customers(packed.customer_rows)
-    uow.retired_ids.remove_many([old.id for old in delta.stranded])
+    uow.retired_ids.remove_many([old.id for old in delta.dropped_redirects])
     uow.retired_ids.add_many(delta.retired)
     uow.history.add_many(delta.events)
     _replace_suggestions(uow, set(delta.stored_links), delta.suggestions)
-    tx.announce(delta.notices, regrouped=delta.customer_ids)
+    tx.announce(delta.notices)
+    tx.mark_households(delta.customer_ids)
     tx.summary += packed.summary
 
 

@@ -84,7 +84,7 @@ def wrongly_attached(uow: UnitOfWork, reader: Reader) -> Iterator[LinkKey]:
         yield from (skipped.key for skipped in found.changed())
 
 
-def two_pesels(
+def identifiers_conflict(
     uow: UnitOfWork, matcher: Matcher, today: date, skipped: SkippedPerson, customer_id: int | None
 ) -> bool:
     """Say whether a skipped person and a customer hold two values of an exclusive identifier."""
@@ -133,7 +133,7 @@ class _Attachments:
         customer_of = self._by_rule()
         for seat, customer_id, attached in self._decided():
             skipped = self._skipped[seat]
-            if attached and not two_pesels(
+            if attached and not identifiers_conflict(
                 self._uow, self._matcher, self._today, skipped, customer_id
             ):
                 customer_of[seat] = customer_id

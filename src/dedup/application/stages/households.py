@@ -8,7 +8,7 @@ from more_itertools import map_reduce
 
 from dedup.application.collector import collector_paused
 from dedup.application.ports.store import UnitOfWork
-from dedup.application.stages.agencies import private_holders
+from dedup.application.stages.agencies import holders_and_agencies
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.households import (
@@ -45,6 +45,7 @@ def _place(tx: WriteTransaction, due: Set[int]) -> None:
     """Place some customers, all who lived with them, and all whom a bond leads to."""
     uow, loaded = tx.uow, _Residents(tx.uow, tx.matcher)
     stored, bonds, placed, frontier = dict[int, Membership](), list[Bond](), set[int](), set(due)
+    frontier |= loaded.at_small_agencies(due)
     while frontier:
         own = uow.households.get_many(frontier - stored.keys())
         mates = uow.households.of_households({it.household_id for it in own.values()})
@@ -77,10 +78,17 @@ class _Residents:
         # By customer, their rows on the orders that have been read.
         self._rows: dict[int, list[Traveller]] = defaultdict(list)
         self._agencies: set[str] = set()
-        # For each other address: the identities that give it, and the customers found there so far.
+        # By address: the identities that give it, if few do, and the customers found there so far.
         self._holders: dict[str, list[Identity]] = {}
         self._customers_at: dict[str, set[int]] = defaultdict(set)
         self._seen: set[tuple[str, Identity]] = set()
+
+    def at_small_agencies(self, numbers: Set[int]) -> set[int]:
+        """Return everyone at an address that these customers may just have made an agency's."""
+        self._load(numbers)
+        given = {key for number in numbers for row in self._rows[number] for key in row.address}
+        self._find_everyone_at(addresses := given & self._agencies & self._holders.keys())
+        return set[int]().union(*map(self._customers_at.__getitem__, addresses))
 
     def bonds_of(self, numbers: Set[int], done: Set[int]) -> list[Bond]:
         """Return these customers' bonds with anyone who is not `done`, each bond once."""
@@ -111,15 +119,17 @@ class _Residents:
         rows = {number: own for number in wanted if (own := self._rows.get(number))}
         addresses = {key for own in rows.values() for row in own for key in row.address}
         addresses = addresses.difference(self._holders, self._agencies)
-        self._holders |= private_holders(self._uow, addresses)
-        self._agencies |= addresses.difference(self._holders)
+        holders, agencies = holders_and_agencies(self._uow, addresses)
+        self._holders |= holders
+        self._agencies |= agencies
         for number, own in rows.items():
             self.by_id[number] = Resident(own, self._parties, self._agencies)
 
     def _read_orders(self, order_ids: Collection[str]) -> None:
         travellers = self._uow.links.travellers(order_ids)
+        refunds = self._uow.orders.refunds_among(order_ids)
         for order_id, on_it in map_reduce(travellers, attrgetter("order_id")).items():
-            party = self._parties[order_id] = Party.of(on_it)
+            party = self._parties[order_id] = Party.of(on_it, is_refund=order_id in refunds)
             for row in party.travellers:
                 self._rows[row.customer_id].append(row)
                 for key in row.address:

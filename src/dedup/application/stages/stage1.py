@@ -53,8 +53,8 @@ class Identified:
     customer_ids: set[int] = attrs.field(factory=set)
 
     def store(self, tx: WriteTransaction) -> None:
-        """Store all but the links: the skipped people, and when the first of the unborn is due."""
-        tx.uow.households.mark_due(self.customer_ids)
+        """Store the skipped people, the households that are due, and the next future birth."""
+        tx.mark_households(self.customer_ids)
         replaced = [record.key for record in self.newly_skipped]
         tx.uow.skipped.remove_many([*self.no_longer_skipped, *replaced])
         tx.uow.skipped.add_many(self.newly_skipped)
@@ -148,7 +148,7 @@ class Stage1:
             sale, digest = None, 0
             self.replace_people(order.id, (), {}, None)
         if sale != was or order.id in self.found.orders:
-            self.found.orders.add(order.id)
+            self._note_changed(order.id)
             summary.orders_added += was is None
             summary.orders_cancelled += sale is None
             summary.orders_changed += was is not None and sale is not None
@@ -183,9 +183,9 @@ class Stage1:
         afresh: bool = False,
     ) -> None:
         """Make these the people of an order. `stamp` says when their data was written."""
-        links, was_skipped = self._links.pop(order_id, {}), self._skipped.pop(order_id, {})
+        links, was_skipped = dict(self._links.get(order_id, ())), self._skipped.pop(order_id, {})
         changes, summary, before = self.found.links, self._summary, self._count_changes()
-        departed, were_on_it = len(changes.departed), list(links.values())
+        departed = len(changes.departed)
         snapshots, skipped = self._snapshots.identify(
             [person for person in people if person.id not in forced_skips], ordered_at
         )
@@ -225,8 +225,7 @@ class Stage1:
             self.found.no_longer_skipped.append(old.key)
         summary.removed += len(changes.departed) - departed
         if self._count_changes() > before:
-            self.found.orders.add(order_id)
-            self.found.customer_ids.update(link.customer_id or 0 for link in were_on_it)
+            self._note_changed(order_id)
 
     def identify_again(
         self,
@@ -245,6 +244,11 @@ class Stage1:
         }
         people = list(map(edited, people)) if edited else people
         self.replace_people(order_id, people, forced_skips, None, ordered_at)
+
+    def _note_changed(self, order_id: str) -> None:
+        self.found.orders.add(order_id)
+        if stored := self._links.get(order_id):
+            self.found.customer_ids.update(link.customer_id or 0 for link in stored.values())
 
     def _count_changes(self) -> int:
         found = self.found

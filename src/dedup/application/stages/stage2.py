@@ -22,14 +22,14 @@ def regroup(tx: WriteTransaction, changes: LinkChanges) -> set[str]:
         delta = settle(
             part, tx.matcher, tx.rules.merge_ids, tx.now, next_id, state.last_decision + 1
         )
-        decisions = delta.dockets[0].decisions
+        decisions = delta.docket.decisions
         last_decision = max([state.last_decision, *(made.number for made in decisions)])
         uow.state.save(attrs.evolve(state, last_decision=last_decision))
         record_ids_given(tx, state.last_customer_id + len(delta.founders), part.overused_keys)
         index, packed = pack(delta, tx.matcher, uow.bulk.packer)
         update_indexes(uow, index)
         apply(tx, packed)
-        orders = delta.orders
+        orders = delta.orders_to_resend
         to_attach |= attaching.orders_affected_by(tx, [*part.links, *changes.outdated()], decisions)
     orders |= attaching.reattach(tx, to_attach, keep=changes.keep_groups)
     # With `keep_groups`, both steps may have recorded decisions, which have no traces yet.

@@ -4,7 +4,7 @@ A live change, a large load, `rebuild` and `check` all call `settle`. They diffe
 find their parts, and in what they do with the delta.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from datetime import datetime
 from functools import partial
 from itertools import count
@@ -64,7 +64,7 @@ class Part(NamedTuple):
 class Delta:
     """All that must be written to bring one part up to date."""
 
-    # The links to insert, each after its customer's id, and the stored ones to remove.
+    # The links to insert, as (customer id, link) pairs, and the stored ones to remove.
     links: list[tuple[int, OrderLink]]
     outdated_links: list[LinkKey]
     # The new customer of each stored link that gets another.
@@ -77,36 +77,19 @@ class Delta:
     founders: list[OrderLink]
     # The redirects to add, and those to remove because their link has left.
     retired: list[RetiredId]
-    stranded: list[RetiredId]
+    dropped_redirects: list[RetiredId]
     events: list[Event]
     notices: list[Notice]
     # The part's decisions as they are to be, and as they are stored.
-    dockets: tuple[Docket, Docket]
+    docket: Docket
+    stored_docket: Docket
     # The part's possible duplicates. They replace those that its `stored_links` have.
     suggestions: Sequence[Join]
     stored_links: list[LinkKey]
     # Every id that the part's links had or now have.
     customer_ids: set[int]
     # The orders on which a stored link's customer id, or a retired id, changed.
-    orders: set[str]
-
-    def renumbered(self, final: Callable[[int], int]) -> "Delta":
-        """Replace provisional customer ids. `final` must keep them in their order."""
-        return attrs.evolve(
-            self,
-            links=[(final(number), link) for number, link in self.links],
-            moved={key: final(number) for key, number in self.moved.items()},
-            profiles=[attrs.evolve(profile, id=final(profile.id)) for profile in self.profiles],
-            events=[
-                Event(at, kind, final(number), others and tuple(map(final, others)), links, rules)
-                for at, kind, number, others, links, rules in self.events
-            ],
-            notices=[
-                Notice(kind, final(number), others and tuple(map(final, others)))
-                for kind, number, others in self.notices
-            ],
-            customer_ids=set(map(final, self.customer_ids)),
-        )
+    orders_to_resend: set[str]
 
 
 def settle(
@@ -162,18 +145,19 @@ def settle(
             min(group.links, key=age_of) for group, number, _ in assignments if number >= next_id
         ],
         retired=retired,
-        stranded=stranded,
+        dropped_redirects=stranded,
         events=[
             *history.departures(changes.departed, surviving, now),
             *history.splits(assignments, surviving, docket, matcher, now),
             *history.merges(assignments, now),
         ],
         notices=list(notices_of(part.customers.keys(), written, assignments, changes.departed)),
-        dockets=(docket | Docket(kept) if kept else docket, part.docket),
+        docket=docket | Docket(kept) if kept else docket,
+        stored_docket=part.docket,
         suggestions=grouping.suggestions,
         stored_links=outdated_links + [it.key for it in part.links if it.key not in arrivals],
         customer_ids={*part.customers, *written},
-        orders=orders,
+        orders_to_resend=orders,
     )
 
 

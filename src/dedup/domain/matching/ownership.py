@@ -1,6 +1,6 @@
 """Whose contact is this? Profiles, search, a person's export and erasure all ask here."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Iterable, Set
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from dedup.domain.comparison.birth_dates import a_generation_apart
@@ -67,6 +67,11 @@ def is_widespread(holders: Collection[Identity]) -> bool:
     return len(holders) >= MOST_HOLDERS or is_overused(holders)
 
 
+def are_many_families(people: Iterable[Identity]) -> bool:
+    """Say whether a contact is an agency's if all these people order with it."""
+    return len({identity.last_name[:4] for identity in people}) > _MOST_FAMILIES
+
+
 def ownership_of(holders: Collection[Identity], bearers: Collection[Bearer]) -> Ownership:
     """Judge a contact. It belongs to those who order with it, or else to the first on each order.
 
@@ -78,11 +83,11 @@ def ownership_of(holders: Collection[Identity], bearers: Collection[Bearer]) -> 
         first_on.setdefault(bearer.key.order_id, bearer)
     # A skipped orderer who does not travel may be anyone, so they only speak for their own order.
     orderers = {
-        first.who: first.identity.last_name[:4]
+        first.who: first.identity
         for first in first_on.values()
         if first.role == ORDERER and isinstance(first.who, int) and not first.replaced
     }
-    if is_widespread(holders) or len(set(orderers.values())) > _MOST_FAMILIES:
+    if is_widespread(holders) or are_many_families(orderers.values()):
         return Ownership(True, frozenset(), ())
     return Ownership(False, {*orderers} or {first.who for first in first_on.values()}, bearers)
 

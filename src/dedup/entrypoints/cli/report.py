@@ -76,7 +76,8 @@ def _caveats(found: ReturningReport) -> Iterator[str]:
     if found.counted_from:
         yield (
             f"People have expired, so orders before {found.counted_from}, and the cohorts that "
-            "began with them, are left out."
+            "began with them, are left out. Those customers' later orders still count as repeat "
+            "orders."
         )
     if found.orders_without_amount:
         yield f"Orders with no amount, which the revenue lacks: {found.orders_without_amount:,}."

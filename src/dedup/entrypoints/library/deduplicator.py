@@ -38,7 +38,7 @@ from dedup.application.queries.orders import StoredOrder, stored_orders
 from dedup.application.queries.quality import FieldQuality, profile
 from dedup.application.queries.search import SearchResults
 from dedup.application.queries.status import Status, VanishedOrder
-from dedup.application.report.gaps import STORE_UNKNOWN, gaps_in
+from dedup.application.report.gaps import STORE_UNKNOWN, work_undone
 from dedup.application.report.report import returning_report
 from dedup.application.summary import Progress, Summary, silently, total_of
 from dedup.domain.errors import BadInput, DedupError, NotFound, Refused
@@ -344,18 +344,27 @@ class Deduplicator:
                     "The report is read from an analytics database. Name it (--analytics).",
                 )
             )
-        zone, now = ZoneInfo(self.settings.zone or "UTC"), self._parts.clock()
+        now = self._parts.clock()
         try:
             if not self._store.exists():
                 raise NotFound
-            backlog = self._parts.status().backlog()
             with self._store.reading() as uow:
                 since, live = uow.state.get().expired_before, uow.orders.count_live()
+            # Second, so that no order can count as delivered while it still waits.
+            backlog, zone = self._parts.status().backlog(), self.time_zone()
         except DedupError:
-            found = returning_report(self._sink, by, zone, now)
-            return attrs.evolve(found, missing=(STORE_UNKNOWN,))
-        found = returning_report(self._sink, by, zone, now, since)
-        return attrs.evolve(found, missing=tuple(gaps_in(found, backlog, live, now)))
+            found = returning_report(self._sink, by, ZoneInfo(self.settings.zone or "UTC"), now)
+            return attrs.evolve(found, missing=(STORE_UNKNOWN, *found.missing))
+        unsent = backlog.outbox + backlog.dead_letters + backlog.discarded_orders
+        found = returning_report(self._sink, by, zone, now, since, live - unsent)
+        return attrs.evolve(found, missing=(*work_undone(backlog, now), *found.missing))
+
+    def time_zone(self) -> ZoneInfo:
+        """Return the zone that days and years are counted in: the settings', or the runner's."""
+        if self.settings.zone:
+            return ZoneInfo(self.settings.zone)
+        with self._store.reading() as uow:
+            return ZoneInfo(uow.state.get().time_zone)
 
     def evaluate(self, truth: Labels | None = None, *, by: str | None = None) -> Accuracy:
         """Score the matching against labels: a file, or the true person for each link.
@@ -515,7 +524,7 @@ class Deduplicator:
         """Have the store `flag`, `accept` or `suggest` one rule's merges, and rebuild it."""
         changes = Settings(rules={rule: policy}).given_rules
         return rebuild(
-            self._parts.writer(), self._parts.workspace, dry_run=dry_run, changes=changes
+            self._parts.writer(), self._parts.workspace, dry_run=dry_run, new_settings=changes
         )
 
     def prune_changes(self, days: int) -> int:

@@ -1,8 +1,8 @@
 """Renders a page in its reader's language."""
 
+from functools import cache
 from typing import Annotated, Any, Final
 from urllib.parse import parse_qsl, urlencode
-from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -55,7 +55,7 @@ class Page:
         if language not in LANGUAGES:
             language = request.app.state.dedup.settings.console.language
         language = language or preferred_language(request.headers.get("accept-language", ""))
-        self.t = Wording(language, ZoneInfo(request.app.state.dedup.settings.zone or "UTC"))
+        self.t = Wording(language, cache(request.app.state.dedup.time_zone))
 
     def render(
         self, template: str, status: int = 200, /, *, here: str = "", **values: Any

@@ -1,5 +1,6 @@
 """The console's words, numbers and dates in Polish and English."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
@@ -38,8 +39,8 @@ class Wording:
     """What templates know as `t`: it gives the text of a code in one language."""
 
     language: str
-    # In which an order's day is shown, as in the report.
-    zone: tzinfo = UTC
+    # Gives the zone of an order's day. It may read the store, so only a page with orders asks.
+    zone: Callable[[], tzinfo] = lambda: UTC
 
     def __call__(self, code: str, /, **values: Any) -> str:
         """Fill in a text. The value named `count` chooses among plural forms."""
@@ -104,7 +105,7 @@ class Wording:
         return f"{self.number(seconds)}\u00a0s"
 
     def day(self, moment: datetime) -> date:
-        return moment.astimezone(self.zone).date()
+        return moment.astimezone(self.zone()).date()
 
     def time(self, moment: datetime) -> str:
         return f"{moment:%Y-%m-%d %H:%M} UTC"

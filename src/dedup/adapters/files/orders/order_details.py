@@ -97,8 +97,8 @@ class OrderDetails:
         for field in ("phone", "email"):
             if has_word(name, field):
                 return LEFT_OUT, f'if it is the person\'s own, give --column "{field}={name}"'
-        unasked = "not in files.order_columns" if self._asked_for else "counts rows"
-        return LEFT_OUT, self._left_out.get(name, unasked)
+        automatic = "not in files.order_columns" if self._asked_for else "counts rows"
+        return LEFT_OUT, self._left_out.get(name, automatic)
 
     def of(self, runs: Sequence[Run]) -> dict[str, str]:
         details = {}

@@ -1,5 +1,6 @@
 """The report on returning customers."""
 
+from collections.abc import Iterator
 from io import BytesIO
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
@@ -7,13 +8,14 @@ from zoneinfo import ZoneInfo
 from fastapi import APIRouter, Response
 
 from dedup.adapters.files.export.writer import write_table
-from dedup.application.ports.reporting import AudienceName
+from dedup.application.ports.reporting import AudienceName, ReturningReport
 from dedup.domain.errors import BadInput
 from dedup.entrypoints.report_table import report_table
 from dedup.entrypoints.web.api.report import By, report_csv
 from dedup.entrypoints.web.charts import year_columns
 from dedup.entrypoints.web.page import View, redirect
 from dedup.entrypoints.web.recent import Reports
+from dedup.entrypoints.web.wording import Wording
 
 router = APIRouter(prefix="/returning")
 
@@ -67,13 +69,30 @@ def workbook(view: View, reports: Reports, of: AudienceName = "orderers", by: By
 
     def worded(name: str) -> str:
         figure, _, currency = name.partition(" ")
+        if (figure, of) == ("customers", "households"):
+            return t("returning.households")
         return f"{t.get(f'column.{figure}', figure)} {currency}".strip()
 
     (first, *columns), rows = report_table(report.audiences()[of], by)
     rows = rows if by else [(t.get(f"column.{year}") or year, *rest) for year, *rest in rows]
+    rows = [*rows, (), *((note,) for note in _notes(report, t))]
     content = BytesIO()
     write_table([by or worded(first), *map(worded, columns)], rows, content, "xlsx")
     about = (t("returning.file"), t(f"returning.{of}"), by, f"{report.as_of:%Y-%m-%d}")
     name = quote(", ".join(filter(None, about)), safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}.xlsx"}
     return Response(content.getvalue(), media_type=_XLSX, headers=headers)
+
+
+def _notes(report: ReturningReport, t: Wording) -> Iterator[str]:
+    """Yield what the page says above its figures, since the file is passed on without it."""
+    if report.as_of:
+        as_of = report.as_of.astimezone(ZoneInfo(report.time_zone))
+        yield t("returning.as_of", time=f"{as_of:%Y-%m-%d %H:%M:%S}", zone=report.time_zone)
+    yield from (t.message(gap) or gap for gap in report.missing)
+    if report.counted_from:
+        yield t("returning.counted_from", day=report.counted_from)
+    if report.orders_without_amount:
+        yield t("returning.without_amount", number=t.number(report.orders_without_amount))
+    if report.refunds:
+        yield t("returning.refunds", number=t.number(report.refunds))

@@ -1,5 +1,8 @@
 """The third schema. Each step is a function, and none imports the product's own tables."""
 
+import json
+from datetime import datetime, timedelta
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -15,6 +18,7 @@ def upgrade() -> None:
     _let_decisions_follow_their_people()
     _keep_samples()
     _keep_households()
+    _note_earlier_expiries()
 
 
 def _let_decisions_follow_their_people() -> None:
@@ -60,3 +64,24 @@ def _keep_households() -> None:
         "dedup_households_due",
         sa.Column("customer_id", SERIAL, primary_key=True, autoincrement=False),
     )
+
+
+def _note_earlier_expiries() -> None:
+    """Format 2 kept no cut-off. The day after the newest order of an expired person will do."""
+    connection = op.get_bind()
+    sales = connection.scalars(
+        sa.text(
+            "SELECT sale FROM dedup_erasures"
+            " JOIN dedup_skipped USING (order_id, order_person_id)"
+            " JOIN dedup_orders USING (order_id)"
+            " WHERE reason = 'erased' AND sale IS NOT NULL"
+            " AND at IN (SELECT at FROM dedup_access_log WHERE action = 'expire')"
+        )
+    )
+    # A sale ends with its time, amount, currency, details and items, in either format.
+    times = filter(None, (json.loads(sale)[-5] for sale in sales))
+    if newest := max(map(datetime.fromisoformat, times), default=None):
+        connection.execute(
+            sa.text("INSERT INTO dedup_state (name, value) VALUES ('expired_before', :day)"),
+            {"day": json.dumps(str(newest.date() + timedelta(days=1)))},
+        )
