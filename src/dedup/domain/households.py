@@ -4,19 +4,23 @@ Two people may live together if they share a surname and a trip or a home, or if
 couple does. Those joins are then made, the best attested first, unless two homes contradict them.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from hashlib import blake2b
 from itertools import product, starmap
 from operator import attrgetter
 from typing import Final, Literal, NamedTuple, Self, TypeAlias
 
+from dedup.domain.comparison.likeness import Level
 from dedup.domain.comparison.surnames import Surnames
+from dedup.domain.matching.ownership import are_many_families
 from dedup.domain.model.links import ADDRESS, Copied, Identity
 from dedup.domain.model.orders import precedence
 
 # Why someone is in their household. The first two say that they share a surname.
 Reason: TypeAlias = Literal["family_home", "family_trip", "shared_home", "couple", "alone"]
+# The identities that give each address. An agency's is left out.
+Holders: TypeAlias = Mapping[str, Collection[Identity]]
 
 # A larger party is a coach, a class or a wedding.
 _LARGEST_PARTY = 9
@@ -54,8 +58,8 @@ class Party(NamedTuple):
 
     # The one whose order it is comes first.
     travellers: list[Traveller]
-    # Their customers, or nobody if it is no trip, or the party is too large to say anything.
-    company: Set[int]
+    # False for a refund, and for a party too large to say anything.
+    is_outing: bool
 
     @classmethod
     def of(cls, travellers: Iterable[Traveller], *, is_refund: bool) -> Self:
@@ -63,8 +67,7 @@ class Party(NamedTuple):
         is_small = len(ranked) <= _LARGEST_PARTY or (
             len({it.identity for it in ranked}) <= _LARGEST_PARTY
         )
-        company = {it.customer_id for it in ranked} if is_small and not is_refund else set()
-        return cls(ranked, company)
+        return cls(ranked, is_small and not is_refund)
 
 
 def _claim_to_the_order(traveller: Traveller) -> tuple[int, int, str]:
@@ -85,7 +88,7 @@ class Resident:
     """What one customer's orders say about whom they live with."""
 
     def __init__(
-        self, own: Sequence[Traveller], parties: Mapping[str, Party], agencies: Set[str]
+        self, own: Sequence[Traveller], parties: Mapping[str, Party], holders: Holders
     ) -> None:
         """Of two rows on one order, such as orderer and passenger, the first counts."""
         self.id, self.age = own[0].customer_id, min(map(_AGE, own))
@@ -102,14 +105,14 @@ class Resident:
         # The addresses that they gave as their own, by day and order, the earliest first.
         self.stays: list[tuple[date, datetime, str, frozenset[str]]] = []
         self.homes, self.ordered_from = set[str](), set[str]()
-        # Their orders with a small party, and the customers on those.
-        self.outings, self.company = set[str](), set[int]()
+        # Their trips with a small party, and everyone's rows on those.
+        self.outings, self.company = set[str](), list[Traveller]()
         for order_id, row in self.trips.items():
-            travellers, company = parties[order_id]
-            if company:
+            travellers, is_outing = parties[order_id]
+            if is_outing:
                 self.outings.add(order_id)
-                self.company |= company
-            if (address := row.address) and agencies.isdisjoint(address):
+                self.company += travellers
+            if (address := row.address) and holders.keys() >= address:
                 self.address_on[order_id] = address
                 if leads := travellers[0] is row:
                     self.ordered_from |= address
@@ -129,19 +132,45 @@ class Bond(NamedTuple):
     reason: Reason
 
 
-def bond_between(a: Resident, b: Resident, surnames: Surnames) -> Bond | None:
+def candidates_of(
+    resident: Resident, holders: Holders, surnames: Surnames
+) -> tuple[set[int], set[Identity]]:
+    """Sieve out, unread, the strangers on someone's trips and at their homes.
+
+    Return the fellow travellers whom they may have a bond with, and the others at their homes.
+    """
+    at_home = {who for home in resident.homes for who in holders[home]}
+    born_at_home = {who.birth_date for who in at_home}
+    fellows, first_seen_on = {resident.id}, dict[int, str]()
+    for row in resident.company:
+        if row.customer_id not in fellows and (
+            first_seen_on.setdefault(row.customer_id, row.order_id) != row.order_id
+            or row.identity.birth_date in born_at_home
+            or _named_alike(row, resident.trips[row.order_id], surnames)
+        ):
+            fellows.add(row.customer_id)
+    at_home.difference_update(
+        [row.identity for row in (*resident.company, *resident.trips.values())]
+    )
+    return fellows, {
+        who
+        for who in at_home
+        if any(surnames.of_one_family(who.last_name, own) for own in resident.surnames)
+    }
+
+
+def bond_between(a: Resident, b: Resident, holders: Holders, surnames: Surnames) -> Bond | None:
     """Say what suggests that two people live together. The result is the same in either order."""
     if b.age < a.age:
         a, b = b, a
-    trips, gap = len(a.outings & b.outings), abs(a.born - b.born)
+    trips, gap = a.outings & b.outings, abs(a.born - b.born)
     same_home = not a.homes.isdisjoint(b.homes)
     reason: Reason
     if any(starmap(surnames.of_one_family, product(a.surnames, b.surnames))):
         reason = "family_home" if same_home else "family_trip"
-        if not (
-            (same_home and (trips or not _may_be_tenants_in_turn(a, b, surnames)))
-            or (trips and not _may_be_classmates(a, b))
-        ):
+        if same_home and not (trips or _home_alone_joins(a, b, holders, surnames)):
+            return None
+        if not (same_home or _trips_alone_join(a, b, trips, surnames)):
             return None
     elif trips and not a.ordered_from.isdisjoint(b.ordered_from):
         reason = "shared_home"
@@ -149,26 +178,33 @@ def bond_between(a: Resident, b: Resident, surnames: Surnames) -> Bond | None:
         reason = "couple"
     else:
         return None
-    rank = (not same_home, reason == "couple", gap >= _GENERATION_YEARS, -trips, a.age, b.age)
+    rank = (not same_home, reason == "couple", gap >= _GENERATION_YEARS, -len(trips), a.age, b.age)
     return Bond(rank, a.id, b.id, reason)
 
 
-def _may_be_tenants_in_turn(a: Resident, b: Resident, surnames: Surnames) -> bool:
-    """Say whether people with a very common surname gave their address only years apart."""
-    if not any(map(surnames.is_very_common, a.surnames)):
+def _named_alike(a: Traveller, b: Traveller, surnames: Surnames) -> bool:
+    x, y = a.identity.last_name, b.identity.last_name
+    return x == y or surnames.compare(x, y).level is not Level.DIFFERENT
+
+
+def _home_alone_joins(a: Resident, b: Resident, holders: Holders, surnames: Surnames) -> bool:
+    """Tell relatives who never travel together from an agency's clients, or tenants in turn."""
+    homes = {home for home in a.homes & b.homes if not are_many_families(holders[home])}
+    own, theirs = ([it.trips[stay[2]] for stay in it.stays if stay[3] & homes] for it in (a, b))
+    names = ({row.identity.last_name for row in rows} for rows in (own, theirs))
+    if not any(starmap(surnames.of_one_family, product(*names))):
         return False
-    own, theirs = (
-        [day for day, _, _, home in one.stays if home & other.homes]
-        for one, other in ((a, b), (b, a))
-    )
-    return max(own[0] - theirs[-1], theirs[0] - own[-1]) > _LONGEST_PAUSE
+    pause = max(own[0].day - theirs[-1].day, theirs[0].day - own[-1].day)
+    return pause <= _LONGEST_PAUSE or not any(map(surnames.is_very_common, a.surnames))
 
 
-def _may_be_classmates(a: Resident, b: Resident) -> bool:
-    """Say whether two who travelled as children are too near in age to be siblings."""
-    return abs(a.birth_date - b.birth_date).days in _NO_SIBLINGS_DAYS and any(
-        a.trips[order_id].day.year - a.born <= ADULT_YEARS for order_id in a.outings & b.outings
-    )
+def _trips_alone_join(a: Resident, b: Resident, trips: Set[str], surnames: Surnames) -> bool:
+    """Tell relatives from classmates, or from two who had different surnames on their one trip."""
+    if abs(a.birth_date - b.birth_date).days in _NO_SIBLINGS_DAYS and any(
+        a.trips[order_id].day.year - a.born <= ADULT_YEARS for order_id in trips
+    ):
+        return False
+    return len(trips) > 1 or any(_named_alike(a.trips[it], b.trips[it], surnames) for it in trips)
 
 
 def _are_a_couple(a: Resident, b: Resident) -> bool:

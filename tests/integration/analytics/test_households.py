@@ -105,6 +105,7 @@ def test_an_address_that_three_families_order_from_joins_nobody_and_gets_no_mail
     third = trip("D", 2019, Person("", "Borys", "Wrona", "M", "1980-01-30"))
     assert homes(dedup, third) == ["Adam", "Borys", "Ewa", "Zofia"]
     assert {mailing.street for mailing in dedup.mailings()} == {None}
+    assert homes(dedup, Order("D", status="cancelled")) == ["Adam Ewa", "Zofia"]
 
 
 def test_an_edit_that_changes_no_profile_moves_a_household(dedup):

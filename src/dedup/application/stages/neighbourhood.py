@@ -23,11 +23,12 @@ from dedup.domain.matching.blocking import (
 from dedup.domain.matching.evidence import are_connected
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.near_misses import Prospect, prospect_of
+from dedup.domain.matching.ownership import are_many_families
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Docket
 from dedup.domain.model.identifiers import NAMING
-from dedup.domain.model.links import Identity, OrderLink
+from dedup.domain.model.links import ADDRESS, Identity, OrderLink
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.normalisation.memo import Memo
 
@@ -187,14 +188,19 @@ class _Search:
             self._holders[key] = now
             if len(now) < 2 and len(before) < 2:
                 continue
-            self._overused_keys.update(overuse := overuse_of(key, now))
+            self._overused_keys.update(overuse_of(key, now))
             if not finds_candidates(key, self._overused_keys):
                 self._holders[key] = ()
             # Who is closest to whom depends on all the others.
             capped = is_crowded(key, self._overused_keys) and key not in self._overused_keys
-            if capped or (now is not before and overuse != overuse_of(key, before)):
+            if capped or (now is not before and _standing(key, now) != _standing(key, before)):
                 everyone.update(now)
         return everyone
+
+
+def _standing(key: str, holders: Collection[Identity]) -> object:
+    """Return all that matching and the households conclude from a key's holders as a whole."""
+    return overuse_of(key, holders), key.startswith(ADDRESS) and are_many_families(holders)
 
 
 def _by_key(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> dict[str, set[Identity]]:

@@ -68,7 +68,7 @@ def is_widespread(holders: Collection[Identity]) -> bool:
 
 
 def are_many_families(people: Iterable[Identity]) -> bool:
-    """Say whether a contact is an agency's if all these people order with it."""
+    """Say whether they have more surnames than one household does."""
     return len({identity.last_name[:4] for identity in people}) > _MOST_FAMILIES
 
 
