@@ -57,7 +57,7 @@ def change(orders):
 def test_a_batch_takes_a_few_statements_whatever_its_size(dedup, store, orders, monkeypatch):
     dedup.submit(change(BOOKINGS[:orders]))
     with monkeypatch.context() as patched, statements_of(store) as sent:
-        patched.setattr("dedup.application.pipeline.update_households", lambda _: ())
+        patched.setattr("dedup.application.pipeline.update_households", lambda *_: ())
         summary = dedup.process()
     with statements_of(store) as for_households:
         dedup.process()

@@ -128,7 +128,7 @@ class Pipeline:
         return self.job_log.watching(job_of(source), noticing_misreadings(source, work()))
 
     def update_households(self) -> Iterator[Summary]:
-        return update_households(self._writer)
+        return update_households(self._writer, self._open_workspace)
 
     def deliver(self, progress: Progress = silently) -> Iterator[Summary]:
         if self.sync is None:

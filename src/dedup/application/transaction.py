@@ -7,7 +7,7 @@ from secrets import randbits
 
 import attrs
 
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import Store, UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.rulebook import Rules
 from dedup.application.summary import Progress, Summary, silently
@@ -123,6 +123,10 @@ class Writer(Reader):
     def noting(self) -> AbstractContextManager[UnitOfWork]:
         """Open a transaction for a reader's notes: the access log and the open cases."""
         return self._store.noting()
+
+    def reopener(self) -> Callable[[], Store] | None:
+        """Return what lets a worker read the store, if any can."""
+        return self._store.reopener()
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""

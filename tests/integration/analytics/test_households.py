@@ -1,5 +1,6 @@
 """Who lives together. The people are invented."""
 
+import multiprocessing
 import random
 import re
 import sqlite3
@@ -16,6 +17,7 @@ from dedup import Deduplicator, Order, Person, Settings
 from dedup.application.stages import households
 from dedup.demo.bookings import invent_bookings
 from dedup.testing import MemorySink
+from tests.stores import on_sql
 
 HOME = {"street": "Lipowa 14", "postal_code": "87-100", "city": "Toruń"}
 FLAT = {"street": "Długa 3/7", "postal_code": "80-827", "city": "Gdańsk"}
@@ -139,7 +141,7 @@ def test_any_history_ends_in_the_households_of_one_load(monkeypatch):
         seats = map_reduce(rows, lambda row: row.household_id, lambda row: row[:2])
         return sorted(map(sorted, seats.values()))
 
-    monkeypatch.setattr(households, "_CUSTOMERS_A_STEP", 7)
+    monkeypatch.setattr(households, "_CUSTOMERS_A_TASK", 7)
     orders, dice = [it.order for it in invent_bookings(2500, seed=4)], random.Random(4)
     edits = [
         evolve(order, **dice.choice([{"status": "cancelled"}, {"people": order.people[1:]}]))
@@ -154,6 +156,18 @@ def test_any_history_ends_in_the_households_of_one_load(monkeypatch):
     fresh.process()
     assert placed(live) == placed(fresh)
     assert len(placed(live)) < live.status().customers * 0.7
+
+
+@on_sql
+def test_workers_find_the_households_that_one_process_does(new_store, new_dedup, monkeypatch):
+    orders, workers = [it.order for it in invent_bookings(1200, seed=4)], set()
+    alone, helped = new_dedup(store=new_store()), new_dedup(store=new_store(), workers=2)
+    homes(alone, *orders)
+    monkeypatch.setattr(households, "_CUSTOMERS_A_TASK", 30)
+    helped.take(orders)
+    for _ in helped._parts.pipeline().update_households():
+        workers.update(multiprocessing.active_children())
+    assert (len(workers), helped.household_ids()) == (2, alone.household_ids())
 
 
 def test_an_erased_member_leaves_no_trace(dedup):

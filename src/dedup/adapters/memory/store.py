@@ -100,6 +100,9 @@ class MemoryStore:
         # Nobody can read while it is.
         return False
 
+    def reopener(self) -> None:
+        """No other process can see this memory."""
+
     def scrub(self) -> None:
         """Nothing outlives its removal here."""
 

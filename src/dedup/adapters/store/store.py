@@ -1,8 +1,9 @@
 """The store on PostgreSQL or SQLite."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from operator import attrgetter
 
 import attrs
@@ -77,6 +78,7 @@ class SqlStore:
         self, location: Location, *, create: bool = True, upgrade: bool = True, timeout: float = 60
     ) -> None:
         self.database = Database(location, "store", timeout=timeout)
+        self._location = location
         self._create, self._upgrade, self._opened = create, upgrade, False
         self._spool = AccessSpool(self.database.file) if self.database.file else None
 
@@ -134,6 +136,13 @@ class SqlStore:
             if not database.is_postgresql:
                 held.close()
             yield _Claim(messages, database, held, connection)
+
+    def reopener(self) -> Callable[[], "SqlStore"] | None:
+        database, location = self.database, self._location
+        # A host's engine may depend on its process, and a SQLite database may be in memory.
+        if isinstance(location, sa.Engine) or (database.is_sqlite and not database.file):
+            return None
+        return partial(SqlStore, location, create=False, upgrade=False, timeout=database.timeout)
 
     def exists(self) -> bool:
         return self._opened or schema.exists(self.database)

@@ -1,6 +1,6 @@
 """The product's own store. Every method takes and returns batches."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Final, Protocol, TypeVar
@@ -285,6 +285,9 @@ class Store(Protocol):
 
     def is_locked(self) -> bool:
         """Say whether a long transaction, in any process, keeps `bookkeeping` waiting."""
+
+    def reopener(self) -> Callable[[], "Store"] | None:
+        """Return what opens this store in another process, or None if only this one can."""
 
     def scrub(self) -> None:
         """Drop the copies of removed rows that the database lets us reach."""

@@ -1,14 +1,18 @@
 """Keeps the households up to date. A change only marks its customers, so no order waits for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
+from contextlib import closing
+from functools import partial
 from itertools import chain
 from operator import attrgetter
+from typing import NamedTuple
 
-from more_itertools import map_reduce
+from more_itertools import chunked, map_reduce
 
 from dedup.application.collector import collector_paused
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import Store, UnitOfWork
+from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.stages.agencies import private_holders
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer, WriteTransaction
@@ -25,29 +29,54 @@ from dedup.domain.households import (
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity
 
-_CUSTOMERS_A_STEP = 10_000
+_CUSTOMERS_A_TASK, _TASKS_A_STEP = 5_000, 8
 _ORDER_ID = attrgetter("order_id")
 
 
-def update_households(writer: Writer) -> Iterator[Summary]:
+class _Placing(NamedTuple):
+    """What is to be written for some customers who were due."""
+
+    placed: set[int]
+    changed: list[Membership]
+    # The customers who no longer exist, and the orders of those who changed.
+    gone: list[int]
+    orders: set[str]
+
+
+def update_households(writer: Writer, open_workspace: OpenWorkspace) -> Iterator[Summary]:
     """Work in short transactions until nobody is due, yielding after each."""
-    while True:
-        with writer.reading() as uow:
-            if not uow.households.due(1):
-                return
-        with (
-            collector_paused(),
-            writer.transaction(skip_rules_check=True, skip_key_check=True) as tx,
-        ):
-            _place(tx, set(tx.uow.households.due(_CUSTOMERS_A_STEP)))
-            tx.commit()
-        yield Summary()
+    with open_workspace() as workspace:
+        while True:
+            with writer.reading() as uow:
+                if not uow.households.due(1):
+                    return
+            with (
+                collector_paused(),
+                writer.transaction(skip_rules_check=True, skip_key_check=True) as tx,
+            ):
+                due = tx.uow.households.due(_CUSTOMERS_A_TASK * _TASKS_A_STEP)
+                tasks = list(chunked(due, _CUSTOMERS_A_TASK))
+                # Workers can read the store for themselves, since no other writer gets in.
+                if len(tasks) == _TASKS_A_STEP and (reopen := writer.reopener()):
+                    work = (partial(_place_apart, reopen, tx.matcher, some) for some in tasks)
+                    placings: Iterable[_Placing] = workspace.run(work)
+                else:
+                    placings = (_place(tx.uow, tx.matcher, some) for some in tasks)
+                for placing in placings:
+                    _write(tx, placing)
+                tx.commit()
+            yield Summary()
 
 
-def _place(tx: WriteTransaction, due: Set[int]) -> None:
+def _place_apart(reopen: Callable[[], Store], matcher: Matcher, due: list[int]) -> _Placing:
+    with closing(reopen()) as store, store.reading() as uow:
+        return _place(uow, matcher, due)
+
+
+def _place(uow: UnitOfWork, matcher: Matcher, due: list[int]) -> _Placing:
     """Place some customers, all who lived with them, and all whom a bond leads to."""
-    uow, loaded = tx.uow, _Residents(tx.uow, tx.matcher)
-    stored, bonds, placed, frontier = dict[int, Membership](), list[Bond](), set[int](), set(due)
+    loaded, frontier = _Residents(uow, matcher), set(due)
+    stored, bonds, placed = dict[int, Membership](), list[Bond](), set[int]()
     while frontier:
         own = uow.households.get_many(frontier - stored.keys())
         mates = uow.households.of_households({it.household_id for it in own.values()})
@@ -59,14 +88,20 @@ def _place(tx: WriteTransaction, due: Set[int]) -> None:
         frontier = {number for bond in found for number in (bond.a, bond.b)} - placed
     residents = {number: loaded.by_id[number] for number in placed & loaded.by_id.keys()}
     changed = [it for it in households_of(residents, bonds) if it != stored.get(it.customer_id)]
-    changed_ids = {it.customer_id for it in changed}
-    uow.households.remove_many([n for n in stored if n in changed_ids or n not in residents])
-    uow.households.add_many(sorted(changed))
-    uow.households.clear_due(placed)
-    orders = {order_id for number in changed_ids for order_id in residents[number].trips}
-    # An attached seat shows its customer's household and age too.
-    attached = uow.skipped.attached_to(placed)
-    tx.enqueue_for_analytics(orders.union(it.key.order_id for it in attached))
+    orders = {order_id for it in changed for order_id in residents[it.customer_id].trips}
+    return _Placing(placed, sorted(changed), list(stored.keys() - residents.keys()), orders)
+
+
+def _write(tx: WriteTransaction, placing: _Placing) -> None:
+    households = tx.uow.households
+    households.remove_many(placing.gone)
+    households.save_many(placing.changed)
+    households.clear_due(placing.placed)
+    # Until the store has met its analytics database, every order is still in the outbox.
+    if tx.uow.state.get().sink_id:
+        # An attached seat shows its customer's household and age too.
+        attached = tx.uow.skipped.attached_to(placing.placed)
+        tx.enqueue_for_analytics(placing.orders.union(it.key.order_id for it in attached))
 
 
 class _Residents:
