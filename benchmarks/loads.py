@@ -14,10 +14,7 @@ _GB = 1024
 
 def first_loads(setting):
     """Load the file into each engine, and then work on that store."""
-    peer = peer_wrong = None
-    if find_spec("splink"):
-        peer, peer_wrong = commands.splink(setting.orders, setting.truth, setting.peer_script)
-    print_row("Splink, file to clusters", peer or "not installed")
+    peer, peer_wrong = _peer(setting)
     for engine in ENGINES:
         store = setting.new_database(engine)
         first = CHECKOUT.dedup("import", setting.orders, "--db", store)
@@ -46,7 +43,8 @@ def first_loads(setting):
 
 
 def beside_earlier(setting):
-    """Do first loads under both revisions, and one of 100,000 rows."""
+    """Do first loads under both revisions and Splink, and one of 100,000 rows."""
+    _peer(setting)
     small = setting.invented(100_000, seed=1)
     for file, engine in (*((setting.orders, engine) for engine in ENGINES), (small, "SQLite")):
         theirs, ours = (
@@ -72,6 +70,14 @@ def five_times(setting):
         "6.5 ×, 1.5 GB",
         growth <= 6.5 and large.peak_mb <= 1.5 * _GB,
     )
+
+
+def _peer(setting):
+    peer = wrong = None
+    if find_spec("splink"):
+        peer, wrong = commands.splink(setting.orders, setting.truth, setting.peer_script)
+    print_row("Splink, file to clusters", peer or "not installed")
+    return peer, wrong
 
 
 def _accuracy(setting, store, peer_wrong):
