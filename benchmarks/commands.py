@@ -38,7 +38,8 @@ class Revision(NamedTuple):
         archive = subprocess.check_output(["git", "archive", name, "src"], cwd=PROJECT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
-        python("-m", "compileall", "-q", folder / "src")
+        # Both, or one side might compile its modules anew in every process.
+        python("-m", "compileall", "-q", folder / "src", PROJECT / "src")
         return cls(name, folder / "src")
 
     @property

@@ -7,7 +7,7 @@ from pytest_bdd import given, parsers
 
 from dedup.application.intake.screening import screen
 from dedup.application.ports.records import OrderRecord
-from dedup.application.stages.sales import sale_of
+from dedup.application.stages.stage1 import sale_of
 from dedup.domain.lifecycle.key_changes import keys_of
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.customers import Customer

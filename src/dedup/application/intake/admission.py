@@ -16,7 +16,6 @@ from dedup.application.intake.failed_orders import (
     record_failure,
 )
 from dedup.application.intake.hashing import holds_hashes
-from dedup.application.intake.losses import emptied_orders, tolerable_loss
 from dedup.application.intake.screening import Screened, is_id, screen
 from dedup.application.intake.source_names import in_own_name
 from dedup.application.ports.health import job_of
@@ -26,7 +25,7 @@ from dedup.application.stages.stage1 import OrderVersion
 from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder
+from dedup.domain.model.orders import SOLD, IncomingOrder, Order, UnreadableOrder, is_older
 from dedup.domain.model.sources import source_of
 from dedup.domain.normalisation.identifiers import Identifiers
 
@@ -164,7 +163,7 @@ class Admission:
         """Ignore emptied orders when there are many: a restore brings orders before people."""
         if not (self._origin.from_source or self._origin.afresh) or self._origin.allow_loss:
             return
-        emptied = emptied_orders(versions)
+        emptied = _emptied_orders(versions)
         if len(emptied) > max(1, tolerable_loss(len(versions))):
             self._summary.orders_held_back += len(emptied)
             self._ignored |= emptied
@@ -222,6 +221,25 @@ class Admission:
     def _is_stale_read(self, stored: OrderRecord) -> bool:
         read_at = self._origin.read_at_version
         return read_at is not None and stored.revision > read_at
+
+
+def tolerable_loss(orders: int) -> int:
+    """Say how many of these orders may lose everything at once before it looks like an accident."""
+    return max(orders // 50, min(10, orders // 3))
+
+
+def _emptied_orders(versions: Iterable[OrderVersion]) -> set[str]:
+    """Find the sold orders that have lost all their people with no newer `modified_at`."""
+    return {
+        order.id
+        for order, _, _, old, _ in versions
+        if not order.people
+        and order.status == SOLD
+        and old
+        and old.sale
+        and old.sale.lead_id
+        and not is_older(old.modified_at, order.modified_at)
+    }
 
 
 def screen_to_store(

@@ -19,7 +19,6 @@ from dedup.application.intake.screening import is_id
 from dedup.application.ports.bulk import Row
 from dedup.application.ports.workspace import Workspace
 from dedup.application.stages.stage1 import Identified, Stage1
-from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.link_changes import LinkChanges
 
@@ -49,7 +48,6 @@ class _NewOrders(NamedTuple):
     links: LinkBatch
     # Without the links, which are packed apart.
     identified: Identified
-    summary: Summary
 
 
 class BulkLoad:
@@ -71,7 +69,6 @@ class BulkLoad:
         for new in self._workspace.run(self._tasks(batches, origin)):
             tx.uow.bulk.add_orders(new.order_rows)
             tx.changed |= bool(new.order_rows)
-            tx.summary += new.summary
             new.identified.store(tx)
             tx.enqueue_for_analytics(new.identified.orders)
             new.admission.record(tx, new.identified.orders)
@@ -126,10 +123,10 @@ def _take_new(
     batch: OrderBatch, positions: list[int], origin: Origin, facts: StoredFacts, packing: Packing
 ) -> _NewOrders:
     """Admit and identify some of a batch's orders. This is a worker's task."""
-    orders, summary = batch.unpack(), Summary()
+    orders = batch.unpack()
     arrivals = arrivals_of([orders[at] for at in positions], origin)
     versions, admission = admit(arrivals, origin, facts, packing.matcher.identifiers)
-    stage1 = Stage1(packing.matcher, facts.now, summary)
+    stage1 = Stage1(packing.matcher, facts.now)
     records = [stage1.apply_order(it, facts.version, origin.from_source) for it in versions]
     return _NewOrders(
         [batch.ids[at] for at in positions],
@@ -137,5 +134,4 @@ def _take_new(
         list(map(packing.packer.order_row, records)),
         packing.pack(stage1.found.links),
         attrs.evolve(stage1.found, links=LinkChanges()),
-        summary,
     )

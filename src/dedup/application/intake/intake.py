@@ -15,10 +15,11 @@ from dedup.application.intake.screening import require_types
 from dedup.application.intake.second_copies import refuse_second_copy
 from dedup.application.intake.source_names import in_own_name, is_known, qualified
 from dedup.application.intake.taking import EarlierWorkDue, LastStep, Taking
-from dedup.application.intake.unborn import identify_the_born
 from dedup.application.policy import RetryPolicy
 from dedup.application.ports.records import Message
 from dedup.application.ports.workspace import Workspace
+from dedup.application.stages import stage2
+from dedup.application.stages.stage1 import doubted_birth_date, identify_again
 from dedup.application.summary import Summary, total_of
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.model.orders import IncomingOrder, Order, UnreadableOrder
@@ -100,7 +101,7 @@ class Intake:
                 now, next_birth = self._writer.clock(), uow.state.get().next_birth
                 due = uow.queues.due(now, _INBOX_BATCH, from_source=False)
             if next_birth and next_birth <= now.date():
-                yield identify_the_born(self._writer)
+                yield _identify_the_born(self._writer)
             if not due:
                 return
             arrivals = [
@@ -131,15 +132,36 @@ class Intake:
         def read_receipts(tx: WriteTransaction, outcome: Outcome) -> None:
             receipts[:] = receipts_of_taken(tx.uow, orders, source, outcome.outdated)
 
+        def take(origin: Origin) -> None:
+            self.taking(origin, read_receipts).take_all(workspace, batches)
+
         # There is seldom anything due, and asking first would take a transaction.
         try:
-            self.taking(Origin(source=source, only_if_nothing_is_due=True), read_receipts).take_all(
-                workspace, batches
-            )
+            take(Origin(source=source, only_if_nothing_is_due=True))
         except EarlierWorkDue:
             self.do_what_is_due(source)
-            self.taking(Origin(source=source), read_receipts).take_all(workspace, batches)
+            take(Origin(source=source))
         return receipts
+
+
+def _identify_the_born(writer: Writer) -> Summary:
+    """Identify those who were skipped for a birth date in the future, now that it has come.
+
+    Such a date is a typo, or the host's clock was slow.
+    """
+    with writer.transaction(long_running=True) as tx:
+        today, normaliser = tx.now.date(), tx.matcher.normaliser
+        births = [
+            (born, skipped.key.order_id)
+            for skipped in tx.uow.skipped.all()
+            if (born := doubted_birth_date(skipped, normaliser))
+        ]
+        changes = identify_again(tx, {order_id for born, order_id in births if born <= today})
+        tx.enqueue_for_analytics(stage2.regroup(tx, changes))
+        next_birth = min((born for born, _ in births if born > today), default=None)
+        tx.uow.state.save(attrs.evolve(tx.uow.state.get(), next_birth=next_birth))
+        tx.commit()
+    return tx.summary
 
 
 def _register(tx: WriteTransaction, source: str) -> None:

@@ -20,7 +20,7 @@ from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.reader import Reader
 from dedup.application.scanner.known_parts import require_known_parts
 from dedup.application.scanner.named_source import under_name
-from dedup.application.stages.sales import sale_of
+from dedup.application.stages.stage1 import sale_of
 from dedup.domain.errors import Unavailable
 from dedup.domain.model.orders import CANCELLED, IN_PROGRESS, IncomingOrder, Order, Person
 from dedup.domain.model.sources import UNNAMED

@@ -84,7 +84,6 @@ def rebuild(
             parts.add(page.links)
             page.identified.store(tx)
             tx.enqueue_for_analytics(page.identified.orders)
-            tx.summary += page.summary
         # One whose link is missing is in no part, and so would stay.
         tx.uow.suggestions.remove_of_links([it.a for it in tx.uow.suggestions.likeliest(0, None)])
         regroup_everything(tx, workspace, parts, mending_keys=True, on_events=events.extend)
@@ -124,7 +123,6 @@ class _IdentifiedPage(NamedTuple):
     outdated: list[LinkKey]
     # Without the links, which are packed apart. Its orders are those that gain or lose one.
     identified: Identified
-    summary: Summary
 
 
 def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[], _IdentifiedPage]]:
@@ -150,8 +148,8 @@ def _identify_page(
     ordered_at: Mapping[str, datetime | None],
 ) -> _IdentifiedPage:
     """Run Stage1 on stored people. `ordered_at` names the live orders, and the rest are emptied."""
-    links, summary = list(map(packing.packer.link_of, page.rows)), Summary()
-    stage1 = Stage1(packing.matcher, now, summary, links, skipped)
+    links = list(map(packing.packer.link_of, page.rows))
+    stage1 = Stage1(packing.matcher, now, links, skipped)
     for order_id in page.order_ids:
         if order_id in ordered_at:
             stage1.identify_again(order_id, ordered_at[order_id])
@@ -163,7 +161,7 @@ def _identify_page(
     orders = {link.key.order_id for link, _ in changes.departed}
     orders.update(link.key.order_id for link in changes.arrived if link.customer_id is None)
     rest = attrs.evolve(stage1.found, links=LinkChanges(), orders=orders)
-    return _IdentifiedPage(packing.pack(changes, stored), list(outdated), rest, summary)
+    return _IdentifiedPage(packing.pack(changes, stored), list(outdated), rest)
 
 
 def _mend_ids(tx: WriteTransaction) -> int:

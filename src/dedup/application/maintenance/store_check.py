@@ -1,10 +1,11 @@
 """Regroups the store without writing, and says where it differs from the result."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import partial
+from typing import Any
 
-import attrs
 from more_itertools import chunked
 
 from dedup.application.bulk.parts import FIRST_PROVISIONAL_ID, PackedPart, Parts
@@ -20,33 +21,14 @@ from dedup.application.ports.workspace import Workspace
 from dedup.application.reader import Reader
 from dedup.application.stages.attaching import orders_with_skipped, wrongly_attached
 from dedup.domain.lifecycle.settlement import settle
-from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
-
-
-@attrs.define
-class _Findings:
-    """What the regrouping of some parts found."""
-
-    without_customer: list[LinkKey] = attrs.field(factory=list)
-    wrong_groups: set[int] = attrs.field(factory=set)
-    wrong_profiles: list[int] = attrs.field(factory=list)
-    suggestions: set[Join] = attrs.field(factory=set)
-    key_checksum: int = 0
-
-    def add(self, other: "_Findings") -> None:
-        self.without_customer += other.without_customer
-        self.wrong_groups |= other.wrong_groups
-        self.wrong_profiles += other.wrong_profiles
-        self.suggestions |= other.suggestions
-        self.key_checksum += other.key_checksum
 
 
 def damage_in(
     uow: UnitOfWork, reader: Reader, workspace: Workspace
 ) -> Iterator[tuple[str, Iterable[object], str]]:
     """Yield each kind of damage with its culprits, of whom there may be none, and its sentence."""
-    parts, found, strays = Parts(uow, reader.matcher, workspace), _Findings(), list[LinkKey]()
+    parts, strays = Parts(uow, reader.matcher, workspace), list[LinkKey]()
 
     def not_live(order_ids: Collection[str]) -> set[str]:
         records = uow.orders.get_many(order_ids).values()
@@ -58,16 +40,19 @@ def damage_in(
     parts.add_stored(find_strays)
     for order_ids in chunked(orders_with_skipped(uow), PAGE):
         strays.extend(skipped.key for skipped in uow.skipped.of_orders(not_live(order_ids)))
-    for findings in workspace.run(partial(_examine, part, reader.clock()) for part in parts):
-        found.add(findings)
+    found, key_checksum = defaultdict[str, set[Any]](set), 0
+    for own, checksum in workspace.run(partial(_examine, part, reader.clock()) for part in parts):
+        key_checksum += checksum
+        for kind, culprits in own.items():
+            found[kind] |= culprits
     state = uow.state.get()
-    unexpected = found.suggestions.symmetric_difference(uow.suggestions.likeliest(0, None))
+    unexpected = found["suggestions"].symmetric_difference(uow.suggestions.likeliest(0, None))
     yield (
         "other_rules",
         [state.rules] if reader.rebuild_due(uow) else [],
         "The store was grouped under other rules.",
     )
-    yield "link_without_customer", found.without_customer, "Links whose customer is missing."
+    yield "link_without_customer", found["orphans"], "Links whose customer is missing."
     yield "customer_without_link", customers_without_links(uow, parts), "Customers with no link."
     yield "link_without_order", strays, "People on orders that are not live."
     yield (
@@ -80,13 +65,13 @@ def damage_in(
         (number for number in ids_in_use(uow) if number > state.last_customer_id),
         "Ids that the store could give out again.",
     )
-    yield "wrong_group", found.wrong_groups, "Customers that a regrouping changes."
+    yield "wrong_group", found["groups"], "Customers that a regrouping changes."
     yield (
         "wrong_attachment",
         wrongly_attached(uow, reader),
         "Incomplete people who are not attached as the rules say.",
     )
-    yield "wrong_profile", found.wrong_profiles, "Profiles that differ from their links."
+    yield "wrong_profile", found["profiles"], "Profiles that differ from their links."
     yield (
         "wrong_suggestion",
         (f"{pair.a} {pair.b}" for pair in unexpected),
@@ -94,7 +79,7 @@ def damage_in(
     )
     yield (
         "wrong_index",
-        [] if uow.bulk.key_checksum() == found.key_checksum else ["keys"],
+        [] if uow.bulk.key_checksum() == key_checksum else ["keys"],
         "The key index is wrong.",
     )
     yield (
@@ -104,18 +89,17 @@ def damage_in(
     )
 
 
-def _examine(packed: PackedPart, now: datetime) -> _Findings:
-    """Settle a part that has no changes. Whatever its delta would write is damage."""
+def _examine(packed: PackedPart, now: datetime) -> tuple[dict[str, set[Any]], int]:
+    """Settle a part that has no changes. Return what it finds by kind, and its keys' checksum."""
     (part, _), packer = packed.unpack(all_keys=True), packed.packing.packer
-    found = _Findings(key_checksum=packer.key_checksum(packer.key_rows(part.keys.after.items())))
     delta = settle(part, packed.packing.matcher, "keep-oldest", now, FIRST_PROVISIONAL_ID)
-    found.suggestions.update(delta.suggestions)
-    for link in part.links:
-        if link.customer_id not in part.customers:
-            found.without_customer.append(link.key)
-        if (moved_to := delta.moved.get(link.key)) is not None:
-            ids = link.customer_id or 0, moved_to
-            found.wrong_groups.update(n for n in ids if 0 < n < FIRST_PROVISIONAL_ID)
-    outdated = {customer.id for customer in delta.outdated_profiles} - found.wrong_groups
-    found.wrong_profiles += [customer.id for customer in delta.profiles if customer.id in outdated]
-    return found
+    left = (link.customer_id or 0 for link in part.links if link.key in delta.moved)
+    regrouped = {n for n in (*left, *delta.moved.values()) if 0 < n < FIRST_PROVISIONAL_ID}
+    outdated = {customer.id for customer in delta.outdated_profiles} - regrouped
+    found: dict[str, set[Any]] = {
+        "orphans": {link.key for link in part.links if link.customer_id not in part.customers},
+        "groups": regrouped,
+        "profiles": outdated.intersection(customer.id for customer in delta.profiles),
+        "suggestions": set(delta.suggestions),
+    }
+    return found, packer.key_checksum(packer.key_rows(part.keys.after.items()))

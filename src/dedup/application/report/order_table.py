@@ -126,8 +126,11 @@ class _Gathered:
 
 def _households_of(customers: Array, people: Array, households: Array) -> Array:
     """Number the customers' households from 0. One who has none yet is alone."""
-    of_customer = dict(zip(people.tolist(), households.tolist(), strict=True))
-    found = _numbers(of_customer.get(number) or -number for number in customers.tolist())
+    if not len(people):
+        return customers
+    by_id = np.argsort(people)
+    at = by_id[np.searchsorted(people, customers, sorter=by_id).clip(max=len(people) - 1)]
+    found = np.where((people[at] == customers) & (households[at] != 0), households[at], -customers)
     return np.unique(found, return_inverse=True)[1]
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Set
 
 import attrs
 
+from dedup.application.intake.admission import tolerable_loss
 from dedup.application.intake.arrivals import Origin, arrivals_of
 from dedup.application.intake.journey import Outcome, take_arrivals
-from dedup.application.intake.losses import tolerable_loss
 from dedup.application.intake.source_names import count_live
 from dedup.application.ports.health import SourceState
 from dedup.application.scanner.scanner import Scanner

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import attrs
 
-from dedup.application.ports.records import OrderRecord
+from dedup.application.json_values import as_json_values
+from dedup.application.ports.records import OrderRecord, Sale
 from dedup.application.stages.misreadings import count_skipped
-from dedup.application.stages.sales import sale_of
 from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.link_changes import Edit, LinkChanges, is_misreading
@@ -24,7 +25,7 @@ from dedup.domain.model.links import (
     OrderLink,
     SkippedPerson,
 )
-from dedup.domain.model.orders import CANCELLED, SOLD, LinkKey, Order, Person
+from dedup.domain.model.orders import CANCELLED, SOLD, Item, LinkKey, Order, Person
 from dedup.domain.normalisation.normaliser import Normaliser
 
 
@@ -51,9 +52,11 @@ class Identified:
     no_longer_skipped: list[LinkKey] = attrs.field(factory=list)
     # The customers on those orders until now, whose households may change.
     customer_ids: set[int] = attrs.field(factory=set)
+    summary: Summary = attrs.field(factory=Summary)
 
     def store(self, tx: WriteTransaction) -> None:
-        """Store the skipped people, the households that are due, and the next future birth."""
+        """Store the counts, the skipped people, the households due and the next future birth."""
+        tx.summary += self.summary
         tx.mark_households(self.customer_ids)
         replaced = [record.key for record in self.newly_skipped]
         tx.uow.skipped.remove_many([*self.no_longer_skipped, *replaced])
@@ -97,6 +100,20 @@ def identify_again(
     return stage1.found.links
 
 
+def sale_of(order: Order) -> Sale:
+    """Return an order's own data as any store gives it back, so that equal means unchanged."""
+    lead = order.lead
+    items = order.items and [Item(item.id, as_json_values(item.details)) for item in order.items]
+    return Sale(
+        lead.id if lead else None,
+        order.ordered_at,
+        order.total_amount,
+        order.currency,
+        as_json_values(order.details),
+        tuple(sorted(items, key=attrgetter("id"))),
+    )
+
+
 def doubted_birth_date(skipped: SkippedPerson, normaliser: Normaliser) -> date | None:
     """Return a skipped person's birth date, if it was set aside for lying in the future."""
     if not skipped.reason.startswith("missing") or "birth date" not in skipped.reason:
@@ -112,12 +129,11 @@ class Stage1:
         self,
         matcher: Matcher,
         now: datetime,
-        summary: Summary,
         links: Iterable[OrderLink] = (),
         skipped: Iterable[SkippedPerson] = (),
     ) -> None:
         """`links` and `skipped` are the people whom the batch's orders have had so far."""
-        self._comparer, self._now, self._summary = matcher.comparer, now, summary
+        self._comparer, self._now, self.found = matcher.comparer, now, Identified()
         self._snapshots = SnapshotFactory(matcher, now.date())
         self._links: dict[str, dict[str, OrderLink]] = defaultdict(dict)
         self._skipped: dict[str, dict[str, SkippedPerson]] = defaultdict(dict)
@@ -125,17 +141,16 @@ class Stage1:
             self._links[link.key.order_id][link.key.order_person_id] = link
         for record in skipped:
             self._skipped[record.key.order_id][record.key.order_person_id] = record
-        self.found = Identified()
 
     @classmethod
     def on_stored(cls, tx: WriteTransaction, order_ids: Collection[str]) -> Self:
         """Begin with the people whom the store has on these orders."""
         links, skipped = tx.uow.links.of_orders(order_ids), tx.uow.skipped.of_orders(order_ids)
-        return cls(tx.matcher, tx.now, tx.summary, links, skipped)
+        return cls(tx.matcher, tx.now, links, skipped)
 
     def apply_order(self, version: OrderVersion, revision: int, from_source: bool) -> OrderRecord:
         """Do what the order's status calls for, and return the record to keep of it."""
-        order, old, summary = version.order, version.stored, self._summary
+        order, old, summary = version.order, version.stored, self.found.summary
         was, digest = (old.sale, old.digest) if old else (None, 0)
         sale, afresh = was, version.afresh
         if order.status == SOLD:
@@ -184,7 +199,7 @@ class Stage1:
     ) -> None:
         """Make these the people of an order. `stamp` says when their data was written."""
         links, was_skipped = dict(self._links.get(order_id, ())), self._skipped.pop(order_id, {})
-        changes, summary, before = self.found.links, self._summary, self._count_changes()
+        changes, summary, before = self.found.links, self.found.summary, self._count_changes()
         departed = len(changes.departed)
         snapshots, skipped = self._snapshots.identify(
             [person for person in people if person.id not in forced_skips], ordered_at
