@@ -44,7 +44,7 @@ _decode_outlines = msgspec.msgpack.Decoder(list[Outline]).decode
 
 
 class LinkBatch(NamedTuple):
-    """The next three fields have an entry for each link."""
+    """Some links, ready for the disk. The first three fields have an entry for each."""
 
     # A pickled list of each link's kind and row.
     links: bytes
@@ -52,9 +52,9 @@ class LinkBatch(NamedTuple):
     nodes: "array[int]"
     # Zero where it has none.
     customer_ids: "array[int]"
-    # This batch's share of each bucket of keys, after the bucket's number.
+    # (bucket's number, this batch's keys in it)
     buckets: list[tuple[int, bytes]]
-    # After a link's position: a decision that it may be in; the order that it has left.
+    # (link's position, a decision that it may be in), and (position, the order that it has left)
     decisions: list[tuple[int, int]]
     left_orders: list[tuple[int, str]]
 
@@ -76,11 +76,7 @@ class Packing:
     # The decisions that have a trace on each order, and those that seek each person.
     decided: Mapping[str, Collection[int]]
 
-    def pack(
-        self,
-        changes: LinkChanges,
-        stored: Sequence[tuple[OrderLink, Row]] = (),
-    ) -> LinkBatch:
+    def pack(self, changes: LinkChanges, stored: Sequence[tuple[OrderLink, Row]] = ()) -> LinkBatch:
         """Pack changes, and stored links that stay as they are."""
         row_of = self.packer.link_row
         how = dict.fromkeys(changes.edited, EDITED) | dict.fromkeys(changes.reread, REREAD)

@@ -15,7 +15,7 @@ from dedup.application.bulk.parts import Parts
 from dedup.application.bulk.regrouping import reattach_everyone, regroup_everything
 from dedup.application.intake.forgetting import forget_queued_hashes, read_in_full_next_time
 from dedup.application.intake.hashing import without_hashes
-from dedup.application.maintenance.damage import (
+from dedup.application.maintenance.store_check import (
     PAGE,
     broken_redirects,
     customers_without_links,
@@ -25,14 +25,13 @@ from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.workspace import OpenWorkspace
 from dedup.application.stages.attaching import orders_with_skipped
 from dedup.application.stages.stage1 import Identified, Stage1
-from dedup.application.stages.tracing import trace_decisions
+from dedup.application.stages.stage2 import trace_decisions
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.model.links import SkippedPerson
-from dedup.domain.model.orders import LinkKey
 
 
 @attrs.frozen
@@ -80,7 +79,6 @@ def rebuild(
         trace_decisions(tx.uow, tx.matcher, range(1, tx.uow.state.get().last_decision + 1))
         parts = Parts(tx.uow, tx.matcher, workspace)
         for page in workspace.run(_identifying(tx, parts.packing)):
-            tx.uow.links.remove_many(page.outdated)
             parts.add(page.links)
             page.identified.store(tx)
             tx.enqueue_for_analytics(page.identified.orders)
@@ -120,7 +118,6 @@ def record_rules(writer: Writer) -> None:
 
 class _IdentifiedPage(NamedTuple):
     links: LinkBatch
-    outdated: list[LinkKey]
     # Without the links, which are packed apart. Its orders are those that gain or lose one.
     identified: Identified
 
@@ -161,7 +158,7 @@ def _identify_page(
     orders = {link.key.order_id for link, _ in changes.departed}
     orders.update(link.key.order_id for link in changes.arrived if link.customer_id is None)
     rest = attrs.evolve(stage1.found, links=LinkChanges(), orders=orders)
-    return _IdentifiedPage(packing.pack(changes, stored), list(outdated), rest)
+    return _IdentifiedPage(packing.pack(changes, stored), rest)
 
 
 def _mend_ids(tx: WriteTransaction) -> int:

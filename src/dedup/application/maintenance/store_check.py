@@ -4,24 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
+import numpy as np
 from more_itertools import chunked
 
 from dedup.application.bulk.parts import FIRST_PROVISIONAL_ID, PackedPart, Parts
-from dedup.application.maintenance.damage import (
-    PAGE,
-    broken_redirects,
-    customers_without_links,
-    ids_in_use,
-)
 from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.ports.workspace import Workspace
 from dedup.application.reader import Reader
 from dedup.application.stages.attaching import orders_with_skipped, wrongly_attached
+from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.settlement import settle
 from dedup.domain.model.orders import LinkKey
+
+PAGE: Final = 10_000
 
 
 def damage_in(
@@ -87,6 +85,27 @@ def damage_in(
         [] if uow.search_index.is_current() else ["terms"],
         "The search index is wrong.",
     )
+
+
+def broken_redirects(uow: UnitOfWork) -> Iterator[RetiredId]:
+    """Yield the retired ids that lead to no link, or that a customer has."""
+    for page in chunked(uow.retired_ids.all(), PAGE):
+        links = {found[:2] for found in uow.links.placements({old.link.order_id for old in page})}
+        in_use = uow.customers.get_many([old.id for old in page])
+        yield from (old for old in page if old.link not in links or old.id in in_use)
+
+
+def customers_without_links(uow: UnitOfWork, parts: Parts, up_to: int | None = None) -> list[int]:
+    """List the stored customers, up to some id, whom no link in the parts had."""
+    stored = np.fromiter(uow.bulk.customer_ids(), np.int64)
+    linkless: list[int] = np.setdiff1d(stored, parts.customer_ids).tolist()
+    return [number for number in linkless if up_to is None or number <= up_to]
+
+
+def ids_in_use(uow: UnitOfWork) -> Iterator[int]:
+    """Yield every customer's id, and every retired one."""
+    yield from uow.bulk.customer_ids()
+    yield from (old.id for old in uow.retired_ids.all())
 
 
 def _examine(packed: PackedPart, now: datetime) -> tuple[dict[str, set[Any]], int]:

@@ -8,7 +8,7 @@ from more_itertools import map_reduce
 
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.review.decisions import standing_around
-from dedup.application.stages.tracing import trace_decisions
+from dedup.application.stages.stage2 import trace_decisions
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.following import follow_links, follow_skipped, with_traces
 from dedup.domain.lifecycle.link_changes import LinkChanges

@@ -1,11 +1,13 @@
 """Says which customer ids a change touched, and how, for systems that keep their own copy."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Literal, NamedTuple, TypeAlias
 
+from more_itertools import map_reduce
+
 from dedup.domain.lifecycle.customer_ids import Assignment
-from dedup.domain.model.links import ERASED, Departure
+from dedup.domain.lifecycle.history import Event
+from dedup.domain.model.links import ERASED
 
 ChangeKind: TypeAlias = Literal["created", "changed", "merged", "split", "deleted", "erased"]
 
@@ -23,13 +25,14 @@ def notices_of(
     before: Set[int],
     written: Iterable[int],
     assignments: Sequence[Assignment],
-    departures: Iterable[Departure],
+    events: Sequence[Event],
 ) -> Iterator[Notice]:
     """Name once each id whose profile was written or removed, the living ids first.
 
     `before` holds the ids that the regrouped links had, and `written` those with a new profile.
     """
-    split_off = _split_off(assignments)
+    splits = (event for event in events if event.kind == "split")
+    split_off = map_reduce(splits, lambda event: event.customer_id, lambda it: it.other_ids[0])
     for customer_id in sorted(written):
         if customer_id not in before:
             yield Notice("created", customer_id)
@@ -38,19 +41,9 @@ def notices_of(
         else:
             yield Notice("changed", customer_id)
     successor = {old.id: new_id for _, new_id, retired in assignments for old in retired}
-    erased = {link.customer_id for link, cause in departures if cause == ERASED}
+    erased = {event.customer_id for event in events if ERASED in event.rules}
     for customer_id in sorted(before - {assignment.customer_id for assignment in assignments}):
         if customer_id in successor:
             yield Notice("merged", customer_id, (successor[customer_id],))
         else:
             yield Notice("erased" if customer_id in erased else "deleted", customer_id)
-
-
-def _split_off(assignments: Iterable[Assignment]) -> Mapping[int, set[int]]:
-    """Find, for each former id, the other ids that some of its links now have."""
-    now_under: dict[int, set[int]] = defaultdict(set)
-    for group, customer_id, _ in assignments:
-        for link in group.links:
-            if link.customer_id and link.customer_id != customer_id:
-                now_under[link.customer_id].add(customer_id)
-    return now_under

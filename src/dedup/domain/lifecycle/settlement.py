@@ -132,6 +132,11 @@ def settle(
     orders.update(key.order_id for customer in redated for key in customer.links)
     retired, stranded = _redirects(assignments, changes, surviving, part.retired)
     orders.update(old.link.order_id for old in (*retired, *stranded))
+    events = [
+        *history.departures(changes.departed, surviving, now),
+        *history.splits(assignments, surviving, docket, matcher, now),
+        *history.merges(assignments, now),
+    ]
     written = [customer.id for customer in profiles]
     outdated_links = [link.key for link in changes.outdated()]
     return Delta(
@@ -146,12 +151,8 @@ def settle(
         ],
         retired=retired,
         dropped_redirects=stranded,
-        events=[
-            *history.departures(changes.departed, surviving, now),
-            *history.splits(assignments, surviving, docket, matcher, now),
-            *history.merges(assignments, now),
-        ],
-        notices=list(notices_of(part.customers.keys(), written, assignments, changes.departed)),
+        events=events,
+        notices=list(notices_of(part.customers.keys(), written, assignments, events)),
         docket=docket | Docket(kept) if kept else docket,
         stored_docket=part.docket,
         suggestions=grouping.suggestions,
