@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import sys
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from multiprocessing import forkserver
 from pathlib import Path
 from unittest.mock import patch
@@ -54,6 +55,8 @@ class ForkedRunner(Process):
         self._child.join()
 
 
+# Once, since changing the environment can crash libpq while another thread connects.
+@cache
 def _start_the_warm_process():
     CONTEXT.set_forkserver_preload([f"{__package__}.warm_up"])
     paths = os.pathsep.join([str(Path(__file__).parents[3]), *sys.path])

@@ -3,10 +3,12 @@
 import csv
 from datetime import UTC, datetime
 from decimal import Decimal
+from io import BytesIO
 from itertools import combinations
 from pathlib import Path
 
 import attrs
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -59,6 +61,15 @@ def dedup():
 
 def rows_of(content):
     return list(csv.reader(content.decode("utf-8-sig").splitlines()))
+
+
+def test_the_workbook_has_numbers_under_worded_headers_and_the_pages_notes(console, dedup):
+    load(dedup, attrs.evolve(trip("R", "Łeba", ANNA), total_amount=Decimal(-20)))
+    content = console.get("/returning/workbook?of=households").content
+    header, first, *rest = openpyxl.load_workbook(BytesIO(content)).active.values
+    assert (header[:3], first[:3]) == (("Year", "Orders", "Households"), (2024, 1, 1))
+    assert "(Europe/Warsaw)" in rest[-2][0]
+    assert rest[-1][0] == "Refunds, which only lower the revenue: 1."
 
 
 def test_the_page_gives_each_figure_its_base_and_the_orders_add_up(console):
