@@ -289,7 +289,12 @@ def _id_of(household: Iterable[Resident]) -> int:
     return int.from_bytes(blake2b(repr(key).encode(), digest_size=7).digest()) >> 3
 
 
+def age_on(born: date, day: date) -> int:
+    """Return the full years lived by that day."""
+    return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+
+
 def age_band(born: date, day: date) -> str:
-    age = day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+    age = age_on(born, day)
     bands = ((2, "0-1"), (12, "2-11"), (18, "12-17"), (26, "18-25"), (40, "26-39"), (60, "40-59"))
     return next((band for below, band in bands if age < below), "60+")

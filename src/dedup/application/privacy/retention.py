@@ -16,7 +16,7 @@ from dedup.application.intake.catalogue import Catalogue
 from dedup.application.policy import LONGEST_YEARS
 from dedup.application.ports.records import Access, OrderRecord
 from dedup.application.ports.review import DecisionFilter
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.application.privacy.access_log import named
 from dedup.application.privacy.erasing import apply_erasures
 from dedup.application.privacy.erasure_factory import ErasureFactory
@@ -170,7 +170,7 @@ def _expire(
 
 def _end_forsaken_decisions(uow: UnitOfWork, period: Period) -> None:
     """End the old decisions whose people have no record left, and so would never expire."""
-    waiting = uow.decisions.newest_whole(DecisionFilter(state="waits"), 0, 2**31 - 1)
+    waiting = uow.decisions.newest_whole(DecisionFilter(state="waits"), 0, ALL)
     stored = uow.decisions.numbered(
         {d.number for d in waiting if d.decided_at.date() < period.before}
     )

@@ -9,7 +9,7 @@ from more_itertools import chunked, map_reduce
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import resolve
 from dedup.application.reader import Reader
-from dedup.domain.households import ADULT_YEARS, Membership, Reason
+from dedup.domain.households import ADULT_YEARS, Membership, Reason, age_on
 from dedup.domain.model.customers import Customer
 
 
@@ -27,9 +27,8 @@ class Household:
     members: tuple[Member, ...]
 
     def adults(self, today: date) -> list[Customer]:
-        came_of_age = (today.year - ADULT_YEARS, today.month, today.day)
         everyone = (member.customer for member in self.members)
-        return [it for it in everyone if it.birth_date.timetuple()[:3] <= came_of_age]
+        return [it for it in everyone if age_on(it.birth_date, today) >= ADULT_YEARS]
 
 
 def household_of(reader: Reader, customer_id: int) -> Household | None:
