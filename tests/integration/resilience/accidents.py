@@ -57,13 +57,15 @@ class Operator:
         self.erased, self.decided, self.done = set(), set(), Counter()
 
     def work(self):
-        actions = ("erase", "different", "same")
         while not self.closing.wait(0.2):
-            action = actions[self.done.total() % len(actions)]
-            # The data changes under the operator's hands, and the store goes down.
-            with suppress(NotFound, Refused, Unavailable):
-                if (customer := self._someone()) and self._act(action, customer):
-                    self.done[action] += 1
+            self.try_the_next_action()
+
+    def try_the_next_action(self):
+        action = ("erase", "different", "same")[self.done.total() % 3]
+        # The data changes under the operator's hands, and the store goes down.
+        with suppress(NotFound, Refused, Unavailable):
+            if (customer := self._someone()) and self._act(action, customer):
+                self.done[action] += 1
 
     def _someone(self):
         order = self._dice.choice(list(self._desk.orders.values()))
@@ -76,6 +78,6 @@ class Operator:
         other = customer if action == "different" else self._someone()
         if other is None or (pair := {customer.links[0], other.links[-1]}) == {customer.links[0]}:
             return False
-        getattr(self._dedup.review, action)(*pair)
+        getattr(self._dedup.review, action)(*sorted(pair))
         self.decided.add(frozenset(pair))
         return True

@@ -27,27 +27,52 @@ _REFILLS = {
 }
 
 
-class BookingDesk:
-    def __init__(self, source, seed, people):
-        url = sa.make_url(source).set(drivername="postgresql+psycopg")
-        self._engine = sa.create_engine(url, poolclass=sa.NullPool)
+class Sales:
+    """Invented orders, a quarter of them sold already, and random changes to them."""
+
+    def __init__(self, seed, people):
         self._random = random.Random(seed)
         self._unsold = deque(booking.order for booking in invent_bookings(people, seed))
+        opening = [self._unsold.popleft() for _ in range(len(self._unsold) // 4)]
+        self.orders = {order.id: order for order in opening}
+
+    def change(self):
+        dice = self._random
+        kind = dice.choice(["sell", "sell", "price", "typo", "swap", "remove", "cancel"])
+        if kind == "sell" and self._unsold:
+            return self._unsold.popleft()
+        order, other = dice.choices(list(self.orders.values()), k=2)
+        people = list(order.people)
+        at = dice.randrange(len(people))
+        if kind == "cancel":
+            return attrs.evolve(order, status="cancelled")
+        if kind == "typo":
+            people[at] = attrs.evolve(people[at], last_name=f"{(people[at].last_name or '')[:-1]}o")
+        elif kind == "swap":
+            someone = dice.choice(other.people)
+            people[at] = attrs.evolve(someone, id=people[at].id, role=people[at].role)
+        elif kind == "remove" and len(people) > 1:
+            del people[at]
+        amount = Decimal(dice.randrange(1, 5_000_000)).scaleb(-2)
+        return attrs.evolve(order, status="sold", people=people, total_amount=amount)
+
+
+class BookingDesk(Sales):
+    def __init__(self, source, seed, people):
+        super().__init__(seed, people)
+        url = sa.make_url(source).set(drivername="postgresql+psycopg")
+        self._engine = sa.create_engine(url, poolclass=sa.NullPool)
         self.closing = Event()
         # Put "at once" or "in steps" here to have the tables emptied and refilled.
         self.refills = SimpleQueue()
-        # What the source holds.
-        self.orders = {}
         self.changes = 0
-        opening = [self._unsold.popleft() for _ in range(len(self._unsold) // 4)]
-        write_orders(self._engine, opening)
-        self.orders.update((order.id, order) for order in opening)
+        write_orders(self._engine, list(self.orders.values()))
 
     def work(self):
         while not (self.closing.wait(0.1) and self.refills.empty()):
             if not self.refills.empty():
                 self._refill(_REFILLS[self.refills.get()])
-            changed = [self._change() for _ in range(self._random.randint(1, 8))]
+            changed = [self.change() for _ in range(self._random.randint(1, 8))]
             self._save(changed, late=timedelta(seconds=self._random.uniform(0, 3)))
             self.changes += len(changed)
 
@@ -78,23 +103,3 @@ class BookingDesk:
             else:
                 self.orders.update((order.id, order) for order in stamped)
                 return
-
-    def _change(self):
-        dice = self._random
-        kind = dice.choice(["sell", "sell", "price", "typo", "swap", "remove", "cancel"])
-        if kind == "sell" and self._unsold:
-            return self._unsold.popleft()
-        order, other = dice.choices(list(self.orders.values()), k=2)
-        people = list(order.people)
-        at = dice.randrange(len(people))
-        if kind == "cancel":
-            return attrs.evolve(order, status="cancelled")
-        if kind == "typo":
-            people[at] = attrs.evolve(people[at], last_name=f"{(people[at].last_name or '')[:-1]}o")
-        elif kind == "swap":
-            someone = dice.choice(other.people)
-            people[at] = attrs.evolve(someone, id=people[at].id, role=people[at].role)
-        elif kind == "remove" and len(people) > 1:
-            del people[at]
-        amount = Decimal(dice.randrange(1, 5_000_000)).scaleb(-2)
-        return attrs.evolve(order, status="sold", people=people, total_amount=amount)

@@ -76,6 +76,9 @@ class Links(Table[LinkKey, OrderLink]):
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
         return self.where("identity", identities)
 
+    def identities(self) -> Iterator[Identity]:
+        return iter({link.snapshot.identity for link in self.rows.values()})
+
     def move(self, customer_ids: Mapping[LinkKey, int]) -> None:
         links = self.get_many(customer_ids).values()
         self.save_many([link.of_customer(customer_ids[link.key]) for link in links])

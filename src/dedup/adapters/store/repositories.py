@@ -1,6 +1,6 @@
 """The store's repositories, in SQL."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from operator import attrgetter
 
@@ -8,7 +8,7 @@ import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows
+from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows, stream_rows
 from dedup.adapters.sql.statements import among, any_of, listed, over_values, run
 from dedup.adapters.store import rows, tables
 from dedup.adapters.store.keyed import KeyedTable
@@ -100,6 +100,10 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         if not texts or self._connection.dialect.name == "sqlite":
             return self._where_any(tables.links.c.identity, texts)
         return self._select(_WITH_IDENTITIES, texts=json_text.dumps(texts))
+
+    def identities(self) -> Iterator[Identity]:
+        texts = stream_rows(self._connection, sa.select(self._table.c.identity).distinct())
+        return (rows.identity_of(text) for (text,) in texts)
 
     def move(self, customer_ids: Mapping[LinkKey, int]) -> None:
         if not customer_ids:

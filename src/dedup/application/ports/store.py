@@ -84,6 +84,9 @@ class Orders(Repository[str, OrderRecord], Protocol):
 class Links(OnOrders[LinkKey, OrderLink], Protocol):
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]: ...
 
+    def identities(self) -> Iterator[Identity]:
+        """Yield each identity that a link has."""
+
     def move(self, customer_ids: Mapping[LinkKey, int]) -> None:
         """Change only their customer."""
 

@@ -9,7 +9,7 @@ import attrs
 from dedup.application.intake.catalogue import Catalogue
 from dedup.application.intake.screening import LONGEST_ID, is_id
 from dedup.application.privacy.erasing import apply_erasures, lift
-from dedup.application.privacy.replayed_decisions import replay_decisions
+from dedup.application.privacy.replayed_decisions import Sighting, links_around, replay_decisions
 from dedup.application.reader import Reader
 from dedup.application.review.operators import require_note
 from dedup.application.transaction import Writer
@@ -32,6 +32,8 @@ class Journal:
     traces: tuple[Trace, ...] = ()
     # The sources that were removed, whose erasures hold under any name.
     removed_sources: tuple[str, ...] = ()
+    # The links around the decisions, so that a namesake who was left out is left out again.
+    seen: tuple[Sighting, ...] = ()
 
 
 def export_journal(reader: Reader) -> Journal:
@@ -44,6 +46,7 @@ def export_journal(reader: Reader) -> Journal:
             tuple(attrs.evolve(d, note="") for d in decisions),
             tuple(sorted(docket.traces)),
             tuple(sorted(uow.state.get().removed_sources)),
+            tuple(sorted(links_around(uow, docket.traces))),
         )
 
 
@@ -61,7 +64,8 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
         lifted = [old for old in stored if old.blocks_seat and entries.get(old.entry, old).lifted]
         lift(tx, lifted)
         # Regrouped once, so that a join which was kept never comes apart in between.
-        decisions, revisit = replay_decisions(tx, Docket(journal.decisions, journal.traces))
+        docket = Docket(journal.decisions, journal.traces)
+        decisions, revisit = replay_decisions(tx, docket, set(journal.seen))
         apply_erasures(tx, erasures, LinkChanges(revisit=revisit), Catalogue(tx.uow))
         tx.commit()
     writer.scrub()

@@ -1,7 +1,8 @@
 """Brings a journal's decisions into a store, where their people may have other seats or none."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
 from itertools import count
+from typing import TypeAlias
 
 import attrs
 from more_itertools import map_reduce
@@ -10,9 +11,9 @@ from dedup.application.ports.store import UnitOfWork
 from dedup.application.review.decisions import standing_around
 from dedup.application.stages.stage2 import trace_decisions
 from dedup.application.transaction import WriteTransaction
-from dedup.domain.lifecycle.following import follow_links, follow_skipped, with_traces
+from dedup.domain.lifecycle.following import follow_links, follow_skipped
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.lifecycle.traces import sought_by
+from dedup.domain.lifecycle.traces import sought_by, tag_of
 from dedup.domain.model.decisions import (
     CONTRADICTED,
     UNDONE,
@@ -21,11 +22,28 @@ from dedup.domain.model.decisions import (
     Trace,
     contradiction,
 )
+from dedup.domain.model.links import OrderLink
 from dedup.domain.model.orders import LinkKey
 
+# A link's key, and the tag of its key fields.
+Sighting: TypeAlias = tuple[LinkKey, str]
 
-def replay_decisions(tx: WriteTransaction, journal: Docket) -> tuple[int, set[LinkKey]]:
-    """Store the news. Return how many pairs were news, and the links to regroup."""
+
+def links_around(uow: UnitOfWork, traces: Collection[Trace]) -> dict[Sighting, OrderLink]:
+    """Return the links that could be taken for some traces' people."""
+    sought = {trace.sought for trace in traces}
+    alike = [it for it in uow.links.identities() if sought_by(it) in sought] if sought else []
+    on_orders = uow.links.of_orders({trace.key.order_id for trace in traces})
+    return {(it.key, tag_of(it)): it for it in (*on_orders, *uow.links.with_identities(alike))}
+
+
+def replay_decisions(
+    tx: WriteTransaction, journal: Docket, seen: Set[Sighting]
+) -> tuple[int, set[LinkKey]]:
+    """Store the news. Return how many pairs were news, and the links to regroup.
+
+    `seen` names the links that the journal's own store had around its decisions.
+    """
     uow, state = tx.uow, tx.uow.state.get()
     stored = uow.decisions.numbered(range(1, state.last_decision + 1))
     known = {_mark(made): made for made in stored.decisions}
@@ -43,7 +61,7 @@ def replay_decisions(tx: WriteTransaction, journal: Docket) -> tuple[int, set[Li
             news[_mark(made)] = attrs.evolve(made, number=old.number, note=note)
     uow.state.save(attrs.evolve(state, last_decision=next(unused) - 1))
     unknown = list(_unknown_traces(journal, stored, number_of))
-    docket = _with_people_found(tx, Docket((known | news).values(), stored.traces), unknown)
+    docket = _with_people_found(tx, Docket((known | news).values(), stored.traces), unknown, seen)
     added = {made.number for mark, made in news.items() if mark not in known}
     fresh = Docket(
         (made for made in docket.decisions if made.number in added),
@@ -51,7 +69,7 @@ def replay_decisions(tx: WriteTransaction, journal: Docket) -> tuple[int, set[Li
     )
     uow.decisions.save(Docket(docket.decisions - fresh.decisions, docket.traces), stored)
     for _, pairs in sorted(map_reduce(fresh.decisions, lambda made: made.number).items()):
-        uow.decisions.save(Docket(_unless_contradicted(uow, pairs)))
+        uow.decisions.save(Docket(_unless_contradicted(uow, pairs, set(number_of.values()))))
     changed = {made.number for made in news.values()} | {trace.number for trace in unknown}
     # A journal in format 2 knows only seats.
     revisit = trace_decisions(uow, tx.matcher, added)
@@ -70,32 +88,42 @@ def _unknown_traces(
     for trace in journal.traces:
         if number := number_of.get(trace.number):
             serial = trace.serial + last.get(number, -1) + 1
-            own = attrs.evolve(trace, number=number, serial=serial, present=False)
+            own = attrs.evolve(trace, number=number, serial=serial)
             if mark(own) not in known:
                 yield own
 
 
-def _with_people_found(tx: WriteTransaction, docket: Docket, unknown: list[Trace]) -> Docket:
-    """Add some traces, and take the stored records that they fit as if those had just arrived."""
-    docket = Docket(docket.decisions, [*docket.traces, *unknown])
-    if not unknown:
-        return with_traces(docket, docket.traces)
-    orders, sought = {t.key.order_id for t in unknown}, {trace.sought for trace in unknown}
-    links = [
-        link
-        for link in tx.uow.links.all()
-        if link.key.order_id in orders or sought_by(link.snapshot.identity) in sought
-    ]
+def _with_people_found(
+    tx: WriteTransaction, docket: Docket, unknown: list[Trace], seen: Set[Sighting]
+) -> Docket:
+    """Add some traces, and find their people among the stored records.
+
+    A link that the journal's store had is theirs if it was there. Any other counts as an arrival.
+    """
+    around, orders = links_around(tx.uow, unknown), {trace.key.order_id for trace in unknown}
+    unchanged = {key for key, _ in around.keys() & seen}
+    taken = {(trace.number, trace.key) for trace in docket.traces if trace.present}
+    restored = (
+        attrs.evolve(t, present=t.present and t.key in unchanged and (t.number, t.key) not in taken)
+        for t in unknown
+    )
+    docket = Docket(docket.decisions, [*docket.traces, *restored])
+    changes = LinkChanges(arrived=[link for link in around.values() if link.key not in unchanged])
+    docket = follow_links(docket, changes, around.values(), tx.matcher)
     skipped = [row for row in tx.uow.skipped.of_orders(orders) if row.lacks_a_key_field]
-    docket = follow_links(docket, LinkChanges(arrived=links), links, tx.matcher, replaying=True)
     return follow_skipped(docket, orders, skipped, tx.matcher)
 
 
-def _unless_contradicted(uow: UnitOfWork, pairs: list[Decision]) -> list[Decision]:
+def _unless_contradicted(
+    uow: UnitOfWork, pairs: list[Decision], in_journal: Set[int]
+) -> list[Decision]:
     """Let a replayed decision lapse if the opposite was decided after the restore."""
-    standing = [made for made in pairs if not made.lapsed]
-    around = standing_around(uow, standing)
-    if contradiction(standing, around.standing(), around.members()):
+    wanted = [made for made in pairs if not made.lapsed]
+    around = standing_around(uow, wanted)
+    standing, members = around.standing(), around.members()
+    # Two decisions can come to disagree as they follow their people, and then both stand.
+    earlier = [made for made in standing if made.number in in_journal]
+    if contradiction(wanted, standing, members) and not contradiction(wanted, earlier, members):
         return [
             made if made.has_ended else attrs.evolve(made, lapsed=CONTRADICTED) for made in pairs
         ]

@@ -29,18 +29,9 @@ from dedup.domain.privacy.marks import Fit
 
 
 def follow_links(
-    docket: Docket,
-    changes: LinkChanges,
-    links: Iterable[OrderLink],
-    matcher: Matcher,
-    *,
-    replaying: bool = False,
+    docket: Docket, changes: LinkChanges, links: Iterable[OrderLink], matcher: Matcher
 ) -> Docket:
-    """Return the docket once some links have come and gone. `links` are those around them now.
-
-    When `replaying` a journal, the arrivals are mostly records that its store had too. A namesake
-    whom that store left to the matcher is then left to it again.
-    """
+    """Return the docket once some links have come and gone. `links` are those around them now."""
     if not docket.traces:
         return docket
     tracer, arrivals, left = Tracer(matcher), _Index(changes.arrived), _Index(changes.outdated())
@@ -48,7 +39,6 @@ def follow_links(
     traces, joining = list[Trace](), {made.number for made in docket.decisions if made.same}
     for number, own in _by_number(docket.traces).items():
         people = _People(own, tracer, {link.key for link in left.on_orders_of(own)}, skipped=False)
-        people.takes_namesakes = not replaying
         people.read_anew(link for link in arrivals.on_orders_of(own) if link.key in changes.reread)
         people.recognise_on_their_orders(arrivals.on_orders_of(own), left.on_orders_of(own))
         if number in active:
@@ -137,8 +127,6 @@ class _People:
         self._was_theirs = {trace.key for trace in traces if trace.present}
         self._learned: list[Trace] = []
         self._joins, self._twins = False, set[str]()
-        # Otherwise a link that could be either of two people is taken only for one who has gone.
-        self.takes_namesakes = True
         self._vacated = [
             t for t in traces if t.present and t.key in vacated and t.skipped == skipped
         ]
@@ -257,9 +245,6 @@ class _People:
             best = [trace for trace in best if not (self._joins and trace.named in there)]
         on_a_default_date = link.snapshot.identity.birth_date.endswith(NEW_YEARS_DAY)
         if len({trace.person for trace in best}) > 1 or on_a_default_date:
-            present = {trace.person for trace in self.traces() if trace.present}
-            if not self.takes_namesakes and all(trace.person in present for trace in best):
-                return None
             supported = [trace for trace in best if claims[trace].support]
             # Taken for the one who has gone, a namesake is at worst kept apart wrongly.
             gone = [t for t in best if t.named not in there and t.person != SOMEONE_ELSE]

@@ -81,7 +81,7 @@ class Tracer:
 
         if len(known) <= 1:
             # Format 2 knew only a seat, or 16 bits of the key fields.
-            fit = Fit.EXACTLY if known == {_tag_of(record)} or (same_seat and not known) else None
+            fit = Fit.EXACTLY if known == {tag_of(record)} or (same_seat and not known) else None
         elif self.exact(record) == trace.hashes[0]:
             fit = Fit.EXACTLY
         else:
@@ -175,7 +175,8 @@ def _tags(made: Decision) -> list[str]:
     return [tag for tag in made.kept_for.split()[:2] if len(tag) == 4 and tag != "0000"]
 
 
-def _tag_of(record: Record) -> str:
+def tag_of(record: Record) -> str:
+    """Hash a record's key fields to 16 bits, which tell an edit but identify nobody."""
     identity = record.snapshot.identity if isinstance(record, OrderLink) else ()
     return f"{crc32('|'.join(identity).encode()) & 0xFFFF:04x}"
 
