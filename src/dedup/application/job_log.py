@@ -72,7 +72,7 @@ class JobLog:
                     phrase("no_job", "There is no job {job}. `dedup status` lists them.", job=job)
                 )
             others = {name: record for name, record in state.jobs.items() if name != job}
-            uow.state.save(attrs.evolve(state, jobs=others))
+            uow.state.change(jobs=others)
 
     def _attended(self, job: str, work: Iterator[Summary]) -> Iterator[Summary]:
         while True:
@@ -129,7 +129,7 @@ class JobLog:
             with self._store.bookkeeping() as uow:
                 state = uow.state.get()
                 if record := to_write(state.jobs.get(job)):
-                    uow.state.save(attrs.evolve(state, jobs={**state.jobs, job: record}))
+                    uow.state.change(jobs={**state.jobs, job: record})
 
 
 def _loading(record: JobRecord, now: datetime) -> JobRecord:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
+import xxhash
 
 
 def as_json_values(details: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -18,3 +19,8 @@ def to_json(value: object) -> bytes:
 
 def _plain(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def digest(raw: bytes) -> int:
+    """Hash some JSON to a number that any database can store. Zero is kept to mean "none"."""
+    return xxhash.xxh3_64_intdigest(raw) >> 1 or 1

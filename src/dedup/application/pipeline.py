@@ -97,6 +97,8 @@ class Pipeline:
             self._intake.taking(Origin(source=source)),
         )
         summary += taking.take_all(workspace, batches, progress).summary
+        # Now, while the workers are there.
+        summary += total_of(update_households(self._writer, workspace))
         return summary
 
     def require_pairing(self) -> None:
@@ -128,7 +130,8 @@ class Pipeline:
         return self.job_log.watching(job_of(source), noticing_misreadings(source, work()))
 
     def update_households(self) -> Iterator[Summary]:
-        return update_households(self._writer, self._open_workspace)
+        with self._open_workspace() as workspace:
+            yield from update_households(self._writer, workspace)
 
     def deliver(self, progress: Progress = silently) -> Iterator[Summary]:
         if self.sync is None:

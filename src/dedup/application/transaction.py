@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
 from secrets import randbits
+from typing import Any
 
 import attrs
 
@@ -40,6 +41,12 @@ class WriteTransaction:
     def matcher(self) -> Matcher:
         return self.rules.matcher
 
+    def change_source(self, name: str, **fields: Any) -> None:
+        """Make a source known to the store, and give some fields of its state new values."""
+        state = self.uow.state.get()
+        sources = {**state.sources, name: attrs.evolve(state.source(name), **fields)}
+        self.uow.state.change(sources=sources)
+
     def enqueue_for_analytics(self, order_ids: Collection[str]) -> None:
         """Put orders into the outbox. Analytics hears of them only if this commits."""
         self.uow.queues.enqueue_for_analytics(sorted(order_ids), self.now)
@@ -61,9 +68,8 @@ class WriteTransaction:
         """Make the work permanent, and let the next writer in."""
         self.uow.households.mark_due(self._due)
         if self.changed:
-            state = self.uow.state.get()
-            version = max(self.version, state.version)
-            self.uow.state.save(attrs.evolve(state, version=version, rules=self.fingerprint))
+            version = max(self.version, self.uow.state.get().version)
+            self.uow.state.change(version=version, rules=self.fingerprint)
         self._end()
 
 
@@ -104,7 +110,7 @@ class Writer(Reader):
                 self.require_rules(uow)
                 record = self.rulebook.to_record(uow, grouping=True)
                 if record != state.settings:
-                    uow.state.save(attrs.evolve(state, settings=record))
+                    uow.state.change(settings=record)
             yield WriteTransaction(
                 uow,
                 rules,

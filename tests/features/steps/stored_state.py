@@ -6,9 +6,9 @@ import attrs
 from pytest_bdd import given, parsers
 
 from dedup.application.intake.screening import screen
+from dedup.application.ports.keys import HASHES, key_rows
 from dedup.application.ports.records import OrderRecord
 from dedup.application.stages.stage1 import sale_of
-from dedup.domain.lifecycle.key_changes import keys_of
 from dedup.domain.matching.snapshots import SnapshotFactory
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import OrderLink
@@ -32,13 +32,13 @@ def put_in_store(world, datatable):
     with world.store.writing() as uow:
         uow.orders.add_many(records)
         uow.links.add_many(links)
-        uow.match_keys.add_many(keys_of(links, world.matcher.keys).items())
+        uow.match_keys.add_many(key_rows(world.matcher.keys.of_each(links).items()))
         uow.customers.add_many(
             Customer.from_links(number, [link for link in links if link.customer_id == number])
             for number in world.customer_ids
         )
-        state = attrs.evolve(uow.state.get(), version=1, last_customer_id=max(world.customer_ids))
-        uow.state.save(attrs.evolve(state, rules=world.writer.rulebook.current.fingerprint))
+        uow.state.change(version=1, last_customer_id=max(world.customer_ids))
+        uow.state.change(rules=world.writer.rulebook.current.fingerprint)
 
     for row in rows:
         customer = world.dedup.customer_for(*key_of(row))
@@ -60,8 +60,8 @@ def put_snapshot(world, link, surname, day):
         old = uow.links.get_many([key])[key]
         (snapshot,) = _snapshots(world, [attrs.evolve(old.snapshot.person, last_name=surname)])
         uow.links.save_many([old._replace(snapshot=snapshot, stamped_at=stamp)])
-        uow.match_keys.clear()
-        uow.match_keys.add_many(keys_of(uow.links.all(), world.matcher.keys).items())
+        uow.match_keys.remove_many(uow.match_keys.rows_in(HASHES))
+        uow.match_keys.add_many(key_rows(world.matcher.keys.of_each(uow.links.all()).items()))
 
     with world.store.reading() as uow:
         stored = uow.links.get_many([key])[key]

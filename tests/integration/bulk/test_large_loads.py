@@ -14,9 +14,8 @@ from dedup.adapters.workspace.local import LocalWorkspace
 from dedup.application.bulk import regrouping
 from dedup.application.bulk.parts import Parts
 from dedup.application.intake import bulk_load
-from dedup.application.review.cases import neighbourhood_of
+from dedup.application.stages.neighbourhood import neighbourhood_of
 from dedup.demo.bookings import write_bookings
-from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.grouping import group_links
 from dedup.testing import MemorySink, MemorySource
 from tests.bulk import in_bulk
@@ -53,7 +52,7 @@ def test_bulk_and_live_give_the_groups_of_one_pass_of_the_matcher(file, new_stor
     matcher = bulk._parts.reader().matcher
     with store.reading() as uow:
         links = list(uow.links.all())
-    in_one_pass = group_links(Blocks(links, matcher.keys), [], matcher).groups
+    in_one_pass = group_links(links, [], matcher).groups
     expected = {frozenset(link.key for link in group.links) for group in in_one_pass}
     assert {frozenset(customer.links) for customer in bulk.customers()} == expected
     assert len(expected) < len(links)
@@ -150,7 +149,7 @@ def test_strangers_born_on_one_day_are_not_chained_into_one_part(new_store, new_
     with in_bulk(1), LocalWorkspace() as workspace, store.reading() as uow:
         parts = Parts(uow, matcher, workspace)
         parts.add_stored()
-        assert [len(part.unpack()[0].links) for part in parts] == [1] * len(people)
+        assert [len(part.unpack()[0].links) for part in parts.divide()] == [1] * len(people)
         assert len(neighbourhood_of(uow, matcher, [LinkKey("A0", "P1")]).links) == 1
 
 

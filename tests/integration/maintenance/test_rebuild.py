@@ -85,7 +85,7 @@ def test_a_new_release_regroups_by_itself_unless_the_store_says_manual(
     new_dedup(upgrades=upgrades).rebuild()
     with store.writing() as uow:
         state = uow.state.get()
-        uow.state.save(evolve(state, rules=f"0{state.rules}"))
+        uow.state.change(rules=f"0{state.rules}")
     new = new_dedup()
     with nullcontext() if upgrades == "auto" else pytest.raises(Unavailable, match="rebuild"):
         book(new, G=PIOTR)

@@ -60,6 +60,13 @@ def test_each_damage_to_the_store_is_found_and_mended(booked):
         assert booked.json("status")["dead_letters"] == 0, kind
 
 
+def test_a_key_that_is_stored_twice_or_for_nobody_is_found_and_mended(booked):
+    for rows in ("SELECT * FROM dedup_match_keys LIMIT 1", "VALUES (7, 'a|b|F|1990-01-02')"):
+        sql(booked.store, f"INSERT INTO dedup_match_keys {rows}")
+        assert set(problems(booked)) == {"wrong_index"}
+        follow_the_advice(booked)
+
+
 def test_each_difference_from_the_source_is_found_and_mended(booked):
     for change in (
         "UPDATE orders SET total_amount = 100.01 WHERE order_id = 'A'",

@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 from attrs import evolve
 
+from dedup.application.ports.health import SourceState
+from dedup.application.ports.keys import HASHES, key_hash, key_rows
 from dedup.application.ports.records import Access, StoreState
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.grouping import Join
@@ -110,21 +112,21 @@ def test_the_key_index_knows_exactly_who_holds_each_key(store):
     held = {jan: ["shared", *ODD], ewa: ["shared"], ola: ["shared", "own"]}
     with store.writing() as uow:
         index = uow.match_keys
-        index.add_many(iter(held.items()))
-        assert index.holders([*ODD, "nobody's"], None) == {key: [jan] for key in ODD}
+        index.add_many(iter(key_rows(held.items())))
+        assert index.holders([*ODD, "nobody's"], 9) == {key: [jan] for key in ODD}
         assert {key: len(x) for key, x in index.holders(["shared", "own"], 2).items()} == {
             "shared": 2,
             "own": 1,
         }
-        packer, stored = uow.bulk.packer, uow.bulk.key_checksum()
-        assert stored == packer.key_checksum(packer.key_rows(held.items()))
-        swapped = held | {ewa: ["shared", "own"], ola: ["shared"]}
-        assert stored != packer.key_checksum(packer.key_rows(swapped.items()))
-        index.remove_many({jan: ["shared"], ewa: ["own"]})
-        assert sorted(index.holders(["shared"], None)["shared"]) == [ewa, ola]
-        assert index.holders(["own"], None) == {"own": [ola]}
-        index.clear()
-        assert index.holders(["shared"], None) == index.holders([], None) == {}
+        assert sorted(index.rows_in(HASHES)) == key_rows(held.items())
+        own = key_hash("own")
+        assert index.rows_in(range(own, own + 1)) == [(own, ola.text)]
+        assert (own, ola.text) not in index.rows_in(HASHES[:own]) + index.rows_in(HASHES[own + 1 :])
+        index.remove_many(key_rows([(jan, ["shared"]), (ewa, ["own"])]))
+        assert sorted(index.holders(["shared"], 9)["shared"]) == [ewa, ola]
+        assert index.holders(["own"], 9) == {"own": [ola]}
+        index.remove_many(index.rows_in(HASHES))
+        assert index.holders(["shared"], 9) == index.holders([], 9) == {}
 
 
 def test_decisions_are_found_from_either_end_and_replaced_pair_by_pair(store):
@@ -166,10 +168,8 @@ def test_every_field_of_the_state_is_kept(store):
         numbers = ("version", "last_customer_id", "last_decision", "offered_version")
         numbers += ("offered_customer_id", "capped_blocks", "cleaned_orders")
         texts = ("rules", "sink_id")
-        state = evolve(
-            first.with_source("żółty", cursor=NOW, store_checked_to="A"),
-            **dict.fromkeys(numbers, 2**40),
-        )
-        uow.state.save(state := evolve(state, **dict.fromkeys(texts, "🌈'\\")))
+        fields = dict.fromkeys(numbers, 2**40) | dict.fromkeys(texts, "🌈'\\")
+        fields["sources"] = {"żółty": SourceState(cursor=NOW, store_checked_to="A")}
+        uow.state.change(**fields)
     with store.reading() as uow:
-        assert uow.state.get() == state
+        assert uow.state.get() == evolve(first, **fields)

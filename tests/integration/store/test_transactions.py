@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 
 import pytest
-from attrs import evolve
 
+from dedup.application.ports.keys import HASHES, key_rows
 from dedup.application.ports.records import Access
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.decisions import Decision, Docket
@@ -17,21 +17,21 @@ from tests.integration.store.values import KEYED, NOW, identity
 def write_everywhere(uow, n, text):
     for name, (make, _) in KEYED.items():
         getattr(uow, name).add_many([make(n, text)])
-    uow.match_keys.add_many([(identity(text), ["key"])])
+    uow.match_keys.add_many(key_rows([(identity(text), ["key"])]))
     uow.decisions.save(
         Docket([Decision(1, "same", LinkKey("A", "1"), LinkKey("B", "1"), text, NOW)])
     )
     uow.history.add_many([Event(NOW, "merged", 1, (), (), (text,))])
     uow.access_log.add(Access(NOW, text, "view", text))
     uow.queues.enqueue_for_analytics(["A"], NOW)
-    uow.state.save(evolve(uow.state.get(), rules=text))
+    uow.state.change(rules=text)
 
 
 def read_everything(uow):
     return [
         *(list(getattr(uow, name).all()) for name in KEYED),
         uow.links.with_identities([identity()]),
-        uow.match_keys.holders(["key"], None),
+        uow.match_keys.holders(["key"], 9),
         uow.decisions.concerning(["A"]),
         uow.history.of_customers([1]),
         uow.access_log.newest(0, 9),
@@ -52,7 +52,7 @@ def test_a_block_that_fails_leaves_nothing_behind(store, fault):
     before = stored(store)
     with suppress(fault), store.writing() as uow:
         uow.links.remove_many([LinkKey("kept", "kept")])
-        uow.match_keys.clear()
+        uow.match_keys.remove_many(uow.match_keys.rows_in(HASHES))
         write_everywhere(uow, 2, "lost")
         meanwhile = read_everything(uow)
         raise fault
@@ -88,7 +88,7 @@ def test_writers_take_turns(store):
     def count(_):
         with store.writing() as uow:
             state = uow.state.get()
-            uow.state.save(evolve(state, version=state.version + 1))
+            uow.state.change(version=state.version + 1)
         return state.version
 
     with ThreadPoolExecutor(4) as pool:

@@ -5,12 +5,9 @@ from itertools import groupby
 from typing import TypeVar
 
 import attrs
-from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.memory import repositories
 from dedup.application.ports.bulk import LinkPage, Row
-from dedup.domain.model.links import Identity
-from dedup.domain.search.terms import Entry
 
 T = TypeVar("T")
 
@@ -21,19 +18,12 @@ class _Packer:
 
     order_row = link_row = link_of = customer_row = customer_of = _itself
 
-    def key_rows(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> Iterable[Row]:
-        return repositories.key_pairs(keys_of)
-
-    def key_checksum(self, rows: Iterable[Row]) -> int:
-        return sum(xxh3_64_intdigest(repr(row).encode()) for row in rows)
-
 
 @attrs.frozen
 class BulkTables:
     _orders: repositories.Orders
     _links: repositories.Links
     _customers: repositories.Customers
-    _keys: repositories.KeyIndex
     packer = _Packer()
 
     def link_pages(self, size: int) -> Iterator[LinkPage]:
@@ -52,14 +42,8 @@ class BulkTables:
     def customer_rows(self, customer_ids: Collection[int]) -> list[Row]:
         return list(self._customers.get_many(customer_ids).values())
 
-    def key_checksum(self) -> int:
-        return self.packer.key_checksum(self._keys.table.rows)
-
     def add_orders(self, rows: Iterable[Row]) -> None:
         self._orders.add_many(rows)
-
-    def add_keys(self, rows: Iterable[Row]) -> None:
-        self._keys.table.add_many(rows)
 
     def add_links(self, rows: Iterable[tuple[int, Row]]) -> None:
         self._links.add_many(link.of_customer(customer_id) for customer_id, link in rows)
@@ -69,6 +53,3 @@ class BulkTables:
 
     def remove_customers(self, customer_ids: Collection[int]) -> None:
         self._customers.remove_many(customer_ids)
-
-    def change_search_terms(self, added: Collection[Entry], removed: Collection[Entry]) -> None:
-        """Do nothing: this store's index is worked out from its people at each search."""

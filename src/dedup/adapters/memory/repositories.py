@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
+from typing import Any
 from uuid import uuid4
 
 import attrs
 
 from dedup.adapters.memory.tables import Table, UndoLog
+from dedup.application.ports.keys import KeyRow, key_hash
 from dedup.application.ports.records import (
     Message,
     MessageState,
@@ -23,7 +25,7 @@ from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision, Docket, Trace
-from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, identity_of
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.model.sources import UNNAMED
 
@@ -36,8 +38,8 @@ class State:
     def get(self) -> StoreState:
         return self._table.rows[0]
 
-    def save(self, state: StoreState) -> None:
-        self._table.save_many([state])
+    def change(self, **fields: Any) -> None:
+        self._table.save_many([attrs.evolve(self.get(), **fields)])
 
 
 class Orders(Table[str, OrderRecord]):
@@ -144,28 +146,16 @@ class Skipped(Table[LinkKey, SkippedPerson]):
         return dict(Counter(person.reason for person in self.rows.values()))
 
 
-class KeyIndex:
+class KeyIndex(Table[KeyRow, KeyRow]):
     def __init__(self, undo: UndoLog) -> None:
-        self.table = Table[tuple[str, Identity], tuple[str, Identity]](
-            undo, lambda pair: pair, match_key=lambda pair: [pair[0]]
-        )
+        super().__init__(undo, lambda row: row, hash=lambda row: [row[0]])
 
-    def holders(self, keys: Collection[str], limit: int | None) -> dict[str, list[Identity]]:
-        found = {key: self.table.where("match_key", [key], limit) for key in keys}
-        return {key: [identity for _, identity in pairs] for key, pairs in found.items() if pairs}
+    def holders(self, keys: Collection[str], limit: int) -> dict[str, list[Identity]]:
+        found = {key: self.where("hash", [key_hash(key)], limit) for key in keys}
+        return {key: [identity_of(text) for _, text in rows] for key, rows in found.items() if rows}
 
-    def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None:
-        self.table.add_many(key_pairs(keys_of))
-
-    def remove_many(self, keys_of: Mapping[Identity, Collection[str]]) -> None:
-        self.table.remove_many(key_pairs(keys_of.items()))
-
-    def clear(self) -> None:
-        self.table.remove_many(list(self.table.rows))
-
-
-def key_pairs(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> list[tuple[str, Identity]]:
-    return [(key, identity) for identity, keys in keys_of for key in keys]
+    def rows_in(self, hashes: range) -> list[KeyRow]:
+        return [row for row in self.rows if row[0] in hashes]
 
 
 class Decisions(Table[tuple[int, LinkKey, LinkKey], Decision]):

@@ -33,6 +33,9 @@ class SearchIndex:
     def names_under(self, keys: Collection[str]) -> set[str]:
         return set[str]().union(*self.holders([Span.only(NAME_KEY + key) for key in keys]))
 
+    def change(self, added: Collection[Entry], removed: Collection[Entry]) -> None:
+        """Do nothing, since the terms are worked out at each search."""
+
     def is_current(self) -> bool:
         return True
 

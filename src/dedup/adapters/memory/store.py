@@ -47,7 +47,7 @@ class MemoryUnitOfWork:
         self.feed = Feed(undo)
         self.access_log = AccessLog(undo)
         self.queues = repositories.Queues(undo)
-        self.bulk = BulkTables(self.orders, self.links, self.customers, self.match_keys)
+        self.bulk = BulkTables(self.orders, self.links, self.customers)
 
     def first_load(self) -> AbstractContextManager[None]:
         return nullcontext()

@@ -90,15 +90,16 @@ def _insertion(dialect: sa.Dialect, table: sa.Table) -> tuple[list[sa.Column[Any
 
 @contextmanager
 def indexes_built_afterwards(
-    connection: sa.Connection, tables: Collection[sa.Table]
+    connection: sa.Connection, tables: Collection[sa.Table], in_order: Collection[sa.Table] = ()
 ) -> Iterator[None]:
     """Drop SQLite's secondary indexes for a first load, inside the caller's transaction.
 
-    PostgreSQL's stay, since dropping one would lock every reader out until the commit.
+    PostgreSQL's stay, since dropping one would lock every reader out until the commit. So do
+    those of further tables, which are filled `in_order` of their index.
     """
     if connection.dialect.name == "postgresql":
         yield
-        for table in tables:
+        for table in (*tables, *in_order):
             name = connection.dialect.identifier_preparer.format_table(table)
             connection.exec_driver_sql(f"ANALYZE {name}")
         return

@@ -8,11 +8,9 @@ import sqlalchemy as sa
 
 from dedup.adapters.sql.bulk import delete_where, fetch_rows, insert_rows, stream_rows
 from dedup.adapters.sql.statements import among, listed
-from dedup.adapters.store import key_index, rows
-from dedup.adapters.store.search_index import SearchIndex
-from dedup.adapters.store.tables import customers, links, match_keys, orders
+from dedup.adapters.store import rows
+from dedup.adapters.store.tables import customers, links, orders
 from dedup.application.ports.bulk import LinkPage, Row
-from dedup.domain.search.terms import Entry
 
 _CUSTOMERS = customers.select().where(among(customers.c.customer_id))
 
@@ -23,14 +21,11 @@ class _Packer:
     link_of = staticmethod(rows.link_of)
     customer_row = staticmethod(rows.customer_row)
     customer_of = staticmethod(rows.customer_of)
-    key_rows = staticmethod(key_index.key_rows)
-    key_checksum = staticmethod(key_index.key_checksum)
 
 
 @attrs.frozen
 class BulkTables:
     _connection: sa.Connection
-    _search_index: SearchIndex
     packer = _Packer()
 
     def link_pages(self, size: int) -> Iterator[LinkPage]:
@@ -54,14 +49,8 @@ class BulkTables:
             self._connection, _CUSTOMERS, values=listed(self._connection, customer_ids)
         )
 
-    def key_checksum(self) -> int:
-        return self.packer.key_checksum(stream_rows(self._connection, match_keys.select()))
-
     def add_orders(self, rows: Iterable[Row]) -> None:
         insert_rows(self._connection, orders, rows)
-
-    def add_keys(self, rows: Iterable[Row]) -> None:
-        insert_rows(self._connection, match_keys, rows)
 
     def add_links(self, rows: Iterable[tuple[int, Row]]) -> None:
         placed = (
@@ -76,6 +65,3 @@ class BulkTables:
 
     def remove_customers(self, customer_ids: Collection[int]) -> None:
         delete_where(self._connection, customers.c.customer_id, customer_ids)
-
-    def change_search_terms(self, added: Collection[Entry], removed: Collection[Entry]) -> None:
-        self._search_index.change(added, removed)

@@ -1,19 +1,17 @@
-"""Which identities hold each match key. Keys are stored as 64-bit hashes."""
+"""Which identities hold each match key."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable
 
 import attrs
 import sqlalchemy as sa
-from xxhash import xxh3_64_intdigest
 
 from dedup.adapters.sql import json_text
 from dedup.adapters.sql.bulk import fetch_rows, insert_rows
 from dedup.adapters.sql.statements import run
 from dedup.adapters.store.keyed import among_pairs, listed_pairs
-from dedup.adapters.store.rows import identity_of, identity_text
 from dedup.adapters.store.tables import match_keys
-from dedup.domain.model.links import Identity
+from dedup.application.ports.keys import KeyRow, key_hash
+from dedup.domain.model.links import Identity, identity_of
 from dedup.domain.normalisation.memo import Memo
 
 # A row for each key, in which a line break parts the identities. There is a limit for each, so that
@@ -30,6 +28,9 @@ _HOLDERS = {
         " FROM json_each(:hashes) AS wanted"
     ),
 }
+_IN_RANGE = match_keys.select().where(
+    match_keys.c.key_hash.between(sa.bindparam("first"), sa.bindparam("last"))
+)
 _REMOVE = match_keys.delete().where(among_pairs(match_keys.c.key_hash, match_keys.c.identity))
 
 
@@ -37,12 +38,12 @@ _REMOVE = match_keys.delete().where(among_pairs(match_keys.c.key_hash, match_key
 class KeyIndex:
     _connection: sa.Connection
 
-    def holders(self, keys: Collection[str], limit: int | None) -> dict[str, list[Identity]]:
+    def holders(self, keys: Collection[str], limit: int) -> dict[str, list[Identity]]:
         if not keys:
             return {}
         key_of = {key_hash(key): key for key in keys}
         query, hashes = _HOLDERS[self._connection.dialect.name], json_text.dumps(sorted(key_of))
-        found = fetch_rows(self._connection, query, hashes=hashes, most=limit or 2**31 - 1)
+        found = fetch_rows(self._connection, query, hashes=hashes, most=limit)
         identity = Memo(identity_of).__getitem__
         return {
             key_of[hashed]: list(map(identity, texts.split("\n")))
@@ -50,29 +51,12 @@ class KeyIndex:
             if texts
         }
 
-    def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None:
-        insert_rows(self._connection, match_keys, key_rows(keys_of))
+    def rows_in(self, hashes: range) -> list[KeyRow]:
+        return fetch_rows(self._connection, _IN_RANGE, first=hashes[0], last=hashes[-1])
 
-    def remove_many(self, keys_of: Mapping[Identity, Collection[str]]) -> None:
-        if pairs := list(key_rows(keys_of.items())):
-            run(self._connection, _REMOVE, **listed_pairs(self._connection, pairs))
+    def add_many(self, rows: Iterable[KeyRow]) -> None:
+        insert_rows(self._connection, match_keys, rows)
 
-    def clear(self) -> None:
-        self._connection.execute(match_keys.delete())
-
-
-def key_hash(key: str) -> int:
-    """Return the number that stands for a key in the store."""
-    return xxh3_64_intdigest(key.encode()) >> 1
-
-
-def key_rows(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> Iterator[tuple[int, str]]:
-    for identity, keys in keys_of:
-        text = identity_text(identity)
-        for key in keys:
-            yield key_hash(key), text
-
-
-def key_checksum(rows: Iterable[Sequence[Any]]) -> int:
-    """Sum the rows' hashes, which gives the same in any order and needs no memory."""
-    return sum(xxh3_64_intdigest(text.encode(), seed=hashed) for hashed, text in rows)
+    def remove_many(self, rows: Collection[KeyRow]) -> None:
+        if rows:
+            run(self._connection, _REMOVE, **listed_pairs(self._connection, rows))

@@ -17,7 +17,7 @@ from dedup.application.ports.records import OrderRecord, Placement
 from dedup.domain.households import Membership, Traveller
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
+from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, identity_of
 from dedup.domain.model.orders import LinkKey
 
 _MOVE_ON_SQLITE = (
@@ -96,14 +96,14 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         )
 
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
-        texts = sorted(set(map(rows.identity_text, identities)))
+        texts = sorted({identity.text for identity in identities})
         if not texts or self._connection.dialect.name == "sqlite":
             return self._where_any(tables.links.c.identity, texts)
         return self._select(_WITH_IDENTITIES, texts=json_text.dumps(texts))
 
     def identities(self) -> Iterator[Identity]:
         texts = stream_rows(self._connection, sa.select(self._table.c.identity).distinct())
-        return (rows.identity_of(text) for (text,) in texts)
+        return (identity_of(text) for (text,) in texts)
 
     def move(self, customer_ids: Mapping[LinkKey, int]) -> None:
         if not customer_ids:

@@ -19,7 +19,7 @@ from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.matching.rules import urgency_of
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.links import Identity, OrderLink, SkippedPerson, Snapshot
+from dedup.domain.model.links import OrderLink, SkippedPerson, Snapshot, identity_of
 from dedup.domain.model.orders import Item, LinkKey, Order, Person
 from dedup.domain.model.sources import UNNAMED
 from dedup.domain.normalisation.memo import Memo
@@ -56,14 +56,6 @@ def _person(person_id: str, fields: codec.PersonFields) -> Person:
     return Person(person_id, *_person_values(fields))
 
 
-def identity_text(identity: Identity) -> str:
-    return "|".join(identity)
-
-
-def identity_of(text: str) -> Identity:
-    return Identity._make(text.split("|"))
-
-
 def link_row(link: OrderLink) -> Row:
     snapshot = link.snapshot
     data = codec.LinkData(
@@ -79,8 +71,8 @@ def link_row(link: OrderLink) -> Row:
         ordered_on=snapshot.ordered_on,
         copied=snapshot.copied,
     )
-    identity = identity_text(snapshot.identity)
-    return *link.key, snapshot.person.role, link.customer_id, identity, codec.LINK.write(data)
+    role, identity = snapshot.person.role, snapshot.identity.text
+    return *link.key, role, link.customer_id, identity, codec.LINK.write(data)
 
 
 def link_of(row: Row) -> OrderLink:

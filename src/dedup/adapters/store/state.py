@@ -1,7 +1,9 @@
 """The store's own state, a row for each field, so that writers of different fields never wait."""
 
 from functools import cached_property
+from typing import Any
 
+import attrs
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
@@ -39,8 +41,8 @@ class State:
     def get(self) -> StoreState:
         return self._saved or self._stored
 
-    def save(self, state: StoreState) -> None:
-        self._saved = state
+    def change(self, **fields: Any) -> None:
+        self._saved = attrs.evolve(self.get(), **fields)
 
     def flush(self) -> None:
         if self._saved is None:

@@ -34,7 +34,6 @@ _KEY = attrgetter("key")
 _BULKY = (
     tables.orders,
     tables.links,
-    tables.match_keys,
     tables.customers,
     tables.search_terms,
     tables.history,
@@ -63,11 +62,14 @@ class SqlUnitOfWork:
         self.feed = Feed(connection)
         self.access_log = AccessLog(connection)
         self.queues = Queues(connection)
-        self.bulk = BulkTables(connection, self.search_index)
+        self.bulk = BulkTables(connection)
 
     @contextmanager
     def first_load(self) -> Iterator[None]:
-        with indexes_built_afterwards(self._connection, _BULKY), self.search_index.filling():
+        with (
+            indexes_built_afterwards(self._connection, _BULKY, in_order=[tables.match_keys]),
+            self.search_index.filling(),
+        ):
             yield
 
 

@@ -1,4 +1,4 @@
-"""The keys that attachments depend on, in SQL. They are stored as 64-bit hashes."""
+"""The keys that attachments depend on, in SQL."""
 
 from collections.abc import Collection, Mapping
 
@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from dedup.adapters.sql.bulk import delete_where, insert_rows
 from dedup.adapters.sql.statements import among, listed, run
-from dedup.adapters.store.key_index import key_hash
 from dedup.adapters.store.tables import watched_keys
+from dedup.application.ports.keys import key_hash
 
 _WATCHING = sa.select(watched_keys.c.order_id).where(among(watched_keys.c.key_hash))
 

@@ -1,5 +1,6 @@
 """Runs a large job's tasks, in this process or in a pool of workers."""
 
+import gc
 import os
 import signal
 import time
@@ -38,44 +39,40 @@ class LocalWorkspace:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._owned:
-            self.dismiss_workers()
+        self._owned.close()
 
     def spool(self) -> SqliteSpool:
         spool = SqliteSpool()
         self._owned.callback(spool.close)
         return spool
 
+    def would_share(self, tasks: int) -> bool:
+        return bool(self._pool) or (self._workers > 1 and tasks >= _WORTH_A_POOL)
+
     def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         tasks = iter(tasks)
         if self._workers > 1 and not self._pool:
             first = list(islice(tasks, _WORTH_A_POOL))
-            # Making the first tasks may itself have needed the workers.
-            if len(first) == _WORTH_A_POOL and not self._pool:
-                self._pool = self._start_pool()
+            self._pool = self._start_pool() if self.would_share(len(first)) else None
             tasks = chain(first, tasks)
-        return self._in(self._pool, tasks) if self._pool else map(_do, tasks)
-
-    def dismiss_workers(self) -> None:
-        if pool := self._pool:
-            self._pool = None
-            pool.shutdown(kill_workers=True)
+        return self._in(self._pool, tasks) if self._pool else map(_do_here, tasks)
 
     def _start_pool(self) -> ProcessPoolExecutor:
         pool = ProcessPoolExecutor(
             self._workers, initializer=_become_a_worker, initargs=[os.getpid()]
         )
         self._owned.callback((left := Event()).set)
+        self._owned.callback(pool.shutdown, kill_workers=True)
         watched = pool._processes, pool._result_queue._writer, left
         Thread(target=_hang_up_at_a_death, args=watched, daemon=True).start()
         return pool
 
-    def _in(self, pool: ProcessPoolExecutor, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
+    def _in(self, pool: ProcessPoolExecutor, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         # The pool's own `map` takes all the tasks at once.
         running: deque[Future[T]] = deque()
         try:
             for task in tasks:
-                running.append(pool.submit(_do, task))
+                running.append(pool.submit(_do_apart, task))
                 if len(running) > self._workers + 1:
                     yield running.popleft().result()
             while running:
@@ -90,9 +87,16 @@ class LocalWorkspace:
             ) from None
 
 
-def _do(task: Callable[[], T]) -> T:
+def _do_here(task: Callable[[], T]) -> T:
     with collector_paused():
         return task()
+
+
+def _do_apart(task: Callable[[], T]) -> T:
+    # What earlier tasks have cached is frozen, or every collection would go through it again.
+    gc.collect()
+    gc.freeze()
+    return task()
 
 
 def _hang_up_at_a_death(workers: dict[int, BaseProcess], results: Connection, left: Event) -> None:
@@ -112,6 +116,7 @@ def _hang_up_at_a_death(workers: dict[int, BaseProcess], results: Connection, le
 def _become_a_worker(parent: int) -> None:
     # Ctrl-C reaches the whole process group, and the parent decides when to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
     Thread(target=_end_with, args=[parent], daemon=True).start()
 
 

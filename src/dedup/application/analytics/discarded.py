@@ -2,10 +2,8 @@
 
 from collections.abc import Collection
 
-import xxhash
-
 from dedup.application.analytics.projection import analytics_orders
-from dedup.application.json_values import to_json
+from dedup.application.json_values import digest, to_json
 from dedup.application.ports.records import Message
 from dedup.application.ports.sink import AnalyticsOrder
 from dedup.application.ports.store import UnitOfWork
@@ -21,7 +19,7 @@ def digest_of(order: AnalyticsOrder | None) -> int:
         [(item.id, item.details) for item in order.items],
         [(seat, role, customer_id is None) for seat, role, customer_id in order.people],
     )
-    return xxhash.xxh3_64_intdigest(to_json(own)) >> 1 or 1
+    return digest(to_json(own))
 
 
 def discarded_among(uow: UnitOfWork, order_ids: Collection[str]) -> tuple[set[str], list[Message]]:

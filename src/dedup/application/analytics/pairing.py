@@ -53,7 +53,7 @@ def pair(uow: UnitOfWork, sink: AnalyticsSink, past: Pairing) -> None:
     state = uow.state.get()
     pairing = attrs.evolve(past, store_id=state.store_id, sink_id=uuid4().hex)
     sink.pair(pairing)
-    uow.state.save(attrs.evolve(state, sink_id=pairing.sink_id))
+    uow.state.change(sink_id=pairing.sink_id)
 
 
 def pairing_conflict(pairing: Pairing | None, state: StoreState) -> Phrase | None:

@@ -61,14 +61,11 @@ def adopt(writer: Writer, sink: AnalyticsSink) -> int:
         sure = state.offered_customer_id if pairing.store_id == state.store_id else 0
         last = _renumber(tx, range(sure + 1, pairing.customer_id + 1), pairing)
         version = max(tx.version, pairing.version + 1)
-        tx.uow.state.save(
-            attrs.evolve(
-                state,
-                version=version,
-                last_customer_id=last,
-                offered_version=version,
-                offered_customer_id=max(state.offered_customer_id, pairing.customer_id),
-            )
+        tx.uow.state.change(
+            version=version,
+            last_customer_id=last,
+            offered_version=version,
+            offered_customer_id=max(state.offered_customer_id, pairing.customer_id),
         )
         tx.commit()
     # Apart, so that a crash cannot leave a paired sink beside ids that were never moved.

@@ -45,7 +45,7 @@ class AnalyticsSync:
         """Record the zone, and send again the orders whose age bands it changes."""
         if self._time_zone and self._time_zone != before.time_zone:
             with self._writer.bookkeeping() as uow:
-                uow.state.save(attrs.evolve(uow.state.get(), time_zone=self._time_zone))
+                uow.state.change(time_zone=self._time_zone)
             if before.offered_version:
                 repair(self._writer, self._sink)
 
@@ -104,10 +104,7 @@ class AnalyticsSync:
             return
         with self._writer.bookkeeping() as uow:
             state = uow.state.get()
-            uow.state.save(
-                attrs.evolve(
-                    state,
-                    offered_version=max(state.offered_version, sent.version),
-                    offered_customer_id=max(state.offered_customer_id, sent.last_customer_id),
-                )
+            uow.state.change(
+                offered_version=max(state.offered_version, sent.version),
+                offered_customer_id=max(state.offered_customer_id, sent.last_customer_id),
             )

@@ -12,13 +12,20 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from dedup.application.bulk import link_batches
-from dedup.application.bulk.link_batches import LinkBatch, Packing
+from dedup.application.bulk.edges import BUCKETS, Edges, KeyRange, find_edges
+from dedup.application.bulk.link_batches import (
+    ARRIVED,
+    EDITED,
+    REPLACED,
+    REREAD,
+    STORED,
+    LinkBatch,
+    Packing,
+)
 from dedup.application.ports.bulk import LinkPage, Row
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.ports.workspace import Workspace
 from dedup.domain.lifecycle.customer_ids import RetiredId
-from dedup.domain.lifecycle.key_changes import KeyChanges, key_changes, keys_of
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.settlement import Part
 from dedup.domain.matching.matcher import Matcher
@@ -47,30 +54,26 @@ class PackedPart:
     _docket: Docket
     _retired: list[RetiredId]
 
-    def unpack(self, *, all_keys: bool = False) -> tuple[Part, dict[LinkKey, Row]]:
-        """Return the part, and the rows of its arrivals.
-
-        With `all_keys`, the part has every identity's keys, and counts none as gained or lost.
-        """
-        packer, staying, changes, rows = self.packing.packer, [], LinkChanges(), {}
-        for kind, row in chain.from_iterable(map(pickle.loads, self._pieces)):
+    def unpack(self) -> tuple[Part, dict[LinkKey, Row]]:
+        """Return the part, and the rows of its arrivals."""
+        packer, links, changes, rows = self.packing.packer, [], LinkChanges(), {}
+        with_edges = []
+        for (kind, row), has_edges in chain.from_iterable(map(pickle.loads, self._pieces)):
             link = packer.link_of(row)
-            if kind == link_batches.ARRIVED:
-                changes.arrived.append(link)
-                rows[link.key] = row
-            elif kind == link_batches.STORED:
-                staying.append(link)
-            elif kind in (link_batches.EDITED, link_batches.REREAD, link_batches.REPLACED):
+            if kind in (ARRIVED, STORED):
+                links.append(link)
+                if has_edges:
+                    with_edges.append(link)
+                if kind == ARRIVED:
+                    changes.arrived.append(link)
+                    rows[link.key] = row
+            elif kind in (EDITED, REREAD, REPLACED):
                 changes.replaced.append(link)
-                changes.edited.update([link.key] if kind != link_batches.REPLACED else ())
-                changes.reread.update([link.key] if kind == link_batches.REREAD else ())
+                changes.edited.update([link.key] if kind != REPLACED else ())
+                changes.reread.update([link.key] if kind == REREAD else ())
             else:
                 changes.depart(link, kind)
-        links, match_keys = changes.arrived + staying, self.packing.matcher.keys
-        if all_keys:
-            keys = KeyChanges(held := keys_of(links, match_keys), held)
-        else:
-            keys = key_changes(changes, staying, match_keys)
+        keys = self.packing.matcher.keys.of_each(with_edges)
         customers = {found.id: found for found in map(packer.customer_of, self._customers)}
         stored = customers, self._docket, self._retired, self._overused_keys
         return Part(links, changes, keys, *stored), rows
@@ -89,9 +92,11 @@ class Parts:
         self._batches, self._buckets = workspace.spool(), workspace.spool()
         # As in `LinkBatch`, with positions among all the links.
         self._nodes, self.customer_ids = array("Q"), array("q")
-        self._decisions: list[tuple[int, int]] = []
-        self._left_orders: list[tuple[int, str]] = []
-        # These two are known once the first part has been given out.
+        self._decided, self._decisions = array("q"), array("q")
+        self._departed, self._left_orders = array("q"), list[str]()
+        # The nodes that must share a part.
+        self._joined = Partition[int]()
+        # These two are known once the links are divided.
         self.count = 0
         self.overused_keys: set[str] = set()
 
@@ -102,8 +107,14 @@ class Parts:
     def add(self, batch: LinkBatch) -> None:
         self._batches.put([(self.size, batch.links)])
         self._buckets.put(batch.buckets)
-        self._decisions += [(self.size + at, number) for at, number in batch.decisions]
-        self._left_orders += [(self.size + at, order_id) for at, order_id in batch.left_orders]
+        for at, number in batch.decisions:
+            self._decided.append(self.size + at)
+            self._decisions.append(number)
+        for at, order_id in batch.left_orders:
+            self._departed.append(self.size + at)
+            self._left_orders.append(order_id)
+        for old, new in batch.handovers:
+            self._joined.join(old, [new])
         self._nodes += batch.nodes
         self.customer_ids += batch.customer_ids
 
@@ -118,38 +129,71 @@ class Parts:
         for batch in self._workspace.run(tasks()):
             self.add(batch)
 
-    def __iter__(self) -> Iterator[PackedPart]:
-        uow, part_of = self._uow, self._part_numbers()
-        decisions, left_orders = (
-            _by_part(self._decisions, part_of),
-            _by_part(self._left_orders, part_of),
-        )
+    def divide(
+        self, on_keys: Callable[[KeyRange], object] = lambda keys: None
+    ) -> Iterator[PackedPart]:
+        """Return the parts. Before that, `on_keys` hears all that the key index should hold."""
+        has_edges, customer_ids = self._follow_edges(on_keys), np.asarray(self.customer_ids)
+        stored = np.flatnonzero(customer_ids)
+        self._join_alike(stored, customer_ids[stored])
+        self._join_alike(np.asarray(self._decided), np.asarray(self._decisions))
+        part_of = self._part_numbers()
         pieces, done = self._workspace.spool(), 0
         for links in map(pickle.loads, self._batches.in_order()):
-            in_part = _by_part(enumerate(links), part_of[done : done + len(links)].tolist())
+            here = slice(done, done := done + len(links))
+            marked = zip(links, has_edges[here].tolist(), strict=True)
+            in_part = _by_part(part_of[here], marked)
             pieces.put((number, pickle.dumps(piece)) for number, piece in in_part.items())
-            done += len(links)
         self._batches.close()
-        numbers, customer_ids = np.unique(part_of).tolist(), np.asarray(self.customer_ids)
-        self.count = len(numbers)
-        for number in numbers:
-            yield PackedPart(
+        self.count = len(numbers := np.unique(part_of).tolist())
+        decisions = _by_part(part_of[self._decided], self._decisions)
+        left_orders = _by_part(part_of[self._departed], self._left_orders)
+        return (
+            PackedPart(
                 self.packing,
                 self.overused_keys,
                 pieces.get(number),
-                uow.bulk.customer_rows(set(customer_ids[part_of == number].tolist()) - {0}),
-                uow.decisions.numbered(set(decisions[number])),
-                uow.retired_ids.of_orders(set(left_orders[number])),
+                self._uow.bulk.customer_rows(set(customer_ids[part_of == number].tolist()) - {0}),
+                self._uow.decisions.numbered(set(decisions[number])),
+                self._uow.retired_ids.of_orders(set(left_orders[number])),
             )
-        pieces.close()
+            for number in numbers
+        )
+
+    def _follow_edges(self, on_keys: Callable[[KeyRange], object]) -> NDArray[np.bool]:
+        """Join the nodes that could match, and say for each link whether its node has an edge."""
+        at_once = max(1, BUCKETS * LINKS_A_TASK // max(self.size, LINKS_A_TASK))
+
+        def task(buckets: range) -> Callable[[], Edges]:
+            pieces = [piece for number in buckets for piece in self._buckets.get(number)]
+            return partial(find_edges, self.packing.matcher, buckets, pieces)
+
+        with_edges = array("Q")
+        ranges = (range(BUCKETS)[first : first + at_once] for first in range(0, BUCKETS, at_once))
+        for nodes, overused, keys in self._workspace.run(map(task, ranges)):
+            for a, b in zip(nodes[::2], nodes[1::2], strict=True):
+                self._joined.join(a, [b])
+            with_edges += nodes
+            self.overused_keys |= overused
+            on_keys(keys)
+        self._buckets.close()
+        return np.isin(self._nodes, with_edges)
+
+    def _join_alike(self, positions: NDArray[np.int64], labels: NDArray[np.int64]) -> None:
+        """Join the nodes of the links that have one label: a customer's id, say."""
+        in_turn = np.argsort(labels)
+        nodes, labels = np.asarray(self._nodes)[positions[in_turn]], labels[in_turn]
+        for at in np.flatnonzero((labels[:-1] == labels[1:]) & (nodes[:-1] != nodes[1:])):
+            self._joined.join(int(nodes[at]), [int(nodes[at + 1])])
 
     def _part_numbers(self) -> NDArray[np.int16]:
         """Say which part each link is in.
 
-        Connected links stay together, and parts are filled in the order in which their links came.
+        Joined links stay together, and parts are filled in the order in which their links came.
         So they are of one size, and their customers are stored nearly in the order of their ids.
         """
-        roots = np.fromiter(map(self._connected().root, self._nodes), np.uint64, self.size)
+        roots = np.fromiter(map(self._joined.root, self._nodes), np.uint64, self.size)
+        self._joined = Partition()
         _, first, root_of, sizes = np.unique(
             roots, return_index=True, return_inverse=True, return_counts=True
         )
@@ -158,33 +202,11 @@ class Parts:
         links_a_part = max(LINKS_A_TASK, self.size // _MOST_PARTS)
         return (links_before // links_a_part).astype(np.int16)[root_of]
 
-    def _connected(self) -> Partition[int]:
-        """Join the nodes that could match, and note the overused keys."""
-        at_once = max(1, link_batches.KEY_BUCKETS * LINKS_A_TASK // max(self.size, LINKS_A_TASK))
 
-        def buckets_from(first: int) -> list[bytes]:
-            return [piece for n in range(first, first + at_once) for piece in self._buckets.get(n)]
-
-        tasks = (
-            partial(link_batches.find_edges, self.packing.matcher, buckets_from(first))
-            for first in range(0, link_batches.KEY_BUCKETS, at_once)
-        )
-        joined = Partition[int]()
-        for nodes, overused in self._workspace.run(tasks):
-            for a, b in zip(nodes[::2], nodes[1::2], strict=True):
-                joined.join(a, [b])
-            self.overused_keys |= overused
-        self._buckets.close()
-        return joined
-
-
-def _by_part(
-    values: Iterable[tuple[int, T]], part_of: Sequence[int] | NDArray[np.int16]
-) -> dict[int, list[T]]:
-    """Sort values, each given after a link's position, by that link's part."""
+def _by_part(part_numbers: NDArray[np.int16], values: Iterable[T]) -> dict[int, list[T]]:
     in_part = defaultdict(list)
-    for at, value in values:
-        in_part[int(part_of[at])].append(value)
+    for number, value in zip(part_numbers.tolist(), values, strict=True):
+        in_part[number].append(value)
     return in_part
 
 

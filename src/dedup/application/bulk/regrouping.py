@@ -3,7 +3,7 @@
 import pickle
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -11,87 +11,56 @@ from typing import NamedTuple
 from dedup.application.bulk.parts import FIRST_PROVISIONAL_ID, PackedPart, Parts
 from dedup.application.ports.workspace import Spool, Workspace
 from dedup.application.stages import attaching
-from dedup.application.stages.applying import (
-    IndexChanges,
-    PackedDelta,
-    apply,
-    pack,
-    record_ids_given,
-    update_indexes,
-)
+from dedup.application.stages.applying import PackedDelta, apply, pack, term_changes
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.customer_ids import MergeIds
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.settlement import settle
 from dedup.domain.model.links import OrderLink
+from dedup.domain.search.terms import Entry
 
 
 class SettledPart(NamedTuple):
     """What a worker makes of a part."""
 
-    indexes: IndexChanges
+    term_changes: tuple[Collection[Entry], Collection[Entry]]
     # A pickled `PackedDelta`. It waits on disk until every part's new customers are known.
     delta: bytes
     # For each of those customers, bytes that sort the oldest first.
     ages: list[bytes]
-    # For a rebuild: the rows of all the part's match keys, pickled, and their checksum.
-    key_rows: bytes
-    key_checksum: int
 
 
 def regroup_everything(
     tx: WriteTransaction,
     workspace: Workspace,
     parts: Parts,
-    *,
-    mending_keys: bool = False,
     on_events: Callable[[list[Event]], object] = lambda events: None,
 ) -> None:
-    """Settle parts that hold every link, and write what differs. `on_events` hears the events.
-
-    With `mending_keys`, the index of match keys is not trusted, and is written anew if it is wrong.
-    """
-    deltas, ages, key_rows, checksum = workspace.spool(), workspace.spool(), workspace.spool(), 0
-    work = partial(settle_part, policy=tx.rules.merge_ids, now=tx.now, all_keys=mending_keys)
+    """Settle parts that hold every link, and write what differs. `on_events` hears the events."""
+    uow, deltas, ages = tx.uow, workspace.spool(), workspace.spool()
     tx.progress("Matching", 0)
-    for number, settled in enumerate(workspace.run(partial(work, part) for part in parts)):
-        update_indexes(tx.uow, settled.indexes)
+    divided = parts.divide(lambda keys: keys.mend(uow.match_keys))
+    tasks = (partial(settle_part, part, tx.rules.merge_ids, tx.now) for part in divided)
+    for number, settled in enumerate(workspace.run(tasks)):
+        uow.search_index.change(*settled.term_changes)
         deltas.put([(number, settled.delta)])
         ages.put((age, number.to_bytes(2)) for age in settled.ages)
-        key_rows.put([(number, settled.key_rows)])
-        checksum += settled.key_checksum
         tx.progress("Matching", number / parts.count)
-    workspace.dismiss_workers()
-    ids_in, last_id = _give_ids(ages, tx.uow.state.get().last_customer_id)
-    record_ids_given(tx, last_id, frozenset() if mending_keys else parts.overused_keys)
+    ids_in = _give_ids(tx, ages)
     for number, pickled in enumerate(deltas.in_order()):
         tx.progress("Storing", number / parts.count)
         packed: PackedDelta = pickle.loads(pickled)
         apply(tx, packed := packed.renumbered(partial(_final_id, ids_in.pop(number, ()))))
         tx.enqueue_for_analytics(packed.rest.orders_to_resend)
         on_events(packed.rest.events)
-    if mending_keys and tx.uow.bulk.key_checksum() != checksum:
-        tx.uow.match_keys.clear()
-        for rows in map(pickle.loads, key_rows.in_order()):
-            tx.uow.bulk.add_keys(rows)
 
 
-def settle_part(
-    packed: PackedPart, policy: MergeIds, now: datetime, *, all_keys: bool
-) -> SettledPart:
+def settle_part(packed: PackedPart, policy: MergeIds, now: datetime) -> SettledPart:
     """Settle one part under provisional ids, and pack its delta. This is a worker's task."""
-    matcher, packer = packed.packing.matcher, packed.packing.packer
-    part, link_rows = packed.unpack(all_keys=all_keys)
+    matcher, (part, link_rows) = packed.packing.matcher, packed.unpack()
     delta = settle(part, matcher, policy, now, FIRST_PROVISIONAL_ID)
-    index, rows = pack(delta, matcher, packer, link_rows)
-    key_rows = sorted(packer.key_rows(part.keys.after.items())) if all_keys else []
-    return SettledPart(
-        index,
-        pickle.dumps(rows),
-        list(map(_age, delta.founders)),
-        pickle.dumps(key_rows),
-        packer.key_checksum(key_rows),
-    )
+    pickled = pickle.dumps(pack(delta, matcher, packed.packing.packer, link_rows))
+    return SettledPart(term_changes(delta), pickled, list(map(_age, delta.founders)))
 
 
 def _age(link: OrderLink) -> bytes:
@@ -100,12 +69,14 @@ def _age(link: OrderLink) -> bytes:
     return "\0".join([since, *link.key]).encode()
 
 
-def _give_ids(ages: Spool, last_id: int) -> tuple[dict[int, "array[int]"], int]:
-    """Number the new customers, the oldest first. Return each part's ids, and the last of all."""
+def _give_ids(tx: WriteTransaction, ages: Spool) -> dict[int, "array[int]"]:
+    """Number the new customers, the oldest first, and return each part's ids."""
     ids_in: dict[int, array[int]] = defaultdict(lambda: array("q"))
+    last_id = tx.uow.state.get().last_customer_id
     for part in ages.in_order():
         ids_in[int.from_bytes(part)].append(last_id := last_id + 1)
-    return ids_in, last_id
+    tx.uow.state.change(last_customer_id=last_id)
+    return ids_in
 
 
 def _final_id(given: Sequence[int], number: int) -> int:

@@ -104,7 +104,7 @@ class Admission:
         if self._summary.orders_held_back and not self._origin.afresh:
             state, source = tx.uow.state.get(), self._origin.source
             since = state.source(source).emptied_since or tx.now
-            tx.uow.state.save(state.with_source(source, emptied_since=since, emptied_in_round=True))
+            tx.change_source(source, emptied_since=since, emptied_in_round=True)
         for letter, cause in self._dead_letters:
             record_failure(tx, letter, cause, None)
         unapplied = self.stale_reads | self._ignored
@@ -254,8 +254,8 @@ def screen_to_store(
 
 def _bind_the_key(tx: WriteTransaction) -> None:
     """Bind the store to the key that made its first hash."""
-    if not (state := tx.uow.state.get()).key_check:
-        tx.uow.state.save(attrs.evolve(state, key_check=tx.matcher.identifiers.key_check))
+    if not tx.uow.state.get().key_check:
+        tx.uow.state.change(key_check=tx.matcher.identifiers.key_check)
 
 
 def erased_on(
@@ -272,5 +272,4 @@ def report_cleaned(tx: WriteTransaction, order_ids: Sequence[str]) -> None:
     for order_id in order_ids:
         log.warning("removed characters that cannot be stored", extra={"order_id": order_id})
     tx.summary.orders_cleaned += len(order_ids)
-    state = tx.uow.state.get()
-    tx.uow.state.save(attrs.evolve(state, cleaned_orders=state.cleaned_orders + len(order_ids)))
+    tx.uow.state.change(cleaned_orders=tx.uow.state.get().cleaned_orders + len(order_ids))

@@ -18,6 +18,7 @@ from dedup.application.intake.order_batches import OrderBatch, OrderBatches
 from dedup.application.intake.screening import is_id
 from dedup.application.ports.bulk import Row
 from dedup.application.ports.workspace import Workspace
+from dedup.application.stages.applying import count_capped_blocks
 from dedup.application.stages.stage1 import Identified, Stage1
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.link_changes import LinkChanges
@@ -32,6 +33,7 @@ def bulk_load(tx: WriteTransaction, workspace: Workspace, outcome: Outcome) -> I
         if load.parts.size:
             load.parts.add_stored()
             regroup_everything(tx, workspace, load.parts)
+            count_capped_blocks(tx, load.parts.overused_keys)
     if tx.changed:
         reattach_everyone(tx)
     for batches, origin in load.later_versions:

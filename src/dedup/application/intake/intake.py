@@ -159,11 +159,11 @@ def _identify_the_born(writer: Writer) -> Summary:
         changes = identify_again(tx, {order_id for born, order_id in births if born <= today})
         tx.enqueue_for_analytics(stage2.regroup(tx, changes))
         next_birth = min((born for born, _ in births if born > today), default=None)
-        tx.uow.state.save(attrs.evolve(tx.uow.state.get(), next_birth=next_birth))
+        tx.uow.state.change(next_birth=next_birth)
         tx.commit()
     return tx.summary
 
 
 def _register(tx: WriteTransaction, source: str) -> None:
     if not is_known(tx.uow, source):
-        tx.uow.state.save(tx.uow.state.get().with_source(source))
+        tx.change_source(source)

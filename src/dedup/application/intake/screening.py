@@ -11,12 +11,11 @@ from typing import Any, Final, NamedTuple
 
 import attrs
 import orjson
-import xxhash
 
 from dedup.application.intake.erased_orders import ErasedOrder
 from dedup.application.intake.hashing import require_known, with_hashes
 from dedup.application.intake.redaction import without_its_people
-from dedup.application.json_values import to_json
+from dedup.application.json_values import digest, to_json
 from dedup.domain.errors import BadInput
 from dedup.domain.model.links import ERASED, TOO_LONG
 from dedup.domain.model.orders import (
@@ -89,7 +88,7 @@ def screen(
     # Cleaning gives plain text, so a phrase that needs none is kept with its code.
     cause = _clean(order.cause) if _UNSTORABLE.search(order.cause) else order.cause
     order = UnreadableOrder(storable_id, cause, order.modified_at)
-    return Screened(order, _digest(orjson.dumps([order.cause, order.modified_at])))
+    return Screened(order, digest(orjson.dumps([order.cause, order.modified_at])))
 
 
 def is_id(text: object) -> bool:
@@ -159,7 +158,7 @@ def _screen(order: Order, erased: ErasedOrder | None) -> Screened:
         except TypeError:
             raw = b"\\u0000"
         if len(raw) <= LONGEST_FIELD and b"\\u0000" not in raw:
-            return Screened(order, _digest(raw))
+            return Screened(order, digest(raw))
     return _thoroughly(order, erased)
 
 
@@ -247,7 +246,7 @@ def _thoroughly(order: Order, erased: ErasedOrder | None) -> Screened:
     if erased:
         clean, seats = erased.cleaned(clean)
         forced_skips |= dict.fromkeys(seats, ERASED)
-    return Screened(clean, _digest(_serialised(clean)), forced_skips, cleaned)
+    return Screened(clean, digest(_serialised(clean)), forced_skips, cleaned)
 
 
 def _clean(value: Any) -> Any:
@@ -289,7 +288,3 @@ def _serialised(order: Order) -> bytes:
             *[(who.id, sorted(who.identifiers.items())) for who in order.people if who.identifiers],
         )
     )
-
-
-def _digest(raw: bytes) -> int:
-    return xxhash.xxh3_64_intdigest(raw) >> 1 or 1

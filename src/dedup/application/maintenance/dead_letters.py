@@ -66,7 +66,7 @@ class DeadLetters:
                     marker = attrs.evolve(marker, digest=digest_of(orders.get(letter.order_id)))
                 tx.uow.queues.update(marker)
             if unsent:
-                tx.uow.state.save(attrs.evolve(tx.uow.state.get(), has_discarded_deliveries=True))
+                tx.uow.state.change(has_discarded_deliveries=True)
             tx.commit()
         return len(letters)
 

@@ -3,8 +3,6 @@
 from datetime import timedelta
 from itertools import takewhile
 
-import attrs
-
 from dedup.application.queries.changes import cursor_of
 from dedup.application.transaction import Writer
 from dedup.domain.errors import BadInput
@@ -25,6 +23,6 @@ def prune_changes(writer: Writer, days: int) -> int:
             if not old:
                 return removed
             tx.uow.feed.remove_up_to(old[-1].position)
-            tx.uow.state.save(attrs.evolve(tx.uow.state.get(), feed_pruned_to=cursor_of(old[-1])))
+            tx.uow.state.change(feed_pruned_to=cursor_of(old[-1]))
             tx.commit()
         removed += len(old)

@@ -71,7 +71,7 @@ def rebuild(
             raise objection
         if not automatic:
             tx.rules = writer.rulebook.after_a_rebuild(state, new_settings or {})
-            tx.uow.state.save(attrs.evolve(state, settings=tx.rules.settings))
+            tx.uow.state.change(settings=tx.rules.settings)
         flagged, suggested = len(tx.uow.customers.flagged_ids()), tx.uow.suggestions.count()
         if forget_identifiers:
             _forget_hashes(tx)
@@ -84,7 +84,7 @@ def rebuild(
             tx.enqueue_for_analytics(page.identified.orders)
         # One whose link is missing is in no part, and so would stay.
         tx.uow.suggestions.remove_of_links([it.a for it in tx.uow.suggestions.likeliest(0, None)])
-        regroup_everything(tx, workspace, parts, mending_keys=True, on_events=events.extend)
+        regroup_everything(tx, workspace, parts, events.extend)
         linkless = customers_without_links(tx.uow, parts, up_to=last_id)
         tx.uow.customers.remove_many(linkless)
         tx.announce([Notice("deleted", number) for number in linkless])
@@ -92,7 +92,7 @@ def rebuild(
         if not (dry_run or tx.uow.search_index.is_current()):
             tx.uow.search_index.refill()
         tx.fingerprint = tx.rules.fingerprint
-        tx.uow.state.save(attrs.evolve(tx.uow.state.get(), rules=tx.fingerprint))
+        tx.uow.state.change(rules=tx.fingerprint)
         result = Rebuild(
             # Each split is recorded on both its sides.
             tuple(event for event in events if event.kind != "split_off"),
@@ -112,7 +112,7 @@ def record_rules(writer: Writer) -> None:
         if not rulebook.objection(uow):
             is_released = rulebook.is_unrecorded(uow)
             record = tx.rules.settings if is_released else rulebook.to_record(uow, grouping=False)
-            uow.state.save(attrs.evolve(uow.state.get(), settings=record))
+            uow.state.change(settings=record)
             tx.commit()
 
 
@@ -165,7 +165,7 @@ def _mend_ids(tx: WriteTransaction) -> int:
     """Drop the broken redirects, and keep used ids from being given again. Return the last."""
     state = tx.uow.state.get()
     last_id = max(chain([state.last_customer_id], ids_in_use(tx.uow)))
-    tx.uow.state.save(attrs.evolve(state, last_customer_id=last_id))
+    tx.uow.state.change(last_customer_id=last_id)
     broken = list(broken_redirects(tx.uow))
     tx.uow.retired_ids.remove_many([old.id for old in broken])
     tx.enqueue_for_analytics({old.link.order_id for old in broken})
@@ -187,4 +187,4 @@ def _forget_hashes(tx: WriteTransaction) -> None:
         )
         read_in_full_next_time(uow, {it.key.order_id for it in skipped})
     forget_queued_hashes(uow)
-    uow.state.save(attrs.evolve(uow.state.get(), key_check=None))
+    uow.state.change(key_check=None)

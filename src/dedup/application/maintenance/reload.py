@@ -75,7 +75,7 @@ class Reload:
                 _replace_the_key(tx)
             with bulk_load(tx, workspace, Outcome()) as load:
                 for batches, origin, _ in self._readings:
-                    tx.uow.state.save(tx.uow.state.get().with_source(origin.source))
+                    tx.change_source(origin.source)
                     believed = origin._replace(
                         afresh=True, sample=True, allow_loss=self._allow_loss
                     )
@@ -86,9 +86,7 @@ class Reload:
                     self._forget_the_rest(tx, load)
             for _, origin, mapping in self._readings:
                 if mapping:
-                    state = tx.uow.state.get()
-                    read = state.with_source(origin.source, loaded_as=mapping, read_as=mapping)
-                    tx.uow.state.save(read)
+                    tx.change_source(origin.source, loaded_as=mapping, read_as=mapping)
             if not dry_run:
                 tx.commit()
         if not dry_run:
@@ -148,7 +146,7 @@ class Reload:
 def _replace_the_key(tx: WriteTransaction) -> None:
     if not tx.matcher.identifiers.has_key:
         raise BadInput("Set DEDUP_IDENTIFIER_KEY to the new key. Nothing was reloaded.")
-    tx.uow.state.save(attrs.evolve(tx.uow.state.get(), key_check=tx.matcher.identifiers.key_check))
+    tx.uow.state.change(key_check=tx.matcher.identifiers.key_check)
 
 
 def _unread_with_hashes(uow: UnitOfWork, version: int) -> set[str]:

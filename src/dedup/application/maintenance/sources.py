@@ -77,19 +77,16 @@ def remove_source(
             uow.state.get(),
             [own.name for own in sources if own.orders and own.name != name],
         )
-        uow.state.save(
-            attrs.evolve(
-                state,
-                sources={other: own for other, own in state.sources.items() if other != name},
-                removed_sources={**state.removed_sources, name: tuple(others)},
-            )
+        uow.state.change(
+            sources={other: own for other, own in state.sources.items() if other != name},
+            removed_sources={**state.removed_sources, name: tuple(others)},
         )
         if not dry_run:
             tx.commit()
     if not dry_run:
         with writer.bookkeeping() as uow:
             jobs = {job: own for job, own in uow.state.get().jobs.items() if job != job_of(name)}
-            uow.state.save(attrs.evolve(uow.state.get(), jobs=jobs))
+            uow.state.change(jobs=jobs)
         writer.scrub()
     return tx.summary
 

@@ -9,6 +9,7 @@ from typing import Any, Final
 import numpy as np
 from more_itertools import chunked
 
+from dedup.application.bulk.edges import KeyRange
 from dedup.application.bulk.parts import FIRST_PROVISIONAL_ID, PackedPart, Parts
 from dedup.application.ports.bulk import LinkPage
 from dedup.application.ports.store import UnitOfWork
@@ -38,9 +39,14 @@ def damage_in(
     parts.add_stored(find_strays)
     for order_ids in chunked(orders_with_skipped(uow), PAGE):
         strays.extend(skipped.key for skipped in uow.skipped.of_orders(not_live(order_ids)))
-    found, key_checksum = defaultdict[str, set[Any]](set), 0
-    for own, checksum in workspace.run(partial(_examine, part, reader.clock()) for part in parts):
-        key_checksum += checksum
+    found = defaultdict[str, set[Any]](set)
+
+    def compare(keys: KeyRange) -> None:
+        if any(keys.differences(uow.match_keys)):
+            found["index"].add("keys")
+
+    tasks = (partial(_examine, part, reader.clock()) for part in parts.divide(compare))
+    for own in workspace.run(tasks):
         for kind, culprits in own.items():
             found[kind] |= culprits
     state = uow.state.get()
@@ -75,11 +81,7 @@ def damage_in(
         (f"{pair.a} {pair.b}" for pair in unexpected),
         "Possible duplicates that are missing or outdated.",
     )
-    yield (
-        "wrong_index",
-        [] if uow.bulk.key_checksum() == key_checksum else ["keys"],
-        "The key index is wrong.",
-    )
+    yield "wrong_index", found["index"], "The key index is wrong."
     yield (
         "wrong_search_index",
         [] if uow.search_index.is_current() else ["terms"],
@@ -108,17 +110,16 @@ def ids_in_use(uow: UnitOfWork) -> Iterator[int]:
     yield from (old.id for old in uow.retired_ids.all())
 
 
-def _examine(packed: PackedPart, now: datetime) -> tuple[dict[str, set[Any]], int]:
-    """Settle a part that has no changes. Return what it finds by kind, and its keys' checksum."""
-    (part, _), packer = packed.unpack(all_keys=True), packed.packing.packer
+def _examine(packed: PackedPart, now: datetime) -> dict[str, set[Any]]:
+    """Settle a part that has no changes. Return the culprits of each kind."""
+    part, _ = packed.unpack()
     delta = settle(part, packed.packing.matcher, "keep-oldest", now, FIRST_PROVISIONAL_ID)
     left = (link.customer_id or 0 for link in part.links if link.key in delta.moved)
     regrouped = {n for n in (*left, *delta.moved.values()) if 0 < n < FIRST_PROVISIONAL_ID}
     outdated = {customer.id for customer in delta.outdated_profiles} - regrouped
-    found: dict[str, set[Any]] = {
+    return {
         "orphans": {link.key for link in part.links if link.customer_id not in part.customers},
         "groups": regrouped,
         "profiles": outdated.intersection(customer.id for customer in delta.profiles),
         "suggestions": set(delta.suggestions),
     }
-    return found, packer.key_checksum(packer.key_rows(part.keys.after.items()))

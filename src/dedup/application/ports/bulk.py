@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from dedup.application.ports.records import OrderRecord
 from dedup.domain.model.customers import Customer
-from dedup.domain.model.links import Identity, OrderLink
-from dedup.domain.search.terms import Entry
+from dedup.domain.model.links import OrderLink
 
 # Only the store and its packer know what is in it.
 Row: TypeAlias = Any
@@ -24,11 +23,6 @@ class Packer(Protocol):
     def customer_row(self, customer: Customer, /) -> Row: ...
 
     def customer_of(self, row: Row, /) -> Customer: ...
-
-    def key_rows(self, keys_of: Iterable[tuple[Identity, Iterable[str]]], /) -> Iterable[Row]: ...
-
-    def key_checksum(self, rows: Iterable[Row], /) -> int:
-        """Sum the rows' hashes, so that the sums of any division add up to the same."""
 
 
 class LinkPage(NamedTuple):
@@ -49,11 +43,7 @@ class BulkTables(Protocol):
 
     def customer_rows(self, customer_ids: Collection[int]) -> list[Row]: ...
 
-    def key_checksum(self) -> int: ...
-
     def add_orders(self, rows: Iterable[Row]) -> None: ...
-
-    def add_keys(self, rows: Iterable[Row]) -> None: ...
 
     def add_links(self, rows: Iterable[tuple[int, Row]]) -> None:
         """Insert each row with the customer id that stands before it."""
@@ -63,5 +53,3 @@ class BulkTables(Protocol):
 
     def remove_customers(self, customer_ids: Collection[int]) -> None:
         """Remove them, and leave the search index."""
-
-    def change_search_terms(self, added: Collection[Entry], removed: Collection[Entry]) -> None: ...

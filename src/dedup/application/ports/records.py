@@ -160,8 +160,3 @@ class StoreState:
 
     def source(self, name: str) -> SourceState:
         return self.sources.get(name) or SourceState()
-
-    def with_source(self, name: str, **changes: Any) -> "StoreState":
-        """Return the state with some of one source's fields changed."""
-        changed = attrs.evolve(self.source(name), **changes)
-        return attrs.evolve(self, sources={**self.sources, name: changed})

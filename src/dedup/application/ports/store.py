@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Final, Protocol, TypeVar
+from typing import Any, Final, Protocol, TypeVar
 
 from dedup.application.ports.bulk import BulkTables
 from dedup.application.ports.diagnostics import Finding
 from dedup.application.ports.feed import Feed
+from dedup.application.ports.keys import KeyIndex, WatchedKeys
 from dedup.application.ports.privacy import AccessLog, Erasures
 from dedup.application.ports.records import (
     Message,
@@ -20,7 +21,6 @@ from dedup.application.ports.records import (
 )
 from dedup.application.ports.review import Decisions, OpenCase, SampledMerge
 from dedup.application.ports.suggestions import Suggestions
-from dedup.application.ports.watched_keys import WatchedKeys
 from dedup.domain.households import Membership, Traveller
 from dedup.domain.lifecycle.customer_ids import RetiredId
 from dedup.domain.lifecycle.history import Event
@@ -29,6 +29,7 @@ from dedup.domain.model.links import Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.model.sources import UNNAMED
 from dedup.domain.search.clues import Span
+from dedup.domain.search.terms import Entry
 
 # The `limit` that leaves nothing out.
 ALL: Final = 2**31 - 1
@@ -140,24 +141,14 @@ class SearchIndex(Protocol):
     def names_under(self, keys: Collection[str]) -> set[str]:
         """Return the stored names that have any of these among their `name_keys`."""
 
+    def change(self, added: Collection[Entry], removed: Collection[Entry]) -> None:
+        """Write the terms of customers who come and go through `BulkTables`."""
+
     def is_current(self) -> bool:
         """Say whether it holds exactly what the stored people call for."""
 
     def refill(self) -> None:
         """Index the stored people anew."""
-
-
-class KeyIndex(Protocol):
-    """Which identities hold each match key."""
-
-    def holders(self, keys: Collection[str], limit: int | None) -> dict[str, list[Identity]]:
-        """Return up to `limit` holders of each key. Keys that nobody holds are left out."""
-
-    def add_many(self, keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> None: ...
-
-    def remove_many(self, keys_of: Mapping[Identity, Collection[str]]) -> None: ...
-
-    def clear(self) -> None: ...
 
 
 class History(Protocol):
@@ -202,8 +193,8 @@ class Queues(Protocol):
 class State(Protocol):
     def get(self) -> StoreState: ...
 
-    def save(self, state: StoreState) -> None:
-        """Change it. Only the fields that differ from the stored ones are written."""
+    def change(self, **fields: Any) -> None:
+        """Give some fields new values. Only those that differ from the stored ones are written."""
 
 
 class UnitOfWork(Protocol):

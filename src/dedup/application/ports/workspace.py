@@ -25,14 +25,14 @@ class Spool(Protocol):
 class Workspace(Protocol):
     def spool(self) -> Spool: ...
 
+    def would_share(self, tasks: int) -> bool:
+        """Say whether this many tasks would go to other processes."""
+
     def run(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
         """Yield the tasks' results in order, taking only a few tasks ahead.
 
         Tasks and results may be pickled. `tasks` is read in the caller's thread.
         """
-
-    def dismiss_workers(self) -> None:
-        """Give their memory back before the job ends."""
 
 
 OpenWorkspace: TypeAlias = Callable[[], AbstractContextManager[Workspace]]

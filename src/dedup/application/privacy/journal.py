@@ -56,7 +56,7 @@ def replay_journal(writer: Writer, journal: Journal) -> int:
     with writer.transaction(long_running=True) as tx:
         state = tx.uow.state.get()
         removed = dict.fromkeys(journal.removed_sources, tuple(state.sources))
-        tx.uow.state.save(attrs.evolve(state, removed_sources={**removed, **state.removed_sources}))
+        tx.uow.state.change(removed_sources={**removed, **state.removed_sources})
         entries = {erasure.entry: erasure for erasure in journal.erasures}
         stored = tx.uow.erasures.of_orders({key.order_id for key, _ in entries})
         known = {erasure.entry for erasure in stored}

@@ -59,7 +59,7 @@ def replay_decisions(
             # Unless it was only undone, the person whom the note may name has gone.
             note = old.note if made.lapsed == UNDONE else ""
             news[_mark(made)] = attrs.evolve(made, number=old.number, note=note)
-    uow.state.save(attrs.evolve(state, last_decision=next(unused) - 1))
+    uow.state.change(last_decision=next(unused) - 1)
     unknown = list(_unknown_traces(journal, stored, number_of))
     docket = _with_people_found(tx, Docket((known | news).values(), stored.traces), unknown, seen)
     added = {made.number for mark, made in news.items() if mark not in known}

@@ -140,7 +140,7 @@ class Retention:
     def note_done(self) -> None:
         """Record that nobody is due now, so that no runner looks again for a day."""
         with self._writer.bookkeeping() as uow:
-            uow.state.save(attrs.evolve(uow.state.get(), expired_at=self._writer.clock()))
+            uow.state.change(expired_at=self._writer.clock())
 
 
 def _expire(
@@ -163,7 +163,7 @@ def _expire(
     _end_forsaken_decisions(tx.uow, period)
     state = tx.uow.state.get()
     before = max(period.before, state.expired_before or date.min)
-    tx.uow.state.save(attrs.evolve(state, expired_before=before))
+    tx.uow.state.change(expired_before=before)
     tx.uow.access_log.add(Access(tx.now, operator, "expire", ", ".join(names)))
     return list(keys_of)
 

@@ -20,7 +20,7 @@ class Sessions:
             state = uow.state.get()
             ended = {old: until for old, until in state.ended_sessions.items() if until > now}
             ended[session_id] = now + lifetime
-            uow.state.save(attrs.evolve(state, ended_sessions=ended))
+            uow.state.change(ended_sessions=ended)
 
     def has_ended(self, session_id: str) -> bool:
         """Say whether someone has signed out of a session."""

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import chain
 
 from dedup.application.queries.records import Record, Surroundings
-from dedup.domain.households import ADULT_YEARS
+from dedup.domain.households import ADULT_YEARS, age_on
 from dedup.domain.matching.contact_keys import ContactKey, contact_keys
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.ownership import (
@@ -79,7 +79,8 @@ class ContactOwners:
     def _bearer(self, row: Record, key: ContactKey, *, replaced: bool) -> Bearer:
         link, identity = row.link, self._identity(row)
         day = (link.snapshot.ordered_on or link.since.date()) if link else self._today
-        is_child = identity.birth_date > f"{day.year - ADULT_YEARS:04}-{day:%m-%d}"
+        born = identity.birth_date
+        is_child = bool(born) and age_on(date.fromisoformat(born), day) < ADULT_YEARS
         proven = bool(link and key in link.snapshot.identifier_keys)
         role = row.person.role
         return Bearer(self.who(row), row.key, role, row.leads, identity, is_child, replaced, proven)

@@ -63,7 +63,7 @@ def against_identifier(reader: Reader, name: str) -> Evaluation:
     unseeing = _identified_again(links, people, SnapshotFactory(matcher, reader.clock().date()))
     placed = {
         link.key: Placed(number, link.customer_id or 0, bool(group.doubts))
-        for number, group in enumerate(group_links(unseeing, [], matcher).groups, 1)
+        for number, group in enumerate(group_links(list(unseeing), [], matcher).groups, 1)
         for link in group.links
     }
     return _evaluation(_labels(name, links, matcher), placed)
@@ -122,7 +122,8 @@ def _labels(name: str, links: Sequence[OrderLink], matcher: Matcher) -> dict[Lin
         for key in link.snapshot.identifier_keys
         if key.startswith(prefix)
     ]
-    blocks = Blocks((link for link, _ in holders), matcher.keys)
+    holding = [link for link, _ in holders]
+    blocks = Blocks(holding, matcher.keys.of_each(holding))
     overused = {key for key, identities in blocks.shared.items() if is_overused(identities)}
     misplaced = misplaced_in(blocks, matcher, overused)
     numbers: dict[str, int] = {}

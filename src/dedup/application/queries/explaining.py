@@ -4,8 +4,7 @@ import attrs
 
 from dedup.application.queries.by_id import require_links
 from dedup.application.reader import Reader
-from dedup.application.stages.neighbourhood import neighbourhood
-from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.application.stages.neighbourhood import neighbourhood_of
 from dedup.domain.matching.explanations import Explanation, explain
 from dedup.domain.model.orders import LinkKey
 
@@ -13,7 +12,7 @@ from dedup.domain.model.orders import LinkKey
 def why(reader: Reader, a: LinkKey, b: LinkKey) -> Explanation:
     with reader.reading() as uow:
         require_links(uow, [a, b])
-        near = neighbourhood(uow, reader.matcher, LinkChanges(revisit={a, b}))
+        near = neighbourhood_of(uow, reader.matcher, [a, b])
     groups = near.group(reader.matcher).groups
     found = explain((a, b), groups, near.docket, reader.matcher, near.overused_keys)
     # They differ from a fresh grouping only while a rebuild is due.

@@ -7,7 +7,7 @@ from dedup.application.intake.screening import require_types, screen
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.reader import Reader
 from dedup.application.stages.candidates import customers_behind
-from dedup.application.stages.neighbourhood import neighbourhood
+from dedup.application.stages.neighbourhood import Neighbourhood
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.settlement import Part
@@ -84,7 +84,7 @@ def _place_incomplete(uow: UnitOfWork, reader: Reader, person: Incomplete) -> Lo
 def place(uow: UnitOfWork, reader: Reader, snapshot: Snapshot) -> Lookup:
     now = reader.clock()
     asked = OrderLink(_ASKED, snapshot, now, now)
-    near = neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked]))
+    near = Neighbourhood(uow, reader.matcher, LinkChanges(arrived=[asked])).part()
     group = next(found for found in near.group(reader.matcher).groups if asked in found.links)
     others = [link for link in group.links if link is not asked]
     if not others:

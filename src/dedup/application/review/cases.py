@@ -8,9 +8,7 @@ import attrs
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.queries.by_id import require_links
 from dedup.application.review.seen import seen_of, standing_on
-from dedup.application.stages.neighbourhood import neighbourhood
-from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.lifecycle.settlement import Part
+from dedup.application.stages.neighbourhood import neighbourhood_of
 from dedup.domain.lifecycle.sorting import record_groups
 from dedup.domain.matching.grouping import Group
 from dedup.domain.matching.matcher import Matcher
@@ -69,11 +67,6 @@ def read_case(uow: UnitOfWork, matcher: Matcher, keys: Sequence[LinkKey]) -> Cas
     rivals = [group for group in rivals if group not in own]
     standing = standing_on(uow, {link.key for group in own for link in group.links})
     return Case(customers_from(own), customers_from(rivals), tuple(standing), seen_of(uow, keys))
-
-
-def neighbourhood_of(uow: UnitOfWork, matcher: Matcher, keys: Iterable[LinkKey]) -> Part:
-    """Load all that a decision on these links could move."""
-    return neighbourhood(uow, matcher, LinkChanges(revisit=set(keys)))
 
 
 def groups_with(groups: Iterable[Group], keys: Iterable[LinkKey]) -> list[Group]:

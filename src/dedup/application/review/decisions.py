@@ -164,7 +164,7 @@ def _commit(tx: WriteTransaction, verdicts: Verdicts, signed: Signature) -> int:
     if verdicts.keys() <= repeated.keys():
         _require_joined(tx.uow, wanted)
         return repeated[wanted[0].pair]
-    tx.uow.state.save(attrs.evolve(state, last_decision=number))
+    tx.uow.state.change(last_decision=number)
     overruled = _not_joined(tx.uow, standing)
     tx.uow.decisions.save(Docket(wanted))
     _regroup(tx, [key for pair in verdicts for key in pair])

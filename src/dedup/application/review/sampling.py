@@ -118,7 +118,7 @@ class Sampling:
         with self._open_workspace() as workspace:
             parts = Parts(uow, self._writer.matcher, workspace)
             parts.add_stored()
-            for merges in workspace.run(partial(_merges_in, part) for part in parts):
+            for merges in workspace.run(partial(_merges_in, part) for part in parts.divide()):
                 yield from merges
 
 

@@ -10,8 +10,8 @@ from dedup.application.review.cases import (
     CaseCustomer,
     customers_from,
     groups_with,
-    neighbourhood_of,
 )
+from dedup.application.stages.neighbourhood import neighbourhood_of
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.sorting import Verdicts, is_sorted_as, record_groups, verdicts_for
 from dedup.domain.matching.matcher import Matcher

@@ -26,5 +26,5 @@ def keep_known_parts(writer: Writer, name: str, source: OrderSource) -> None:
         with writer.transaction(skip_rules_check=True) as tx:
             state = tx.uow.state.get()
             parts = tuple(sorted(new.union(state.source(name).parts)))
-            tx.uow.state.save(state.with_source(name, parts=parts))
+            tx.change_source(name, parts=parts)
             tx.commit()

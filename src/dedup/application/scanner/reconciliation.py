@@ -158,9 +158,8 @@ class SourceReconciliation:
             stored = uow.state.get().source(self._name)
         if change(stored) != stored:
             with self._writer.transaction(skip_rules_check=True) as tx:
-                state = tx.uow.state.get()
-                sources = {**state.sources, self._name: change(state.source(self._name))}
-                tx.uow.state.save(attrs.evolve(state, sources=sources))
+                changed = change(tx.uow.state.get().source(self._name))
+                tx.change_source(self._name, **attrs.asdict(changed, recurse=False))
                 tx.commit()
 
 

@@ -103,9 +103,7 @@ class Scanner:
         with self._writer.transaction(skip_rules_check=True) as tx:
             state = tx.uow.state.get()
             loaded_as = state.source(self.name).loaded_as or self.mapping
-            tx.uow.state.save(
-                state.with_source(self.name, loaded_as=loaded_as, read_as=self.mapping)
-            )
+            tx.change_source(self.name, loaded_as=loaded_as, read_as=self.mapping)
             tx.commit()
 
     def refuse_second_copy(self) -> None:
@@ -186,7 +184,7 @@ class Scanner:
     def _start_over(self) -> None:
         """Drop a cursor that a fast clock left in the future, and so read everything again."""
         with self._writer.transaction(skip_rules_check=True) as tx:
-            tx.uow.state.save(tx.uow.state.get().with_source(self.name, cursor=None))
+            tx.change_source(self.name, cursor=None)
             tx.commit()
         self._look_at_store()
 
@@ -247,7 +245,7 @@ class Scanner:
                 state = tx.uow.state.get()
                 # Another runner may be further on.
                 furthest = max(cursor, state.source(self.name).cursor or cursor)
-                tx.uow.state.save(state.with_source(self.name, cursor=furthest))
+                tx.change_source(self.name, cursor=furthest)
 
         return self._intake.taking(origin, move_cursor)
 

@@ -14,23 +14,13 @@ from dedup.application.summary import Summary
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.feed import Notice
 from dedup.domain.lifecycle.history import Event
-from dedup.domain.lifecycle.key_changes import KeyChanges
 from dedup.domain.lifecycle.settlement import Delta
 from dedup.domain.matching.blocking import count_crowded
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.rules import RULES
-from dedup.domain.model.links import Identity, Join
+from dedup.domain.model.links import Join
 from dedup.domain.model.orders import LinkKey
 from dedup.domain.search.terms import Entry, entries_of
-
-
-class IndexChanges(NamedTuple):
-    """What a delta does to the match keys and the search terms. It holds no customer id."""
-
-    gained_keys: list[Row]
-    lost_keys: Mapping[Identity, Set[str]]
-    gained_terms: Collection[Entry]
-    lost_terms: Collection[Entry]
 
 
 class PackedDelta(NamedTuple):
@@ -40,7 +30,7 @@ class PackedDelta(NamedTuple):
     customer_rows: list[tuple[int, Row]]
     outdated_customers: list[int]
     summary: Summary
-    # Without the links, profiles and keys.
+    # Without the links and profiles.
     rest: Delta
 
     def renumbered(self, final: Callable[[int], int]) -> "PackedDelta":
@@ -67,17 +57,9 @@ class PackedDelta(NamedTuple):
 
 def pack(
     delta: Delta, matcher: Matcher, packer: Packer, link_rows: Mapping[LinkKey, Row] | None = None
-) -> tuple[IndexChanges, PackedDelta]:
+) -> PackedDelta:
     """Prepare a delta for writing. `link_rows` has its links' rows, if those exist already."""
-    terms, old_terms = list(entries_of(delta.profiles)), set(entries_of(delta.outdated_profiles))
-    index = IndexChanges(
-        # Sorted, so that each page of the index is visited once.
-        sorted(packer.key_rows(delta.keys.gained())),
-        dict(delta.keys.lost()),
-        [entry for entry in terms if entry not in old_terms] if old_terms else terms,
-        old_terms and old_terms.difference(terms),
-    )
-    return index, PackedDelta(
+    return PackedDelta(
         [
             (number, link_rows[link.key] if link_rows else packer.link_row(link))
             for number, link in delta.links
@@ -85,16 +67,14 @@ def pack(
         [(customer.id, packer.customer_row(customer)) for customer in delta.profiles],
         [customer.id for customer in delta.outdated_profiles],
         _summary_of(delta, matcher),
-        attrs.evolve(
-            delta, links=[], profiles=[], outdated_profiles=[], founders=[], keys=KeyChanges({}, {})
-        ),
+        attrs.evolve(delta, links=[], profiles=[], outdated_profiles=[], founders=[]),
     )
 
 
-def update_indexes(uow: UnitOfWork, changes: IndexChanges) -> None:
-    uow.match_keys.remove_many(changes.lost_keys)
-    uow.bulk.add_keys(changes.gained_keys)
-    uow.bulk.change_search_terms(changes.gained_terms, changes.lost_terms)
+def term_changes(delta: Delta) -> tuple[Collection[Entry], Collection[Entry]]:
+    """Return the search terms that a delta adds, and those that it removes. None holds an id."""
+    new, old = list(entries_of(delta.profiles)), set(entries_of(delta.outdated_profiles))
+    return ([entry for entry in new if entry not in old], old.difference(new)) if old else (new, ())
 
 
 def apply(tx: WriteTransaction, packed: PackedDelta) -> None:
@@ -115,12 +95,10 @@ def apply(tx: WriteTransaction, packed: PackedDelta) -> None:
     tx.summary += packed.summary
 
 
-def record_ids_given(tx: WriteTransaction, last_id: int, overused_keys: Set[str]) -> None:
-    """Remember the last customer id, and count the keys that had too many holders."""
-    state, capped_blocks = tx.uow.state.get(), count_crowded(overused_keys)
-    tx.summary.capped_blocks += capped_blocks
-    capped = state.capped_blocks + capped_blocks
-    tx.uow.state.save(attrs.evolve(state, last_customer_id=last_id, capped_blocks=capped))
+def count_capped_blocks(tx: WriteTransaction, overused_keys: Set[str]) -> None:
+    """Count the keys that had too many holders to compare them all."""
+    tx.summary.capped_blocks += (capped := count_crowded(overused_keys))
+    tx.uow.state.change(capped_blocks=tx.uow.state.get().capped_blocks + capped)
 
 
 def _replace_suggestions(uow: UnitOfWork, links: Set[LinkKey], wanted: Collection[Join]) -> None:

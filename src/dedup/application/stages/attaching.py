@@ -117,7 +117,7 @@ def _keep_as_stored(tx: WriteTransaction, changed: Collection[SkippedPerson]) ->
             number, attached = state.last_decision + len(kept) + 1, bool(stored[seat].customer_id)
             kept.append(kept_attachment(number, seat, customer.links[0], tx.now, attached=attached))
     uow.decisions.save(Docket(kept))
-    uow.state.save(attrs.evolve(state, last_decision=state.last_decision + len(kept)))
+    uow.state.change(last_decision=state.last_decision + len(kept))
 
 
 class _Attachments:

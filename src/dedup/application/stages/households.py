@@ -1,7 +1,7 @@
 """Keeps the households up to date. A change only marks its customers, so no order waits for it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import closing
 from functools import partial
 from itertools import chain
@@ -12,7 +12,7 @@ from more_itertools import chunked, map_reduce
 
 from dedup.application.collector import collector_paused
 from dedup.application.ports.store import Store, UnitOfWork
-from dedup.application.ports.workspace import OpenWorkspace
+from dedup.application.ports.workspace import Workspace
 from dedup.application.stages.agencies import private_holders
 from dedup.application.summary import Summary
 from dedup.application.transaction import Writer, WriteTransaction
@@ -29,7 +29,7 @@ from dedup.domain.households import (
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity
 
-_CUSTOMERS_A_TASK, _TASKS_A_STEP = 5_000, 8
+_CUSTOMERS_A_TASK, _TASKS_A_STEP = 5_000, 12
 _ORDER_ID = attrgetter("order_id")
 
 
@@ -43,29 +43,35 @@ class _Placing(NamedTuple):
     orders: set[str]
 
 
-def update_households(writer: Writer, open_workspace: OpenWorkspace) -> Iterator[Summary]:
+def update_households(writer: Writer, workspace: Workspace) -> Iterator[Summary]:
     """Work in short transactions until nobody is due, yielding after each."""
-    with open_workspace() as workspace:
-        while True:
-            with writer.reading() as uow:
-                if not uow.households.due(1):
-                    return
-            with (
-                collector_paused(),
-                writer.transaction(skip_rules_check=True, skip_key_check=True) as tx,
-            ):
-                due = tx.uow.households.due(_CUSTOMERS_A_TASK * _TASKS_A_STEP)
-                tasks = list(chunked(due, _CUSTOMERS_A_TASK))
-                # Workers can read the store for themselves, since no other writer gets in.
-                if len(tasks) == _TASKS_A_STEP and (reopen := writer.reopener()):
-                    work = (partial(_place_apart, reopen, tx.matcher, some) for some in tasks)
-                    placings: Iterable[_Placing] = workspace.run(work)
-                else:
-                    placings = (_place(tx.uow, tx.matcher, some) for some in tasks)
-                for placing in placings:
-                    _write(tx, placing)
-                tx.commit()
-            yield Summary()
+    while True:
+        with writer.reading() as uow:
+            if not uow.households.due(1):
+                return
+        with (
+            collector_paused(),
+            writer.transaction(skip_rules_check=True, skip_key_check=True) as tx,
+        ):
+            _place_some(tx, workspace, writer.reopener())
+            tx.commit()
+        yield Summary()
+
+
+def _place_some(
+    tx: WriteTransaction, workspace: Workspace, reopen: Callable[[], Store] | None
+) -> None:
+    due, placed = tx.uow.households.due(_CUSTOMERS_A_TASK * _TASKS_A_STEP), set[int]()
+    # Placing a customer's old id also places their new one, which comes much later.
+    tasks = chunked((number for number in due if number not in placed), _CUSTOMERS_A_TASK)
+    # Workers can read the store for themselves, since no other writer gets in.
+    if reopen and workspace.would_share(len(due) // _CUSTOMERS_A_TASK):
+        placings = workspace.run(partial(_place_apart, reopen, tx.matcher, some) for some in tasks)
+    else:
+        placings = (_place(tx.uow, tx.matcher, some) for some in tasks)
+    for placing in placings:
+        _write(tx, placing)
+        placed |= placing.placed
 
 
 def _place_apart(reopen: Callable[[], Store], matcher: Matcher, due: list[int]) -> _Placing:

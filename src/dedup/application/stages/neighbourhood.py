@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence, Set
 
-from dedup.application.ports.store import UnitOfWork
+from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.lifecycle.key_changes import key_changes
 from dedup.domain.lifecycle.link_changes import LinkChanges
@@ -37,14 +37,15 @@ Pairs = dict[tuple[Identity, Identity], tuple[Comparison, bool]]
 
 # Enough holders to tell an agency, without reading its thousands.
 _HOLDER_SAMPLE = 20
+_NO_KEYS: Set[str] = frozenset()
 
 
-def neighbourhood(uow: UnitOfWork, matcher: Matcher, changes: LinkChanges) -> Part:
-    """Load the part of the store that some changes touch, as it is with them applied."""
-    return _Search(uow, matcher, changes).part()
+def neighbourhood_of(uow: UnitOfWork, matcher: Matcher, keys: Iterable[LinkKey]) -> Part:
+    """Load the part of the store that some links are in."""
+    return Neighbourhood(uow, matcher, LinkChanges(revisit=set(keys))).part()
 
 
-class _Search:
+class Neighbourhood:
     """Follows keys, customers and decisions outward from the changed links, round by round."""
 
     def __init__(self, uow: UnitOfWork, matcher: Matcher, changes: LinkChanges) -> None:
@@ -67,10 +68,13 @@ class _Search:
         self._frontier = set(self._links_of)
         staying = self._load_identities(self._frontier)
         self._fresh = changed + staying
-        self._keys = key_changes(changes, staying, matcher.keys)
-        self._gained, self._lost = _by_key(self._keys.gained()), _by_key(self._keys.lost())
+        self.key_changes = keys = key_changes(changes, staying, matcher.keys)
+        self._gained, self._lost = _by_key(keys.gained()), _by_key(keys.lost())
+        # The keys of each loaded identity, as they are after the changes.
+        self._keys = dict.fromkeys(keys.before, _NO_KEYS) | dict(keys.after)
 
     def part(self) -> Part:
+        """Load the part that the changes touch, as it is with them applied."""
         changes, fresh, frontier = self._changes, self._fresh, self._frontier
         wanted = set(changes.revisit)
         # An arrival may be a decided person's, on an order that the decision does not know.
@@ -130,8 +134,9 @@ class _Search:
 
     def _keys_of(self, identity: Identity) -> set[str]:
         """Return the keys that an identity holds, or held before the changes."""
-        keys = {*self._keys.before.get(identity, ()), *self._keys.after.get(identity, ())}
-        return keys or self._matcher.keys.of(identity, self._links_of[identity])
+        if identity not in self._keys:
+            self._keys[identity] = self._matcher.keys.of(identity, self._links_of[identity])
+        return {*self._keys[identity], *self.key_changes.before.get(identity, ())}
 
     def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], Pairs]:
         """Return who must be loaded, and the pairs for which that depends on the other's links."""
@@ -179,7 +184,7 @@ class _Search:
             for key, some in stored.items()
             if len(some) == _HOLDER_SAMPLE and not is_overused(set(some) - lost.get(key, set()))
         }
-        stored |= index.holders(unsure, None)
+        stored |= index.holders(unsure, ALL)
         everyone: set[Identity] = set()
         for key in keys:
             now = before = stored.get(key, [])

@@ -66,7 +66,7 @@ class Identified:
         if to_come := [born for born in births if born and born > today]:
             state = tx.uow.state.get()
             next_birth = min(*to_come, state.next_birth or date.max)
-            tx.uow.state.save(attrs.evolve(state, next_birth=next_birth))
+            tx.uow.state.change(next_birth=next_birth)
 
 
 def identify(

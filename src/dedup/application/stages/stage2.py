@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-import attrs
 from more_itertools import map_reduce
 
+from dedup.application.ports.keys import key_rows
 from dedup.application.ports.store import UnitOfWork
 from dedup.application.stages import attaching
-from dedup.application.stages.applying import apply, pack, record_ids_given, update_indexes
-from dedup.application.stages.neighbourhood import neighbourhood
+from dedup.application.stages.applying import apply, count_capped_blocks, pack, term_changes
+from dedup.application.stages.neighbourhood import Neighbourhood
 from dedup.application.transaction import WriteTransaction
 from dedup.domain.lifecycle.following import with_traces
 from dedup.domain.lifecycle.link_changes import LinkChanges
@@ -27,17 +27,21 @@ def regroup(tx: WriteTransaction, changes: LinkChanges) -> set[str]:
     uow, orders = tx.uow, set[str]()
     to_attach, state = attaching.orders_to_consider(tx, changes.skipped_on), uow.state.get()
     if changes:
-        part, next_id = neighbourhood(uow, tx.matcher, changes), state.last_customer_id + 1
+        near = Neighbourhood(uow, tx.matcher, changes)
+        part, next_id = near.part(), state.last_customer_id + 1
         delta = settle(
             part, tx.matcher, tx.rules.merge_ids, tx.now, next_id, state.last_decision + 1
         )
         decisions = delta.docket.decisions
-        last_decision = max([state.last_decision, *(made.number for made in decisions)])
-        uow.state.save(attrs.evolve(state, last_decision=last_decision))
-        record_ids_given(tx, state.last_customer_id + len(delta.founders), part.overused_keys)
-        index, packed = pack(delta, tx.matcher, uow.bulk.packer)
-        update_indexes(uow, index)
-        apply(tx, packed)
+        tx.uow.state.change(
+            last_customer_id=state.last_customer_id + len(delta.founders),
+            last_decision=max([state.last_decision, *(made.number for made in decisions)]),
+        )
+        count_capped_blocks(tx, part.overused_keys)
+        uow.match_keys.remove_many(key_rows(near.key_changes.lost()))
+        uow.match_keys.add_many(key_rows(near.key_changes.gained()))
+        uow.search_index.change(*term_changes(delta))
+        apply(tx, pack(delta, tx.matcher, uow.bulk.packer))
         orders = delta.orders_to_resend
         to_attach |= attaching.orders_affected_by(tx, [*part.links, *changes.outdated()], decisions)
     orders |= attaching.reattach(tx, to_attach, keep=changes.keep_groups)

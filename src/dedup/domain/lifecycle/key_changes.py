@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.matching.blocking import MatchKeys
-from dedup.domain.matching.spellings import by_identity
 from dedup.domain.model.links import Identity, OrderLink
 
 _NO_KEYS: Set[str] = frozenset()
@@ -28,19 +27,14 @@ def key_changes(
     changes: LinkChanges, staying: Iterable[OrderLink], match_keys: MatchKeys
 ) -> KeyChanges:
     """`staying` must include the unchanged links of every identity that the changes touch."""
-    before = keys_of(changes.outdated(), match_keys)
-    after = keys_of(changes.arrived, match_keys)
+    before = match_keys.of_each(changes.outdated())
+    after = match_keys.of_each(changes.arrived)
     touched = before.keys() | after.keys()
-    kept = keys_of((link for link in staying if link.snapshot.identity in touched), match_keys)
+    kept = match_keys.of_each(link for link in staying if link.snapshot.identity in touched)
     for identity, keys in kept.items():
         before[identity] = keys.union(before.get(identity, _NO_KEYS))
         after[identity] = keys.union(after.get(identity, _NO_KEYS))
     return KeyChanges(before, after)
-
-
-def keys_of(links: Iterable[OrderLink], match_keys: MatchKeys) -> dict[Identity, set[str]]:
-    """Return the keys that these links give each of their identities."""
-    return {who: match_keys.of(who, own) for who, own in by_identity(links).items()}
 
 
 def _difference(

@@ -24,14 +24,12 @@ from dedup.domain.lifecycle.feed import Notice, notices_of
 from dedup.domain.lifecycle.following import follow_links
 from dedup.domain.lifecycle.history import Event
 from dedup.domain.lifecycle.kept_decisions import keep_grouping
-from dedup.domain.lifecycle.key_changes import KeyChanges
 from dedup.domain.lifecycle.link_changes import LinkChanges
-from dedup.domain.matching.blocking import Blocks
 from dedup.domain.matching.grouping import Grouping, group_links
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.decisions import Decision, Docket
-from dedup.domain.model.links import Join, OrderLink, age_of
+from dedup.domain.model.links import Identity, Join, OrderLink, age_of
 from dedup.domain.model.orders import LinkKey
 
 
@@ -44,7 +42,8 @@ class Part(NamedTuple):
     # The links as they are after the changes.
     links: Collection[OrderLink]
     changes: LinkChanges
-    keys: KeyChanges
+    # The match keys of at least each identity that could match another.
+    keys: Mapping[Identity, Set[str]]
     # These three are as they are stored.
     customers: Mapping[int, Customer]
     docket: Docket
@@ -55,9 +54,8 @@ class Part(NamedTuple):
 
     def group(self, matcher: Matcher, added: Collection[Decision] = ()) -> Grouping:
         """Group the links under the part's decisions, and any that are `added`."""
-        blocks = Blocks(self.links, matcher.keys, self.keys.after)
         decisions, members = [*self.docket.decisions, *added], self.docket.members()
-        return group_links(blocks, decisions, matcher, self.overused_keys, members)
+        return group_links(self.links, decisions, matcher, self.overused_keys, members, self.keys)
 
 
 @attrs.frozen
@@ -69,7 +67,6 @@ class Delta:
     outdated_links: list[LinkKey]
     # The new customer of each stored link that gets another.
     moved: dict[LinkKey, int]
-    keys: KeyChanges
     # The profiles to write, and the stored ones that they replace or that have no link left.
     profiles: list[Customer]
     outdated_profiles: list[Customer]
@@ -143,7 +140,6 @@ def settle(
         links=links,
         outdated_links=outdated_links,
         moved=moved,
-        keys=part.keys,
         profiles=profiles,
         outdated_profiles=outdated_profiles,
         founders=[

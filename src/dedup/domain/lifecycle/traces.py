@@ -153,8 +153,7 @@ def _likeness(a: OrderLink, b: OrderLink) -> tuple[int, bool]:
 def _support(record: Record) -> set[str]:
     if not isinstance(record, OrderLink):
         return set()
-    account = [f"account:{record.snapshot.lde_id}"] if record.snapshot.lde_id else []
-    return {*contact_keys(record.snapshot.contacts), *record.snapshot.identifier_keys, *account}
+    return {*contact_keys(record.snapshot.contacts), *record.snapshot.identifier_keys}
 
 
 def _exclusives(record: Record) -> list[str]:

@@ -36,7 +36,6 @@ _ACCOMPANIED = "w:"
 _CROWDED = "crowded "
 _ALIKE_SURNAMES = 70
 _BEGINNING = 4
-_BORN_LENGTH = len(_BORN + "YYYY-MM-DD")
 
 
 class MatchKeys:
@@ -70,6 +69,10 @@ class MatchKeys:
                     break
         return keys
 
+    def of_each(self, links: Iterable[OrderLink]) -> dict[Identity, set[str]]:
+        """Return the keys that these links give each of their identities."""
+        return {identity: self.of(identity, own) for identity, own in by_identity(links).items()}
+
     def of_name(self, identity: Identity) -> set[str]:
         """Return only the keys that both names make."""
         names = self._of_first_name[identity.first_name, identity.gender][1]
@@ -96,18 +99,13 @@ class MatchKeys:
 class Blocks:
     """Some links by identity, and the identities under each key that several of them hold."""
 
-    def __init__(
-        self,
-        links: Iterable[OrderLink],
-        match_keys: MatchKeys,
-        known: Mapping[Identity, Set[str]] | None = None,
-    ) -> None:
-        """`known` has the keys that the caller has already worked out."""
+    def __init__(self, links: Iterable[OrderLink], keys: Mapping[Identity, Set[str]]) -> None:
+        """`keys` may leave out an identity that can match no other."""
         self.links_of = by_identity(links)
         self.shared: dict[str, list[Identity]] = {}
         first: dict[str, Identity] = {}
-        for identity, own in self.links_of.items():
-            for key in (known and known.get(identity)) or match_keys.of(identity, own):
+        for identity in self.links_of:
+            for key in keys.get(identity, ()):
                 earlier = first.setdefault(key, identity)
                 if earlier is not identity:
                     self.shared.setdefault(key, [earlier]).append(identity)
@@ -170,11 +168,6 @@ def worth_comparing(a: Identity, b: Identity) -> bool:
 def is_of_key_fields(key: str) -> bool:
     """Say whether a key is made of names and birth date alone, so that strangers share it."""
     return key.startswith((_BORN, _NAMED))
-
-
-def family_of(key: str) -> str:
-    """Return what all the keys of one birth date have in common. Any other key is its own."""
-    return key[:_BORN_LENGTH] if key.startswith(_BORN) else key
 
 
 def is_sieved(key: str) -> bool:

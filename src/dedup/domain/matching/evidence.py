@@ -15,7 +15,7 @@ from dedup.domain.matching.companions import (
 )
 from dedup.domain.matching.facts import MatchContext
 from dedup.domain.matching.identifiers import same_of, two_of
-from dedup.domain.matching.spellings import Spelling
+from dedup.domain.matching.spellings import Outline, Spelling
 from dedup.domain.matching.trust import (
     NEW_YEARS_DAY,
     Suspicion,
@@ -73,31 +73,27 @@ def context_of(
     )
 
 
-def are_connected(a: Spelling, b: Spelling, fields: Comparison, *, by_chance: bool) -> bool:
+def are_connected(a: Outline, b: Outline, fields: Comparison, *, by_chance: bool) -> bool:
     """Say whether anything but their key fields could speak for them.
 
     `by_chance` says that they met under an overused key. More links never turn a yes into a no,
-    so a live change can ask it of the old and the new links together. It may read only what an
-    outline holds: see `parts.py`.
+    so a live change can ask it of the old and the new links together.
     """
-    if fields.only_another_surname and any(
-        _mailbox_names(side, other) or (not by_chance and _may_bear_another_surname(side))
-        for side, other in ((a, b), (b, a))
-    ):
-        return True
     parties = a.identity, a.companions, b.identity, b.companions
-    return (
+    if (
         not a.contacts.isdisjoint(b.contacts)
         or not a.orders.isdisjoint(b.orders)
-        or bool(count_shared(*parties) or count_moved(*parties) or dates_exchanged(*parties))
-        or (
-            fields.birth_date.level is Level.DIFFERENT
-            and any(
-                suspicion_on(link.snapshot, other.identity)
-                for side, other in ((a, b), (b, a))
-                for link in side.links
-            )
-        )
+        or count_shared(*parties)
+        or count_moved(*parties)
+        or dates_exchanged(*parties)
+    ):
+        return True
+    if fields.birth_date.level is Level.DIFFERENT:
+        return _may_be_misdated(a, b) or _may_be_misdated(b, a)
+    return fields.only_another_surname and (
+        _mailbox_names(a, b)
+        or _mailbox_names(b, a)
+        or (not by_chance and (_may_bear_another_surname(a) or _may_bear_another_surname(b)))
     )
 
 
@@ -127,7 +123,7 @@ def _date_suspicion(a: Spelling, b: Spelling, exchanged: bool) -> Suspicion | No
     return most_telling(found)
 
 
-def _mailbox_names(holder: Spelling, other: Spelling) -> bool:
+def _mailbox_names(holder: Outline, other: Outline) -> bool:
     """Say whether an e-mail bears the other's whole name, as anna.nowak@ may after a marriage."""
     if not (letters := holder.mailbox_letters):
         return False
@@ -136,13 +132,17 @@ def _mailbox_names(holder: Spelling, other: Spelling) -> bool:
     return first_name + last_name in letters or last_name + first_name in letters
 
 
-def _may_bear_another_surname(spelling: Spelling) -> bool:
+def _may_be_misdated(own: Outline, other: Outline) -> bool:
+    return any(suspicion_on(link, own.identity, other.identity) for link in own.outlines)
+
+
+def _may_bear_another_surname(person: Outline) -> bool:
     """Say whether any one link leaves room for a copied surname, or for a marriage."""
-    _, _, gender, born = spelling.identity
+    _, _, gender, born = person.identity
     return any(
-        snapshot.copied & Copied.SURNAME
-        or (gender == "F" and (day := snapshot.ordered_on) and _is_marrying_age(born, day))
-        for snapshot in (link.snapshot for link in spelling.links)
+        link.copied & Copied.SURNAME
+        or (gender == "F" and (day := link.ordered_on) and _is_marrying_age(born, day))
+        for link in person.outlines
     )
 
 

@@ -68,9 +68,8 @@ def explain(
     """Judge two links as grouping did, and say what else joined or parted their customers."""
     placed = {link.key: (link, group) for group in groups for link in group.links}
     (a, group_a), (b, group_b) = placed[keys[0]], placed[keys[1]]
-    misplaced = misplaced_in(
-        Blocks((link for link, _ in placed.values()), matcher.keys), matcher, overused_keys
-    )
+    links = [link for link, _ in placed.values()]
+    misplaced = misplaced_in(Blocks(links, matcher.keys.of_each(links)), matcher, overused_keys)
     left, right = _spelling(a, group_a.links, misplaced), _spelling(b, group_b.links, misplaced)
     if left.identity == right.identity:
         # Pooled, each would seem to share everything with the other.

@@ -4,7 +4,7 @@ Its result depends only on the links' snapshots, the decisions and the rules.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from dedup.domain.matching import rules
@@ -17,7 +17,7 @@ from dedup.domain.matching.pair_search import Match, Matches
 from dedup.domain.matching.rules import likelihood_rank
 from dedup.domain.matching.spellings import Spelling, by_identity
 from dedup.domain.model.decisions import ON_SKIPPED, Decision, Members, ordered
-from dedup.domain.model.links import Join, OrderLink
+from dedup.domain.model.links import Identity, Join, OrderLink
 from dedup.domain.model.orders import LinkKey
 
 
@@ -51,18 +51,20 @@ class Grouping(NamedTuple):
 
 
 def group_links(
-    links: Iterable[OrderLink] | Blocks,
+    links: Collection[OrderLink],
     decisions: Collection[Decision],
     matcher: Matcher,
     overused_keys: Set[str] | None = None,
     members: Members | None = None,
+    keys: Mapping[Identity, Set[str]] | None = None,
 ) -> Grouping:
     """Take matches strongest first, refusing any that would put a conflict into one customer.
 
     Pass either all links, or a part from which no match leads further, with its overused keys.
     A decision holds for all the `members` of its people, or else for the two links that it names.
+    `keys` spares working out the match keys again.
     """
-    blocks = links if isinstance(links, Blocks) else Blocks(links, matcher.keys)
+    blocks = Blocks(links, matcher.keys.of_each(links) if keys is None else keys)
     standing = [made for made in decisions if not made.lapsed and made.action not in ON_SKIPPED]
     matches = Matches(blocks, standing, members or {}, matcher, overused_keys)
     clusters = Clusters(matches, matcher)

@@ -4,37 +4,22 @@ Joining them, key after key, gives the parts from which no match leads further. 
 be grouped by itself, with the same result as grouping everything at once.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Set
-from datetime import UTC, date, datetime
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Set
 
 from dedup.domain.comparison.comparer import Comparer
 from dedup.domain.matching.blocking import goes_by_surname, is_crowded, is_of_key_fields, pairs_in
 from dedup.domain.matching.evidence import are_connected
 from dedup.domain.matching.near_misses import Prospect, prospect_of
-from dedup.domain.matching.spellings import Spelling
+from dedup.domain.matching.spellings import Outline
 from dedup.domain.model.identifiers import NAMING
-from dedup.domain.model.links import Identity, OrderLink, Snapshot
-from dedup.domain.model.orders import LinkKey, Person
-from dedup.domain.normalisation.memo import Memo
-
-# What `are_connected` reads of a link: its order, contacts, party, day and copied fields.
-Outline: TypeAlias = tuple[str, tuple[str, ...], tuple[int, ...], date | None, int]
-
-_ANYONE = Person("")
-_ANY_TIME = datetime.min.replace(tzinfo=UTC)
-
-
-def outline_of(link: OrderLink) -> Outline:
-    snapshot = link.snapshot
-    return link.key[0], snapshot.contacts, snapshot.party, snapshot.ordered_on, snapshot.copied
+from dedup.domain.model.links import Identity
 
 
 def edges_under(
     key: str,
     holders: list[Identity],
     comparer: Comparer,
-    outlines_of: Callable[[Identity], Iterable[Outline]],
+    outline_of: Callable[[Identity], Outline],
     overused_keys: Set[str],
 ) -> Iterator[tuple[Identity, Identity]]:
     """Yield the pairs that a key, which finds candidates, puts into one part.
@@ -46,20 +31,11 @@ def edges_under(
     if key.startswith(NAMING) or capped:
         yield from ((holders[0], other) for other in holders[1:])
         return
-    spellings = Memo[Identity, Spelling](
-        lambda holder: Spelling(holder, [_link_from(holder, own) for own in outlines_of(holder)])
-    )
     for a, b in pairs_in(key, holders, overused_keys):
         fields = comparer.compare(a, b)
         prospect = prospect_of(fields)
         if prospect is Prospect.IF_CONNECTED and is_of_key_fields(key):
-            if are_connected(spellings[a], spellings[b], fields, by_chance=key in overused_keys):
+            if are_connected(outline_of(a), outline_of(b), fields, by_chance=key in overused_keys):
                 yield a, b
         elif prospect is not Prospect.NONE:
             yield a, b
-
-
-def _link_from(identity: Identity, outline: Outline) -> OrderLink:
-    order_id, contacts, party, ordered_on, copied = outline
-    snapshot = Snapshot(_ANYONE, identity, contacts, None, party, (), ordered_on, copied)
-    return OrderLink(LinkKey(order_id, ""), snapshot, _ANY_TIME, _ANY_TIME)

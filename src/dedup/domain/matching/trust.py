@@ -12,8 +12,8 @@ from dedup.domain.comparison.birth_dates import a_generation_apart
 from dedup.domain.comparison.comparer import Comparer
 from dedup.domain.comparison.likeness import Level
 from dedup.domain.matching.companions import LARGEST_PARTY
-from dedup.domain.matching.spellings import Spelling
-from dedup.domain.model.links import Copied, Identity, Snapshot
+from dedup.domain.matching.spellings import LinkOutline, Spelling
+from dedup.domain.model.links import Copied, Identity
 from dedup.domain.model.orders import ORDERER, PASSENGER, Person
 
 NEW_YEARS_DAY = "-01-01"
@@ -82,8 +82,8 @@ def _copied_date(
 def suspicion_of(spelling: Spelling, other: Spelling) -> Suspicion | None:
     """Say why this birth date may be a mistake for the other, if every link gives cause."""
     found = set()
-    for link in spelling.links:
-        suspicion = suspicion_on(link.snapshot, other.identity)
+    for link in spelling.outlines:
+        suspicion = suspicion_on(link, spelling.identity, other.identity)
         if suspicion is None:
             return None
         found.add(suspicion)
@@ -97,10 +97,10 @@ def suspicion_of(spelling: Spelling, other: Spelling) -> Suspicion | None:
     return most_telling(found)
 
 
-def suspicion_on(snapshot: Snapshot, other: Identity) -> Suspicion | None:
+def suspicion_on(link: LinkOutline, own: Identity, other: Identity) -> Suspicion | None:
     """Say why one link's birth date may be a mistake for the other's."""
-    born, ordered_on = snapshot.identity.birth_date, snapshot.ordered_on
-    if snapshot.copied & Copied.ORDERERS_DATE:
+    born, ordered_on = own.birth_date, link.ordered_on
+    if link.copied & Copied.ORDERERS_DATE:
         return Suspicion.ORDERERS
     if ordered_on and int(born[:4]) == ordered_on.year:
         # A day either way, since the booking's day depends on the time zone.
@@ -110,7 +110,7 @@ def suspicion_on(snapshot: Snapshot, other: Identity) -> Suspicion | None:
             return Suspicion.BOOKING_YEAR
     # Across a generation, a parent and a child of one name are the likelier story.
     near_in_age = not a_generation_apart(born, other.birth_date)
-    if snapshot.copied & Copied.FELLOWS_DATE and (near_in_age or born < other.birth_date):
+    if link.copied & Copied.FELLOWS_DATE and (near_in_age or born < other.birth_date):
         return Suspicion.FELLOW_TRAVELLERS
     if born.endswith(NEW_YEARS_DAY) and (near_in_age or born[3] == "0"):
         return Suspicion.DEFAULT

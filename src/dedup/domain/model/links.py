@@ -24,6 +24,15 @@ class Identity(NamedTuple):
     gender: str
     birth_date: str
 
+    @property
+    def text(self) -> str:
+        return "|".join(self)
+
+
+def identity_of(text: str) -> Identity:
+    """Read an identity's `text`."""
+    return Identity._make(text.split("|"))
+
 
 class Copied:
     """The fields that may have been copied from someone else on the order."""

@@ -1,7 +1,7 @@
 """Works each distinct value out once."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -17,4 +17,15 @@ class Memo(dict[K, V]):
         if len(self) >= self._most:
             self.clear()
         value = self[key] = self._work_out(key)
+        return value
+
+
+class lazy(Generic[V]):
+    """`functools.cached_property`, without the lock that makes it slow in Python 3.11."""
+
+    def __init__(self, work_out: Callable[[Any], V]) -> None:
+        self._work_out, self._name = work_out, work_out.__name__
+
+    def __get__(self, instance: object, owner: object) -> V:
+        value = instance.__dict__[self._name] = self._work_out(instance)
         return value

@@ -2,9 +2,11 @@
 
 from typing import Final, TypeAlias
 
+from dedup.application.ports.store import ALL
+
 # One person on one order: `(order id, order person id)`.
 Link: TypeAlias = tuple[str, str]
 
-NO_LIMIT: Final = 2**31 - 1
+NO_LIMIT: Final = ALL
 # The operator on record when a caller names none.
 LIBRARY: Final = "library"
