@@ -13,17 +13,17 @@ _COUNTS = ("orders", "orders_without_customer", "repeat_orders", *_HEADS)
 _SUMS = ("total", "from_returning_customers", "from_repeat_orders", "without_customer")
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
 
 
-def report_table(audience: Audience, by: str | None) -> Table:
+def report_table(audience: Audience, by: str | None) -> ReportTable:
     """Give the breakdown, or the years where there is none."""
     return _breakdown(audience, by) if by else years_table(audience)
 
 
-def years_table(audience: Audience) -> Table:
+def years_table(audience: Audience) -> ReportTable:
     rows: list[Sequence[object]] = [attrs.astuple(year) for year in audience.by_year]
     for label, orders in (
         ("no date", audience.orders_without_date),
@@ -31,10 +31,10 @@ def years_table(audience: Audience) -> Table:
     ):
         if orders:
             rows.append((label, orders, *[None] * len(_HEADS)))
-    return Table(("year", "orders", *_HEADS), rows)
+    return ReportTable(("year", "orders", *_HEADS), rows)
 
 
-def _breakdown(audience: Audience, by: str) -> Table:
+def _breakdown(audience: Audience, by: str) -> ReportTable:
     """Each currency gets columns of its own, so that summing a column never mixes two."""
     currencies = [revenue.currency for revenue in audience.revenue]
     names = [currency or "(no currency)" for currency in currencies]
@@ -44,4 +44,4 @@ def _breakdown(audience: Audience, by: str) -> Table:
         sums = {revenue.currency: attrgetter(*_SUMS)(revenue) for revenue in segment.revenue}
         amounts = [cell for code in currencies for cell in sums.get(code, [None] * len(_SUMS))]
         rows.append((segment.value, *attrgetter(*_COUNTS)(segment), *amounts))
-    return Table(columns, rows)
+    return ReportTable(columns, rows)

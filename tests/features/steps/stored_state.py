@@ -32,7 +32,7 @@ def put_in_store(world, datatable):
     with world.store.writing() as uow:
         uow.orders.add_many(records)
         uow.links.add_many(links)
-        uow.match_keys.add_many(key_rows(world.matcher.keys.of_each(links).items()))
+        uow.match_keys.add_many(key_rows(world.matcher.keys.of_each(links)))
         uow.customers.add_many(
             Customer.from_links(number, [link for link in links if link.customer_id == number])
             for number in world.customer_ids
@@ -61,7 +61,7 @@ def put_snapshot(world, link, surname, day):
         (snapshot,) = _snapshots(world, [attrs.evolve(old.snapshot.person, last_name=surname)])
         uow.links.save_many([old._replace(snapshot=snapshot, stamped_at=stamp)])
         uow.match_keys.remove_many(uow.match_keys.rows_in(HASHES))
-        uow.match_keys.add_many(key_rows(world.matcher.keys.of_each(uow.links.all()).items()))
+        uow.match_keys.add_many(key_rows(world.matcher.keys.of_each(uow.links.all())))
 
     with world.store.reading() as uow:
         stored = uow.links.get_many([key])[key]

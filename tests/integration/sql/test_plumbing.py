@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from dedup.adapters.sql.bulk import indexes_built_afterwards, insert_rows
-from dedup.adapters.sql.columns import Instant, Key, Money
+from dedup.adapters.sql.columns import ExactAmount, Instant, Key
 from dedup.adapters.sql.database import Database
 from dedup.adapters.sql.statements import any_of
 from dedup.domain.errors import BadInput, NotFound, Unavailable
@@ -111,7 +111,7 @@ def test_rows_written_in_bulk_read_back_exactly(url, opened, count):
         sa.Column("n", sa.BigInteger, index=True),
         sa.Column("key", Key),
         sa.Column("at", Instant),
-        sa.Column("amount", Money),
+        sa.Column("amount", ExactAmount),
         sa.Column("day", sa.Date),
         sa.Column("flag", sa.Boolean),
     )

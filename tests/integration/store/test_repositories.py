@@ -112,17 +112,17 @@ def test_the_key_index_knows_exactly_who_holds_each_key(store):
     held = {jan: ["shared", *ODD], ewa: ["shared"], ola: ["shared", "own"]}
     with store.writing() as uow:
         index = uow.match_keys
-        index.add_many(iter(key_rows(held.items())))
+        index.add_many(iter(key_rows(held)))
         assert index.holders([*ODD, "nobody's"], 9) == {key: [jan] for key in ODD}
         assert {key: len(x) for key, x in index.holders(["shared", "own"], 2).items()} == {
             "shared": 2,
             "own": 1,
         }
-        assert sorted(index.rows_in(HASHES)) == key_rows(held.items())
+        assert sorted(index.rows_in(HASHES)) == key_rows(held)
         own = key_hash("own")
         assert index.rows_in(range(own, own + 1)) == [(own, ola.text)]
         assert (own, ola.text) not in index.rows_in(HASHES[:own]) + index.rows_in(HASHES[own + 1 :])
-        index.remove_many(key_rows([(jan, ["shared"]), (ewa, ["own"])]))
+        index.remove_many(key_rows({jan: ["shared"], ewa: ["own"]}))
         assert sorted(index.holders(["shared"], 9)["shared"]) == [ewa, ola]
         assert index.holders(["own"], 9) == {"own": [ola]}
         index.remove_many(index.rows_in(HASHES))

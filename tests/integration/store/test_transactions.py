@@ -17,7 +17,7 @@ from tests.integration.store.values import KEYED, NOW, identity
 def write_everywhere(uow, n, text):
     for name, (make, _) in KEYED.items():
         getattr(uow, name).add_many([make(n, text)])
-    uow.match_keys.add_many(key_rows([(identity(text), ["key"])]))
+    uow.match_keys.add_many(key_rows({identity(text): ["key"]}))
     uow.decisions.save(
         Docket([Decision(1, "same", LinkKey("A", "1"), LinkKey("B", "1"), text, NOW)])
     )

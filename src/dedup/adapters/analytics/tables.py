@@ -5,7 +5,7 @@ from typing import Any, Final
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
-from dedup.adapters.sql.columns import Instant, Key, Money
+from dedup.adapters.sql.columns import ExactAmount, Instant, Key
 
 # Raise it with any change to the tables that an older release could not write.
 FORMAT: Final = 1
@@ -30,7 +30,7 @@ class Tables:
             _order_id(),
             _number("customer_id"),
             sa.Column("ordered_at", Instant),
-            sa.Column("total_amount", Money),
+            sa.Column("total_amount", ExactAmount),
             sa.Column("currency", sa.Text),
             sa.Column("details", _Json, nullable=False),
             _number("version", nullable=False),

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from dedup.adapters.sql import json_text
-from dedup.adapters.sql.columns import Instant, Money
+from dedup.adapters.sql.columns import ExactAmount, Instant
 from dedup.adapters.sql.database import driver_connection
 from dedup.adapters.sql.statements import among, listed, run
 
@@ -135,7 +135,7 @@ def _for_sqlite(
     for position, column in enumerate(columns):
         if isinstance(column.type, Instant):
             converters.append((position, lru_cache(64)(column.type.process_bind_param)))
-        elif isinstance(column.type, Money):
+        elif isinstance(column.type, ExactAmount):
             converters.append((position, column.type.process_bind_param))
         elif isinstance(column.type, sa.Date):
             converters.append((position, lambda day, _: str(day)))

@@ -33,7 +33,7 @@ class Instant(sa.TypeDecorator[datetime]):
         return None if value is None else value.astimezone(UTC)
 
 
-class Money(sa.TypeDecorator[Decimal]):
+class ExactAmount(sa.TypeDecorator[Decimal]):
     """An exact amount. SQLite would turn NUMERIC into a float, so there it is text."""
 
     impl = sa.Numeric

@@ -40,7 +40,7 @@ def among(column: sa.ColumnElement[Any], name: str = "values") -> sa.ColumnEleme
 
 def also_among(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
     """`among` for sifting the rows that another condition has looked up."""
-    return _Sieve(column, sa.bindparam(name, type_=_Untyped()))
+    return _Sifting(column, sa.bindparam(name, type_=_Untyped()))
 
 
 def any_of(
@@ -95,7 +95,7 @@ class _LookUp(_Among):
     on_postgresql = "({column}) = ANY (CAST((SELECT CAST({values} AS {kind}[])) AS {kind}[]))"
 
 
-class _Sieve(_Among):
+class _Sifting(_Among):
     inherit_cache = True
     # IS TRUE makes it a hash table, where a join could compare every row with every value.
     on_postgresql = "(({column}) IN (SELECT unnest(CAST({values} AS {kind}[])))) IS TRUE"

@@ -14,7 +14,7 @@ from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.orders import Order
 from dedup.domain.model.sources import UNNAMED, id_prefix, source_of
 from dedup.domain.privacy.erasures import Erasure
-from dedup.domain.privacy.leftovers import Leftovers, Place, Stays, is_withheld, texts_in
+from dedup.domain.privacy.leftovers import DataColumn, Leftovers, Stays, is_withheld, texts_in
 from dedup.domain.privacy.recognition import ErasedPeople
 
 
@@ -82,7 +82,7 @@ def staying_on(order_id: str, catalogue: Catalogue, judged: Sale | None = None) 
     kept = {text for _, text in stored}
     withheld = {place for place, text in stored if is_withheld(text)}
 
-    def stays(place: Place, text: str) -> bool:
+    def stays(place: DataColumn, text: str) -> bool:
         return text in kept or (place not in withheld and catalogue.has(text, order_id))
 
     return stays

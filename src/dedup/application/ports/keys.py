@@ -16,9 +16,9 @@ def key_hash(key: str) -> int:
     return xxh3_64_intdigest(key.encode()) >> 1
 
 
-def key_rows(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> list[KeyRow]:
+def key_rows(keys_of: Mapping[Identity, Iterable[str]]) -> list[KeyRow]:
     """Return the rows for some identities' keys, in the order of the index."""
-    return sorted([(key_hash(key), identity.text) for identity, keys in keys_of for key in keys])
+    return sorted([(key_hash(key), who.text) for who, keys in keys_of.items() for key in keys])
 
 
 class KeyIndex(Protocol):

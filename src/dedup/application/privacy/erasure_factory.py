@@ -19,7 +19,7 @@ from dedup.domain.privacy.clues import contact_clues
 from dedup.domain.privacy.contacts import key_of
 from dedup.domain.privacy.erasures import NO_SEAT, Erasure, Hasher
 from dedup.domain.privacy.lineup import account_mark, seat_mark
-from dedup.domain.privacy.marks import Marks, Reading
+from dedup.domain.privacy.marks import FoldedFields, Marks
 from dedup.domain.privacy.recognition import contact_mark
 
 # How many rows of their other orders an order remembers, and how many people like them there. A
@@ -40,7 +40,7 @@ class ErasureFactory:
     ) -> None:
         self._tx, self._near, self._operator, self._going = tx, near, operator, going
         self._marks = Marks(tx.matcher)
-        self._readings: dict[Record, Reading] = {}
+        self._readings: dict[Record, FoldedFields] = {}
         self._going_on = defaultdict(set)
         for contact in going:
             for record in contacts[contact].carriers:
@@ -152,7 +152,7 @@ class ErasureFactory:
         accounts = {account_mark(row.person) for row in rows if row.person.lde_id}
         return self._marks.of(list(map(self._read, rows))) | accounts
 
-    def _read(self, record: Record) -> Reading:
+    def _read(self, record: Record) -> FoldedFields:
         if record not in self._readings:
             self._readings[record] = self._marks.read(record.person)
         return self._readings[record]

@@ -21,7 +21,7 @@ from dedup.domain.model.links import ADDRESS, EMAIL, ERASED, PHONE, Identity
 from dedup.domain.model.orders import LinkKey, Person
 from dedup.domain.privacy.clues import clues_of
 from dedup.domain.privacy.contacts import key_of, written_contacts
-from dedup.domain.privacy.lineup import Lineup, Row, account_mark
+from dedup.domain.privacy.lineup import FoldedPerson, Lineup, account_mark
 from dedup.domain.privacy.marks import Fit, Marks
 from dedup.domain.search import terms
 from dedup.domain.search.clues import Span
@@ -227,16 +227,18 @@ class _Search:
         return {terms.link_of(h) for holders in found for h in holders if not terms.is_customer(h)}
 
     def _recognised(self, records: Sequence[Record], lineup: Lineup) -> list[Record]:
-        found = lineup.identify(Row.of(record.person, self._marks) for record in records)
+        found = lineup.identify(FoldedPerson.of(record.person, self._marks) for record in records)
         seats = {row.person.id for some in found for row in some.rows}
         return [record for record in records if record.person.id in seats]
 
     def _likenesses(self, records: Iterable[Record]) -> set[str]:
-        rows = [Row.of(record.person, self._marks) for record in records]
+        rows = [FoldedPerson.of(record.person, self._marks) for record in records]
         return {mark for row in rows for mark in row.reading.likenesses() | row.pairs()}
 
     def _fit(self, record: Record) -> Fit:
-        return Row.of(record.person, self._marks).fit(self._known.__contains__, self._marks)
+        return FoldedPerson.of(record.person, self._marks).fit(
+            self._known.__contains__, self._marks
+        )
 
     def _marks_of(self, records: Collection[Record]) -> set[str]:
         marks = self._marks.of([self._marks.read(record.person) for record in records])

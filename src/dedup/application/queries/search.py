@@ -19,7 +19,7 @@ from dedup.domain.model.identifiers import HIDDEN
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.normalisation.folding import visible, words_of
 from dedup.domain.search import terms
-from dedup.domain.search.clues import Clue, Fit, Span, is_first_name, keys_near, name_clues
+from dedup.domain.search.clues import Clue, Span, WordFit, is_first_name, keys_near, name_clues
 from dedup.domain.search.query import Word, readings_of, with_either_surname, without_label
 from dedup.domain.search.ranking import Ranking, best_of, holders_in, in_both, leaders
 from dedup.domain.search.terms import Findable, holder_of, is_customer, terms_of
@@ -185,12 +185,12 @@ class Search:
             clues += name_clues(word.name, stored_names, comparer)
         else:
             for person, field, value in people_named(uow, word.text):
-                named[holder_of(person)] = WordMatch(word.text, field, Fit.EXACT.value, value)
+                named[holder_of(person)] = WordMatch(word.text, field, WordFit.EXACT.value, value)
             matcher, today = self._reader.matcher, self._reader.clock().date()
             holding: list[tuple[Findable, str]] = [*customers_holding(uow, matcher, word.text)]
             holding += skipped_holding(uow, matcher, word.text, today)
             for person, name in holding:
-                named[holder_of(person)] = WordMatch(HIDDEN, name, Fit.EXACT.value, HIDDEN)
+                named[holder_of(person)] = WordMatch(HIDDEN, name, WordFit.EXACT.value, HIDDEN)
         clues.sort(key=lambda clue: (clue.penalty, clue.span))
         found = holders_of([clue.span for clue in clues])
         groups = zip((clue.penalty for clue in clues), found, strict=True)

@@ -1,4 +1,4 @@
-"""Keeps the households up to date. A change only marks its customers, so no order waits for it."""
+"""Keeps the households up to date. A change only marks its customers, who are placed later."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Set
@@ -29,7 +29,7 @@ from dedup.domain.households import (
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity
 
-_CUSTOMERS_A_TASK, _TASKS_A_STEP = 5_000, 12
+_CUSTOMERS_A_TASK, _TASKS_A_STEP = 5_000, 8
 _ORDER_ID = attrgetter("order_id")
 
 

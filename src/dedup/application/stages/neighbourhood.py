@@ -1,11 +1,10 @@
 """Loads the links around a change, until no match leads further."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
 from dedup.application.ports.store import ALL, UnitOfWork
 from dedup.domain.comparison.comparer import Comparison
-from dedup.domain.lifecycle.key_changes import key_changes
 from dedup.domain.lifecycle.link_changes import LinkChanges
 from dedup.domain.lifecycle.settlement import Part
 from dedup.domain.lifecycle.traces import sought_by
@@ -37,7 +36,7 @@ Pairs = dict[tuple[Identity, Identity], tuple[Comparison, bool]]
 
 # Enough holders to tell an agency, without reading its thousands.
 _HOLDER_SAMPLE = 20
-_NO_KEYS: Set[str] = frozenset()
+_NONE: Set[str] = frozenset()
 
 
 def neighbourhood_of(uow: UnitOfWork, matcher: Matcher, keys: Iterable[LinkKey]) -> Part:
@@ -68,10 +67,14 @@ class Neighbourhood:
         self._frontier = set(self._links_of)
         staying = self._load_identities(self._frontier)
         self._fresh = changed + staying
-        self.key_changes = keys = key_changes(changes, staying, matcher.keys)
-        self._gained, self._lost = _by_key(keys.gained()), _by_key(keys.lost())
-        # The keys of each loaded identity, as they are after the changes.
-        self._keys = dict.fromkeys(keys.before, _NO_KEYS) | dict(keys.after)
+        kept, new, old = map(matcher.keys.of_each, (staying, changes.arrived, changes.outdated()))
+        # The keys of each identity in the part, as they are after the changes.
+        self._keys = {who: kept.get(who, _NONE) | new.get(who, _NONE) for who in self._frontier}
+        self.lost_keys = {who: keys - self._keys[who] for who, keys in old.items()}
+        self.gained_keys = {
+            who: keys.difference(kept.get(who, ()), old.get(who, ())) for who, keys in new.items()
+        }
+        self._gained, self._lost = _by_key(self.gained_keys), _by_key(self.lost_keys)
 
     def part(self) -> Part:
         """Load the part that the changes touch, as it is with them applied."""
@@ -136,7 +139,7 @@ class Neighbourhood:
         """Return the keys that an identity holds, or held before the changes."""
         if identity not in self._keys:
             self._keys[identity] = self._matcher.keys.of(identity, self._links_of[identity])
-        return {*self._keys[identity], *self.key_changes.before.get(identity, ())}
+        return {*self._keys[identity], *self.lost_keys.get(identity, ())}
 
     def _candidates(self, frontier: Collection[Identity]) -> tuple[set[Identity], Pairs]:
         """Return who must be loaded, and the pairs for which that depends on the other's links."""
@@ -208,9 +211,9 @@ def _standing(key: str, holders: Collection[Identity]) -> object:
     return overuse_of(key, holders), key.startswith(ADDRESS) and are_many_families(holders)
 
 
-def _by_key(keys_of: Iterable[tuple[Identity, Iterable[str]]]) -> dict[str, set[Identity]]:
+def _by_key(keys_of: Mapping[Identity, Set[str]]) -> dict[str, set[Identity]]:
     holders: dict[str, set[Identity]] = {}
-    for identity, keys in keys_of:
+    for identity, keys in keys_of.items():
         for key in keys:
             holders.setdefault(key, set()).add(identity)
     return holders

@@ -38,8 +38,8 @@ def regroup(tx: WriteTransaction, changes: LinkChanges) -> set[str]:
             last_decision=max([state.last_decision, *(made.number for made in decisions)]),
         )
         count_capped_blocks(tx, part.overused_keys)
-        uow.match_keys.remove_many(key_rows(near.key_changes.lost()))
-        uow.match_keys.add_many(key_rows(near.key_changes.gained()))
+        uow.match_keys.remove_many(key_rows(near.lost_keys))
+        uow.match_keys.add_many(key_rows(near.gained_keys))
         uow.search_index.change(*term_changes(delta))
         apply(tx, pack(delta, tx.matcher, uow.bulk.packer))
         orders = delta.orders_to_resend

@@ -15,7 +15,7 @@ from dedup.domain.model.identifiers import EXCLUSIVE, name_in
 from dedup.domain.model.links import Copied, Identity, OrderLink, SkippedPerson
 from dedup.domain.model.orders import PASSENGER, LinkKey, Person
 from dedup.domain.privacy.erasures import Hasher
-from dedup.domain.privacy.lineup import Row
+from dedup.domain.privacy.lineup import FoldedPerson
 from dedup.domain.privacy.marks import Fit, Marks
 
 Record: TypeAlias = OrderLink | SkippedPerson
@@ -54,7 +54,7 @@ class Tracer:
     def __init__(self, matcher: Matcher) -> None:
         # Numbers that two keys have hashed cannot be compared.
         self._key = matcher.identifiers.key_check or ""
-        self._marks, self._rows = Marks(matcher), dict[int, tuple[Record, Row]]()
+        self._marks, self._rows = Marks(matcher), dict[int, tuple[Record, FoldedPerson]]()
 
     def trace(self, record: Record, number: int, serial: int, person: int, named: LinkKey) -> Trace:
         """Make the trace of a record that is in its seat."""
@@ -97,9 +97,9 @@ class Tracer:
             return None
         return TraceFit(fit, sum(map(has, _support(record))), has(_role(record)), same_seat)
 
-    def _row(self, record: Record) -> Row:
+    def _row(self, record: Record) -> FoldedPerson:
         if id(record) not in self._rows:
-            self._rows[id(record)] = record, Row.of(person_of(record), self._marks)
+            self._rows[id(record)] = record, FoldedPerson.of(person_of(record), self._marks)
         return self._rows[id(record)][1]
 
 

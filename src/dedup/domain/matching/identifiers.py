@@ -20,7 +20,7 @@ Travellers: TypeAlias = dict[tuple[str, str], set[KeyFields]]
 Misplaced: TypeAlias = Mapping[Identity, Set[str]]
 
 
-class Claim(NamedTuple):
+class GivenIdentifier(NamedTuple):
     """An identifier as one order gives it for one person, with what the number says of them."""
 
     key: str
@@ -37,14 +37,14 @@ class OrderIdentifiers:
         self._identifiers, self._normaliser, self._comparer = identifiers, normaliser, comparer
         self._today = today
 
-    def own(self, people: Sequence[Person]) -> dict[str, list[Claim]]:
+    def own(self, people: Sequence[Person]) -> dict[str, list[GivenIdentifier]]:
         """Return the identifiers that count, by person id."""
-        holders: dict[Claim, dict[str, KeyFields]] = {}
+        holders: dict[GivenIdentifier, dict[str, KeyFields]] = {}
         for person in people:
             if person.lde_id or person.identifiers:
                 for claim in self._claims_of(person):
                     holders.setdefault(claim, {})[person.id] = self._normaliser.key_fields(person)
-        own: dict[str, list[Claim]] = {}
+        own: dict[str, list[GivenIdentifier]] = {}
         travellers: Travellers = {}
         if any(claim.birth_date for claim in holders):
             for fields in map(self._normaliser.key_fields, people):
@@ -54,7 +54,7 @@ class OrderIdentifiers:
                 own.setdefault(person_id, []).append(claim)
         return own
 
-    def completed(self, fields: KeyFields, claims: Iterable[Claim]) -> KeyFields:
+    def completed(self, fields: KeyFields, claims: Iterable[GivenIdentifier]) -> KeyFields:
         """Fill in a missing gender and birth date from a number that encodes them."""
         first_name, last_name, gender, born = fields
         for claim in claims:
@@ -62,7 +62,7 @@ class OrderIdentifiers:
             born = born if self._is_date(born) else claim.birth_date
         return first_name, last_name, gender, born
 
-    def _claims_of(self, person: Person) -> Iterable[Claim]:
+    def _claims_of(self, person: Person) -> Iterable[GivenIdentifier]:
         identifiers = self._identifiers
         for name, text in (*(person.identifiers or {}).items(), (LDE_ID, person.lde_id)):
             if not text or name not in identifiers.by_name:
@@ -70,12 +70,14 @@ class OrderIdentifiers:
             number = HashedNumber.parse(text)
             if identifiers.by_name[name].kind == "account":
                 if not number and (account := self._normaliser.account(text)):
-                    yield Claim(identifiers.key_of(name, account))
+                    yield GivenIdentifier(identifiers.key_of(name, account))
             elif number and (not number.birth_date or self._is_date(number.birth_date)):
-                yield Claim(identifiers.key_of(name, number.hash), number.birth_date, number.gender)
+                yield GivenIdentifier(
+                    identifiers.key_of(name, number.hash), number.birth_date, number.gender
+                )
 
     def _owners(
-        self, claim: Claim, holders: dict[str, KeyFields], travellers: Travellers
+        self, claim: GivenIdentifier, holders: dict[str, KeyFields], travellers: Travellers
     ) -> Collection[str]:
         """Shops copy the orderer's number onto the family. Its birth date may say whose it is."""
         if claim.key.startswith(SHARED):
@@ -91,7 +93,9 @@ class OrderIdentifiers:
             holders = {who: fields for who, fields in holders.items() if fields[2:] == described}
         return () if self._are_several(holders.values()) else holders
 
-    def _is_anothers(self, claim: Claim, fields: KeyFields, travellers: Travellers) -> bool:
+    def _is_anothers(
+        self, claim: GivenIdentifier, fields: KeyFields, travellers: Travellers
+    ) -> bool:
         """Whether the number contradicts this person, or describes a fellow traveller instead."""
         first_name, _, gender, born = fields
         if born and claim.birth_date and _dates_agree(born, claim.birth_date):
@@ -121,7 +125,7 @@ class OrderIdentifiers:
 
 
 def with_identifiers(
-    snapshots: list[Snapshot], claims_of: Mapping[str, Iterable[Claim]]
+    snapshots: list[Snapshot], claims_of: Mapping[str, Iterable[GivenIdentifier]]
 ) -> list[Snapshot]:
     """Give each snapshot its person's identifiers. A shared one is support, as a contact is."""
 

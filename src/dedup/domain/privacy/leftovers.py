@@ -15,7 +15,7 @@ from dedup.domain.privacy.order_data import is_amount_or_date, is_seat_label, na
 WITHHELD: Final = "[personal]"
 
 
-class Place(NamedTuple):
+class DataColumn(NamedTuple):
     """A column of an order, or of one of its items."""
 
     item_id: str | None
@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 # Says whether a text that stands in a place may stay.
-Stays: TypeAlias = Callable[[Place, str], bool]
+Stays: TypeAlias = Callable[[DataColumn, str], bool]
 
 
 def is_withheld(text: str) -> bool:
@@ -31,12 +31,14 @@ def is_withheld(text: str) -> bool:
     return text.rstrip("0123456789 ") == WITHHELD and len(text) < len(WITHHELD) + 6
 
 
-def texts_in(details: Mapping[str, Any], items: Collection[Item]) -> Iterator[tuple[Place, str]]:
+def texts_in(
+    details: Mapping[str, Any], items: Collection[Item]
+) -> Iterator[tuple[DataColumn, str]]:
     """Yield each value, at any depth, that is no amount or date."""
     for item_id, own in ((None, details), *((item.id, item.details) for item in items)):
         for column, value in own.items():
             for text in texts_of(value):
-                yield Place(item_id, column), text
+                yield DataColumn(item_id, column), text
 
 
 def texts_of(value: object) -> Iterator[str]:
@@ -67,7 +69,7 @@ class Leftovers:
 
     def __init__(self, stays: Stays) -> None:
         self._stays = stays
-        self.withheld: set[Place] = set()
+        self.withheld: set[DataColumn] = set()
 
     def of(self, order: Order, erased_seats: Collection[str]) -> Order:
         """Return the order with what is left of its own data and its items'."""
@@ -77,19 +79,19 @@ class Leftovers:
             # A fellow traveller's item keeps its seat on the plane, such as 12A.
             labels_stay = item is not None and not seats_on(item, erased_seats)
 
-            def stays(place: Place, text: str) -> bool:
+            def stays(place: DataColumn, text: str) -> bool:
                 is_label = text in seats or (labels_stay and is_seat_label(text))
                 return is_withheld(text) or is_label or self._stays(place, text)
 
             return {
-                column: self._left_of(value, Place(item.id if item else None, column), stays)
+                column: self._left_of(value, DataColumn(item.id if item else None, column), stays)
                 for column, value in (item or order).details.items()
             }
 
         items = [Item(item.id, left_of(item)) for item in order.items]
         return attrs.evolve(order, details=left_of(None), items=items)
 
-    def _left_of(self, value: Any, place: Place, stays: Stays) -> Any:
+    def _left_of(self, value: Any, place: DataColumn, stays: Stays) -> Any:
         if isinstance(value, list | tuple):
             return [self._left_of(inner, place, stays) for inner in value]
         if isinstance(value, Mapping):

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from dedup.domain.model.orders import PASSENGER, Person
 from dedup.domain.privacy.clues import Knows
-from dedup.domain.privacy.marks import UNDATED, Fit, Marks, Reading
+from dedup.domain.privacy.marks import UNDATED, Fit, FoldedFields, Marks
 
 _NOBODY: frozenset[int] = frozenset()
 
 
-class Row(NamedTuple):
+class FoldedPerson(NamedTuple):
     """A person on an order, read as written and with the two names swapped."""
 
     person: Person
-    reading: Reading
-    swapped: Reading
+    reading: FoldedFields
+    swapped: FoldedFields
 
     @classmethod
-    def of(cls, person: Person, marks: Marks) -> "Row":
+    def of(cls, person: Person, marks: Marks) -> "FoldedPerson":
         return cls(person, marks.read(person), marks.read(person, swapped=True))
 
     def pairs(self) -> set[str]:
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 class Found(NamedTuple):
     """Some rows that read alike, and the numbers of the wanted people whose they are."""
 
-    rows: Sequence[Row]
+    rows: Sequence[FoldedPerson]
     fit: Fit
     people: Set[int]
 
@@ -69,11 +69,11 @@ class Lineup:
         """Return the test for one person's marks."""
         return lambda mark: number in self._having(mark)
 
-    def fits_a_spared(self, row: Row) -> bool:
+    def fits_a_spared(self, row: FoldedPerson) -> bool:
         """Say whether a row may be someone's who is not wanted."""
         return any(not people <= self._wanted for people in self._fitting(row).values())
 
-    def identify(self, rows: Iterable[Row]) -> list[Found]:
+    def identify(self, rows: Iterable[FoldedPerson]) -> list[Found]:
         """Pick the rows of one order that fit someone wanted better than anyone spared."""
         alike = defaultdict(list)
         for row in rows:
@@ -97,7 +97,9 @@ class Lineup:
                     people_by_fit.clear()
         return found
 
-    def _claims(self, rows: list[Row], fit: Fit, wanted: Set[int], spared: Set[int]) -> list[Found]:
+    def _claims(
+        self, rows: list[FoldedPerson], fit: Fit, wanted: Set[int], spared: Set[int]
+    ) -> list[Found]:
         if not (wanted and spared):
             return [Found(rows, fit, wanted)] if wanted else []
         claims = []
@@ -110,7 +112,7 @@ class Lineup:
             claims += [Found([row], fit, people)] if people else []
         return claims
 
-    def _fitting(self, row: Row) -> dict[Fit, Set[int]]:
+    def _fitting(self, row: FoldedPerson) -> dict[Fit, Set[int]]:
         if exactly := self._having(row.reading.exact):
             return {Fit.EXACTLY: exactly}
         by_fit = defaultdict(set)
@@ -118,7 +120,7 @@ class Lineup:
             by_fit[row.fit(self.knowing(number), self._marks)].add(number)
         return {fit: people for fit, people in by_fit.items() if fit}
 
-    def _near(self, reading: Reading) -> set[int]:
+    def _near(self, reading: FoldedFields) -> set[int]:
         """Find whom a reading may fit, without trying each of hundreds who have one name."""
         near = set[int]()
         for mark in reading.pairs():

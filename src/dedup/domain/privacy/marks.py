@@ -37,7 +37,7 @@ class Fit(IntEnum):
     EXACTLY = 4
 
 
-class Reading(NamedTuple):
+class FoldedFields(NamedTuple):
     """A row's key fields, in the forms that marks are made of."""
 
     exact: str
@@ -85,7 +85,7 @@ class Marks:
             matcher.identifiers, matcher.normaliser, matcher.comparer, date.max.isoformat()
         )
 
-    def read(self, person: Person, *, swapped: bool = False) -> Reading:
+    def read(self, person: Person, *, swapped: bool = False) -> FoldedFields:
         """Read a row. With `swapped`, take each of its names for the other."""
         first, last, gender, born = fields = self._normaliser.key_fields(person)
         if person.identifiers and (first or last):
@@ -95,7 +95,7 @@ class Marks:
         if swapped:
             first, last = last, first
         parsed = self._comparer.first_names.read(first, gender or "F") if first else ()
-        return Reading(
+        return FoldedFields(
             # A date that only a number gives may be a fellow traveller's, copied with that number.
             f"={first}|{last}|{'' if born == fields[3] else '#'}{born}"
             if first or last or born
@@ -109,7 +109,7 @@ class Marks:
             born,
         )
 
-    def of(self, readings: Collection[Reading]) -> set[str]:
+    def of(self, readings: Collection[FoldedFields]) -> set[str]:
         """Return the marks of one person, from all their rows."""
         # Bartek alone may be Bartłomiej, but not if he is also written as Bartosz.
         known = [reading.names for reading in readings if reading.known]
@@ -126,7 +126,7 @@ class Marks:
                 marks |= {_SECOND_NAME, f"{_SECOND_NAME}:{reading.second_initial}"}
         return marks
 
-    def fit(self, row: Reading, has: Knows) -> Fit:
+    def fit(self, row: FoldedFields, has: Knows) -> Fit:
         """Say how well a row fits the person who has certain marks."""
         if row.exact and has(row.exact):
             return Fit.EXACTLY
@@ -149,7 +149,9 @@ class Marks:
                 return Fit.NEARLY
         return Fit.NONE
 
-    def differs_in_one_field(self, row: Reading, has: Knows, *, any_date: bool = False) -> bool:
+    def differs_in_one_field(
+        self, row: FoldedFields, has: Knows, *, any_date: bool = False
+    ) -> bool:
         """Say whether a row has three of a person's key fields, and is no twin, parent or child.
 
         With `any_date`, one of the two birth dates is known to say nothing of the generation.
@@ -163,7 +165,7 @@ class Marks:
             return has(f"g:{row.gender}")
         return any(has(f"w:{row.word}|{row.gender}|{born}") for born in _same_generation(row.born))
 
-    def _has_mistyped_date(self, row: Reading, has: Knows) -> bool:
+    def _has_mistyped_date(self, row: FoldedFields, has: Knows) -> bool:
         for born in _dates_near(row.born):
             if any(has(f"fb:{name}|{born}") for name in row.names):
                 alike = compare_birth_dates(born, row.born)
@@ -171,7 +173,7 @@ class Marks:
                     return True
         return False
 
-    def _has_mistyped_name(self, row: Reading, has: Knows) -> bool:
+    def _has_mistyped_name(self, row: FoldedFields, has: Knows) -> bool:
         first_names = self._comparer.first_names
         for word, gender in product(_words_near(row.word), row.gender or "FM"):
             if has(f"w:{word}|{gender}|{row.born}"):

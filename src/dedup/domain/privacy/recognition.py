@@ -8,7 +8,7 @@ from dedup.domain.model.orders import Person
 from dedup.domain.privacy.clues import Knows, contact_clues
 from dedup.domain.privacy.contacts import key_of, without_contacts
 from dedup.domain.privacy.erasures import Erasure, Hasher
-from dedup.domain.privacy.lineup import Found, Lineup, Row, seat_mark
+from dedup.domain.privacy.lineup import FoldedPerson, Found, Lineup, seat_mark
 from dedup.domain.privacy.marks import Fit, Marks
 
 
@@ -65,7 +65,7 @@ class ErasedPeople:
 
     def _seats_among(self, people: Sequence[Person]) -> set[str]:
         seats = self._blocked_seats.intersection(person.id for person in people)
-        rows = {who.id: Row.of(who, self._marks) for who in people} if self._salted else {}
+        rows = {who.id: FoldedPerson.of(who, self._marks) for who in people} if self._salted else {}
         missing = 0
         for hasher, erasures, _ in self._salted:
             seats_with, at_once = defaultdict(set), defaultdict(list)
@@ -85,7 +85,11 @@ class ErasedPeople:
         return seats.union(sorted(blank)[:missing])
 
     def _seats_of(
-        self, erasures: Sequence[Erasure], hasher: Hasher, rows: Mapping[str, Row], near: set[str]
+        self,
+        erasures: Sequence[Erasure],
+        hasher: Hasher,
+        rows: Mapping[str, FoldedPerson],
+        near: set[str],
     ) -> tuple[set[str], int]:
         """Return the seats of people who were erased at once, and how many were not found."""
         spared = [hashes for erasure in erasures for hashes in erasure.spared]
@@ -115,7 +119,9 @@ class ErasedPeople:
                 missing += not rows_found[number]
         return seats, missing if is_theirs else 0
 
-    def _is_corrected(self, row: Row, has: Knows, erasure: Erasure, is_theirs: bool) -> bool:
+    def _is_corrected(
+        self, row: FoldedPerson, has: Knows, erasure: Erasure, is_theirs: bool
+    ) -> bool:
         if self._misread and is_theirs:
             return any(map(has, row.pairs()))
         # A wrong time zone moves a birth date by a day.

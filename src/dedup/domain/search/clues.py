@@ -13,7 +13,7 @@ from dedup.domain.comparison.name_lexicon import GENDERS
 from dedup.domain.search import terms
 
 
-class Fit(StrEnum):
+class WordFit(StrEnum):
     """How a typed word fits what is stored, from the best to the worst."""
 
     EXACT = "exact"
@@ -25,7 +25,13 @@ class Fit(StrEnum):
 
 
 # Added up over the words. Two forms of a name still come before one name that only begins so.
-PENALTY: Final = {Fit.EXACT: 1, Fit.FORM: 3, Fit.BEGINNING: 6, Fit.SOUND: 7, Fit.TYPO: 8}
+PENALTY: Final = {
+    WordFit.EXACT: 1,
+    WordFit.FORM: 3,
+    WordFit.BEGINNING: 6,
+    WordFit.SOUND: 7,
+    WordFit.TYPO: 8,
+}
 # No name is longer, and the number of possible typos grows with the length.
 _LONGEST_MISTYPED = 30
 _LAST_CHARACTER = "\U0010ffff"
@@ -53,7 +59,7 @@ class Clue(NamedTuple):
     """One reading of a typed word: the terms that it would be stored under."""
 
     span: Span
-    fit: Fit = Fit.EXACT
+    fit: WordFit = WordFit.EXACT
 
     @property
     def penalty(self) -> int:
@@ -80,7 +86,7 @@ def name_clues(word: str, stored_names: Iterable[str], comparer: Comparer) -> li
     return [Clue(Span.only(terms.NAME + name), fit) for name, fit in fits.items() if fit]
 
 
-def _fit(word: str, name: str, comparer: Comparer) -> Fit | None:
+def _fit(word: str, name: str, comparer: Comparer) -> WordFit | None:
     """Compare two words, either of which may be a first name or a surname."""
     first_names = comparer.first_names
     known = [is_first_name(text, comparer) for text in (word, name)]
@@ -94,10 +100,10 @@ def _fit(word: str, name: str, comparer: Comparer) -> Fit | None:
     return min(fits, key=PENALTY.__getitem__, default=None)
 
 
-def _fit_of(likeness: Likeness) -> Fit:
+def _fit_of(likeness: Likeness) -> WordFit:
     if likeness.level is Level.SAME:
-        return Fit.FORM
-    return Fit.TYPO if likeness in (like.SLIP, like.ONE_LETTER) else Fit.SOUND
+        return WordFit.FORM
+    return WordFit.TYPO if likeness in (like.SLIP, like.ONE_LETTER) else WordFit.SOUND
 
 
 def _typos_of(word: str) -> set[str]:

@@ -12,7 +12,7 @@ from dedup.domain.model.orders import Person
 from dedup.domain.normalisation.folding import fold, words_of
 from dedup.domain.normalisation.normaliser import Normaliser
 from dedup.domain.search import terms
-from dedup.domain.search.clues import Clue, Fit, Span
+from dedup.domain.search.clues import Clue, Span, WordFit
 
 # How each month begins in Polish and in English, and its Roman numeral.
 _MONTHS = (
@@ -96,7 +96,10 @@ def _words(text: str, normaliser: Normaliser) -> Iterator[tuple[str, Word]]:
 def _name(typed: str, name: str) -> Word:
     clues = []
     for kind in (terms.NAME, terms.TOWN):
-        clues += [Clue(Span.only(kind + name)), Clue(Span.beginning(kind + name), Fit.BEGINNING)]
+        clues += [
+            Clue(Span.only(kind + name)),
+            Clue(Span.beginning(kind + name), WordFit.BEGINNING),
+        ]
     return Word(typed, clues, name)
 
 
@@ -106,16 +109,16 @@ def _code(typed: str) -> Word:
     clues = [Clue(Span.only(kind + text)) for kind in (terms.EMAIL, terms.LDE_ID)]
     # A bare name would begin the e-mails of a whole family, and a bare number too many ids.
     mailbox = text + "@" if text.isalpha() or text.isdigit() else text
-    clues.append(Clue(Span.beginning(terms.EMAIL + mailbox), Fit.BEGINNING))
+    clues.append(Clue(Span.beginning(terms.EMAIL + mailbox), WordFit.BEGINNING))
     if mailbox == text:
-        clues.append(Clue(Span.beginning(terms.LDE_ID + text), Fit.BEGINNING))
+        clues.append(Clue(Span.beginning(terms.LDE_ID + text), WordFit.BEGINNING))
     if _YEAR_OR_MONTH.fullmatch(text):
         clues.append(Clue(Span.beginning(terms.BORN + text)))
     if _PHONE_LIKE.fullmatch(text):
         digits = terms.PHONE + terms.digits_of(text)
         clues.append(Clue(Span.only(digits)))
         if text.startswith("+"):
-            clues.append(Clue(Span.beginning(digits), Fit.BEGINNING))
+            clues.append(Clue(Span.beginning(digits), WordFit.BEGINNING))
     return Word(typed, clues)
 
 
@@ -131,7 +134,7 @@ def _date_clues(typed: str) -> list[Clue]:
             born = f"{terms.BORN}{parts['year']}"
             return [
                 Clue(Span.only(f"{born}-{month:02}-{day:02}")),
-                Clue(Span.only(f"{born}-{day:02}-{month:02}"), Fit.TYPO),
+                Clue(Span.only(f"{born}-{day:02}-{month:02}"), WordFit.TYPO),
             ]
     return []
 

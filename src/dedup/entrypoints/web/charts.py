@@ -9,7 +9,7 @@ _MOST_COLUMNS = 8
 _BASELINE, _TALLEST = 200, 176
 
 
-class Column(NamedTuple):
+class StackedBar(NamedTuple):
     """New customers, with the returning ones stacked on them."""
 
     year: Year
@@ -20,14 +20,14 @@ class Column(NamedTuple):
     baseline: int = _BASELINE
 
 
-def year_columns(years: Sequence[Year]) -> list[Column]:
+def year_columns(years: Sequence[Year]) -> list[StackedBar]:
     """The latest years; the table beside the chart has them all."""
     years = years[-_MOST_COLUMNS:]
     scale = _TALLEST / max([1, *(year.customers for year in years)])
     step = 100 / max(len(years), 1)
     width = min(step * 0.64, 16)
     return [
-        Column(
+        StackedBar(
             year,
             x=round(step * at + (step - width) / 2, 2),
             width=round(width, 2),

@@ -15,7 +15,7 @@ from dedup.domain.phrases import Phrase
 from dedup.entrypoints.library.deduplicator import Deduplicator
 from dedup.entrypoints.web.disclosures import record_links
 from dedup.entrypoints.web.logins import Caller
-from dedup.entrypoints.web.side_by_side import Row, rows_of
+from dedup.entrypoints.web.side_by_side import FieldRow, rows_of
 
 Verdict = Literal["same", "different"]
 
@@ -25,7 +25,7 @@ class PairView:
     case: Case
     why: Explanation
     sides: tuple[Booking, Booking]
-    rows: list[Row]
+    rows: list[FieldRow]
     # Their customers' other records.
     others: list[Booking]
     # The standing decisions on this very pair.

@@ -18,7 +18,7 @@ class Piece(NamedTuple):
     differs: bool
 
 
-class Row(NamedTuple):
+class FieldRow(NamedTuple):
     field: str
     level: Level
     how: str
@@ -26,7 +26,7 @@ class Row(NamedTuple):
     right: list[Piece]
 
 
-def rows_of(explanation: Explanation, left: Booking, right: Booking) -> list[Row]:
+def rows_of(explanation: Explanation, left: Booking, right: Booking) -> list[FieldRow]:
     return [
         _row(evidence, left.person, right.person)
         for evidence in explanation.evidence
@@ -49,7 +49,7 @@ def postal_address(person: Person) -> str:
     return ", ".join(filter(None, (person.street, town)))
 
 
-def _row(evidence: Evidence, a: Person, b: Person) -> Row:
+def _row(evidence: Evidence, a: Person, b: Person) -> FieldRow:
     field, level, left, right = evidence.field, evidence.level, evidence.left, evidence.right
     if field == "address":
         left, right = _readable(left, a), _readable(right, b)
@@ -63,7 +63,7 @@ def _row(evidence: Evidence, a: Person, b: Person) -> Row:
         # People have several contacts, so other ones are no sign of another person.
         differs = level is not Level.SAME and field in _KEY_FIELDS
         sides = [Piece(left, differs)], [Piece(right, differs)]
-    return Row(field, level, evidence.how, *sides)
+    return FieldRow(field, level, evidence.how, *sides)
 
 
 def _readable(compared: str, person: Person) -> str:

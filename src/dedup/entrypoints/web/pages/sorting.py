@@ -26,7 +26,7 @@ _MOST_CHOICES = 8
 _MOST_SINGLE_RECORDS = 200
 
 
-class Line(NamedTuple):
+class RecordLine(NamedTuple):
     """Records that move together, their customer's letter now, and the letter chosen for them."""
 
     records: RecordGroup
@@ -39,7 +39,7 @@ class Sheet:
     """A case as lines to sort. A line's choice is named `p0`, `p1` and so on in the address."""
 
     case: Case
-    lines: list[Line]
+    lines: list[RecordLine]
     letters: str
     # The `seen` with which the choices were made; None before any are.
     seen: str | None
@@ -60,7 +60,7 @@ class Sheet:
         # Choices made on other records would land on the wrong lines.
         choices = query if query.get("seen") == case.seen else {}
         lines = [
-            Line(
+            RecordLine(
                 records,
                 now,
                 chosen if (chosen := choices.get(f"p{at}", now)) in {*letters} else now,
