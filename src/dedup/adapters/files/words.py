@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any, Final, Literal, NamedTuple
 
 from dedup.adapters.files.cells import keyword
-from dedup.domain.privacy.columns import words_of
+from dedup.domain.privacy.columns import words_in_header
 
 # How surely a column is a field: the user says so, it has the field's own name, or a usual one.
 # Higher ranks are other systems' names, which count only when nothing better is there.
@@ -47,11 +47,13 @@ def hint_in(header: str) -> str:
 
 def has_word(header: str, kind: str) -> bool:
     """Say whether any word of a header is listed as one of a kind."""
-    return any(map(_pattern(kind).fullmatch, words_of(header)))
+    return any(map(_pattern(kind).fullmatch, words_in_header(header)))
 
 
 def has_only(header: str, *kinds: str) -> bool:
-    return all(any(_pattern(kind).fullmatch(word) for kind in kinds) for word in words_of(header))
+    return all(
+        any(_pattern(kind).fullmatch(word) for kind in kinds) for word in words_in_header(header)
+    )
 
 
 def meaning(kind: Literal["statuses", "roles", "answers"], word: str) -> str | None:

@@ -72,7 +72,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 @lru_cache(2_000)
 def subject_of(column_name: str, *, on_item: bool = False) -> Subject:
     """Read a column's name. It is a catalogue's only if every word in it is known."""
-    words = words_of(column_name)
+    words = words_in_header(column_name)
     if not _AMOUNT.isdisjoint(words):
         return Subject.UNKNOWN
     if _PERSONAL_PART.search("".join(words)) or any(map(_PERSONAL_WORD.fullmatch, words)):
@@ -92,20 +92,20 @@ def subject_of(column_name: str, *, on_item: bool = False) -> Subject:
 
 def is_about_a_business(column_name: str) -> bool:
     """Say whether a column describes a hotel, an agency or another supplier."""
-    return any(map(_BUSINESS.match, words_of(column_name)))
+    return any(map(_BUSINESS.match, words_in_header(column_name)))
 
 
 def names_a_seat(column_name: str) -> bool:
     """Say whether a number in an item's column is a person's, unlike that in `liczba_osob`."""
-    words = words_of(column_name)
+    words = words_in_header(column_name)
     return _names_someone(column_name) and not any(map(_COUNT.fullmatch, words))
 
 
 def _names_someone(column_name: str) -> bool:
     """Say whether a column's name has a word for a person, as `passenger_no` has."""
-    return any(map(_SOMEONE.fullmatch, words_of(column_name)))
+    return any(map(_SOMEONE.fullmatch, words_in_header(column_name)))
 
 
-def words_of(column_name: str) -> list[str]:
+def words_in_header(column_name: str) -> list[str]:
     """Split a column's name into plain words: `PłećKlienta` gives `plec` and `klienta`."""
     return [word.lower() for word in _WORD.findall(anyascii(column_name[:200]))]
