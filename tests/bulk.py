@@ -16,6 +16,6 @@ def in_bulk(links_a_task=2):
         patch.setattr(taking, "BATCH_PEOPLE", 0)
         patch.setattr(taking, "_BULK_SHARE", 0)
         patch.setattr(taking.log, "warning", lambda *_, extra: pytest.fail(extra["cause"]))
-        patch.setattr(parts, "LINKS_A_TASK", links_a_task)
+        patch.setattr(parts, "LINKS_PER_TASK", links_a_task)
         patch.setattr(chunks, "ROWS_A_CHUNK", links_a_task)
         yield

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dedup import DedupError, Deduplicator, Order, Person
+from dedup.application.ports.store import ALL
 from dedup.application.stages import neighbourhood
 from dedup.domain.matching import blocking
 from tests.integration.test_invariant import groups, seeded
@@ -60,7 +61,7 @@ def orders(draw):
 def _limits(request, monkeypatch):
     monkeypatch.setattr(blocking, "MOST_BIRTH_DATES", request.param)
     monkeypatch.setattr(blocking, "MOST_SURNAMES", request.param // 3)
-    monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 2 * request.param)
+    monkeypatch.setattr(neighbourhood, "_HOLDER_LIMITS", (2 * request.param, ALL))
 
 
 def suggested(dedup):

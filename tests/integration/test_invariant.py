@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from dedup import DedupError, Deduplicator, Order, Person, Settings
+from dedup.application.ports.store import ALL
 from dedup.application.stages import neighbourhood
 from dedup.domain.matching import blocking
 from dedup.testing import MemorySink, MemorySource
@@ -75,7 +76,7 @@ def _low_limits(monkeypatch):
     """So that a handful of people can make an agency, or fill a block past the cap."""
     monkeypatch.setattr(blocking, "MOST_BIRTH_DATES", 2)
     monkeypatch.setattr(blocking, "MOST_SURNAMES", 2)
-    monkeypatch.setattr(neighbourhood, "_HOLDER_SAMPLE", 4)
+    monkeypatch.setattr(neighbourhood, "_HOLDER_LIMITS", (4, 8, ALL))
     for module in (blocking, neighbourhood):
         monkeypatch.setattr(module, "MOST_CANDIDATES", 3)
 

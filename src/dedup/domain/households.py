@@ -133,30 +133,29 @@ class Bond(NamedTuple):
 
 
 def candidates_of(
-    resident: Resident, holders: Holders, surnames: Surnames
-) -> tuple[set[int], set[Identity]]:
-    """Sieve out, unread, the strangers on someone's trips and at their homes.
+    resident: Resident, at_home: Collection[tuple[Identity, int]], surnames: Surnames
+) -> set[int]:
+    """Return every customer with whom `bond_between` could find a bond, and few strangers.
 
-    Return the fellow travellers whom they may have a bond with, and the others at their homes.
+    `at_home` has the identities that give one of the resident's homes, each with its customer.
+    Nobody may be missed, or a household would depend on which of its people was placed last.
     """
-    at_home = {who for home in resident.homes for who in holders[home]}
-    born_at_home = {who.birth_date for who in at_home}
-    fellows, first_seen_on = {resident.id}, dict[int, str]()
+    written = {row.identity.last_name for row in resident.trips.values()}
+    found = {resident.id}
+    for identity, number in at_home:
+        if number not in found and any(
+            surnames.of_one_family(identity.last_name, own) for own in written
+        ):
+            found.add(number)
+    neighbours, first_seen_on = {number for _, number in at_home}, dict[int, str]()
     for row in resident.company:
-        if row.customer_id not in fellows and (
-            first_seen_on.setdefault(row.customer_id, row.order_id) != row.order_id
-            or row.identity.birth_date in born_at_home
+        if row.customer_id not in found and (
+            row.customer_id in neighbours
+            or first_seen_on.setdefault(row.customer_id, row.order_id) != row.order_id
             or _named_alike(row, resident.trips[row.order_id], surnames)
         ):
-            fellows.add(row.customer_id)
-    at_home.difference_update(
-        [row.identity for row in (*resident.company, *resident.trips.values())]
-    )
-    return fellows, {
-        who
-        for who in at_home
-        if any(surnames.of_one_family(who.last_name, own) for own in resident.surnames)
-    }
+            found.add(row.customer_id)
+    return found - {resident.id}
 
 
 def bond_between(a: Resident, b: Resident, holders: Holders, surnames: Surnames) -> Bond | None:

@@ -135,13 +135,20 @@ def test_an_address_that_turns_out_to_be_an_agencys_joins_nobody(dedup):
     assert homes(dedup, *orders) == ["Adam", "Ewa", "Jan"]
 
 
+def test_a_housemate_is_found_although_their_row_on_the_one_trip_is_misdated(dedup):
+    own = evolve(FRIEND, email="zofia.kamyk@poczta.example")
+    shared = trip("A", 2019, ADAM, evolve(own, birth_date="1972-09-10"), home={})
+    assert homes(dedup, shared, trip("B", 2020, own), trip("C", 2021, own)) == ["Adam", "Zofia"]
+    assert homes(dedup, trip("D", 2022, ADAM)) == ["Adam Zofia"]
+
+
 def test_any_history_ends_in_the_households_of_one_load(monkeypatch):
     def placed(dedup):
         rows = (row for row in dedup.export() if row.customer_id)
         seats = map_reduce(rows, lambda row: row.household_id, lambda row: row[:2])
         return sorted(map(sorted, seats.values()))
 
-    monkeypatch.setattr(households, "_CUSTOMERS_A_TASK", 7)
+    monkeypatch.setattr(households, "_CUSTOMERS_PER_TASK", 7)
     orders, dice = [it.order for it in invent_bookings(2500, seed=4)], random.Random(4)
     edits = [
         evolve(order, **dice.choice([{"status": "cancelled"}, {"people": order.people[1:]}]))
@@ -163,7 +170,7 @@ def test_workers_find_the_households_that_one_process_does(new_store, new_dedup,
     orders, workers = [it.order for it in invent_bookings(1200, seed=4)], set()
     alone, helped = new_dedup(store=new_store()), new_dedup(store=new_store(), workers=2)
     homes(alone, *orders)
-    monkeypatch.setattr(households, "_CUSTOMERS_A_TASK", 30)
+    monkeypatch.setattr(households, "_CUSTOMERS_PER_TASK", 30)
     helped.take(orders)
     for _ in helped._parts.pipeline().update_households():
         workers.update(multiprocessing.active_children())

@@ -1,14 +1,17 @@
 """No shape of data, and no other command, holds the work up for good or in silence."""
 
+import random
 import sqlite3
 import time
-from threading import Timer
+from string import ascii_lowercase
+from threading import Thread, Timer
 
+import psycopg
 import pytest
 
-from dedup import Deduplicator, Item, Order, RetryPolicy, Settings, Unavailable
+from dedup import Deduplicator, Item, Order, Person, RetryPolicy, Settings, Unavailable
 from dedup.adapters.workspace.spill import SqliteSpool
-from dedup.application.stages import stage1
+from dedup.application.stages import stage1, stage2
 from tests.integration.people import ANNA, JAN
 
 
@@ -23,9 +26,14 @@ def slow_at(monkeypatch, is_slow):
 
 
 @pytest.fixture
-def impatient(new_postgres_database):
+def postgres_url(new_postgres_database):
+    return new_postgres_database()
+
+
+@pytest.fixture
+def impatient(postgres_url):
     settings = Settings(store_timeout_seconds=1, retries=RetryPolicy(attempts=1))
-    with Deduplicator.connect(new_postgres_database(), settings=settings) as dedup:
+    with Deduplicator.connect(postgres_url, settings=settings) as dedup:
         dedup.submit([Order("A", [JAN]), Order("B", [ANNA])])
         yield dedup
 
@@ -52,6 +60,56 @@ def test_waiting_for_sqlites_lock_is_said(tmp_path, caplog):
         Timer(3, other.close).start()
         assert dedup.take([Order("B", [ANNA])])[0].state == "processed"
     assert "waiting for another command" in caplog.text
+
+
+def test_waiting_for_postgresqls_lock_is_said_and_outlasts_the_time_out(
+    impatient, postgres_url, caplog
+):
+    with Deduplicator.connect(postgres_url) as other, other._store.writing(long_running=True):
+        (waiter := Thread(target=impatient.process)).start()
+        time.sleep(3)
+    waiter.join()
+    assert "waiting for another command" in caplog.text
+    assert impatient.status().customers == 2
+
+
+def test_a_locked_table_is_not_blamed_on_the_order_that_needs_it(impatient, postgres_url):
+    impatient.process()
+    impatient.submit([Order("C", [JAN])])
+    with psycopg.connect(postgres_url) as other:
+        other.execute("LOCK TABLE dedup_retired_ids IN SHARE MODE")
+        with pytest.raises(Unavailable, match="keeps it locked"):
+            impatient.process()
+    impatient.process()
+    assert impatient.receipts(["C"])[0].state == "processed"
+
+
+def test_a_bug_that_fails_every_order_is_reported_at_once_and_blames_none(dedup, monkeypatch):
+    calls = []
+    monkeypatch.setattr(stage2, "settle", lambda *arguments: calls.append(1) or {}["gone"])
+    dedup.submit([Order(str(number), [JAN]) for number in range(50)])
+    with pytest.raises(Unavailable, match=r"fault of this program\. Unexpected KeyError"):
+        dedup.process()
+    assert (len(calls), dedup.status().inbox, dedup.status().retrying_orders) == (2, 50, 0)
+
+
+def test_an_agency_that_gives_everyone_one_birth_date_regroups_no_crowd(dedup, monkeypatch):
+    def client(number):
+        first, last = ("".join(dice.choices(ascii_lowercase, k=9)).title() for _ in "ab")
+        who = Person("P1", first, last, "M", "1970-01-01", email="biuro@agencja.example")
+        return Order(str(number), [who])
+
+    def measured(part, *arguments):
+        sizes.append(len(part.links))
+        return settle(part, *arguments)
+
+    dice, sizes, settle = random.Random(1), [], stage2.settle
+    for first, last in ((0, 199), (199, 200), (200, 450)):
+        dedup.take(map(client, range(first, last)))
+    monkeypatch.setattr(stage2, "settle", measured)
+    dedup.take([client(450)])
+    assert sizes == [1]
+    assert dedup.check() == []
 
 
 def test_an_unusable_temporary_folder_is_named(monkeypatch, tmp_path):

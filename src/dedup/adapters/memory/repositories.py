@@ -78,6 +78,12 @@ class Links(Table[LinkKey, OrderLink]):
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
         return self.where("identity", identities)
 
+    def customers_of(self, identities: Collection[Identity]) -> dict[Identity, set[int]]:
+        found = {identity: set[int]() for identity in identities}
+        for link in self.with_identities(identities):
+            found[link.snapshot.identity].add(link.customer_id or 0)
+        return found
+
     def identities(self) -> Iterator[Identity]:
         return iter({link.snapshot.identity for link in self.rows.values()})
 

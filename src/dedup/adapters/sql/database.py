@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from os import PathLike, fspath
-from threading import RLock
+from threading import RLock, Timer
 from typing import Any, TypeAlias
 
 import sqlalchemy as sa
@@ -37,13 +37,19 @@ _SET_TIMEOUTS = sa.text(
     " set_config('datestyle', 'ISO', true)"
 )
 # One statement, or a client that froze while it waited would keep the lock for the long time-out.
-_TAKE_TURN = sa.text(
-    f"{_SET_TIMEOUTS.text}, pg_advisory_xact_lock(:key),"
-    # A writer looks rows up by key, but statistics from before a load make a scan look cheap.
-    " set_config('enable_seqscan', :scans, true)"
+_TRY_TURN, _AWAIT_TURN = (
+    sa.text(
+        f"{_SET_TIMEOUTS.text},"
+        # A writer looks rows up by key, but statistics from before a load make a scan look cheap.
+        f" set_config('enable_seqscan', :scans, true), {function}(:key) AS taken,"
+        # Sooner than the time-out, so that a locked table is not taken for a slow order.
+        " set_config('lock_timeout', :lock_ms, true)"
+    )
+    for function in ("pg_try_advisory_xact_lock", "pg_advisory_xact_lock")
 )
+_AWAIT_LONG = sa.text(f"{_SET_TIMEOUTS.text}, set_config('lock_timeout', :ms, true)")
 _LIMIT_LOCK_WAIT = sa.text("SELECT set_config('lock_timeout', :ms, true)")
-_STEP_MS, _SILENT_STEPS = 250, 8
+_STEP_MS, _SILENT_SECONDS = 250, 2
 # An ordinary batch holds its locks for less.
 _BRIEF_SECONDS = 1
 _ALLOW_LONGER = sa.text(
@@ -123,19 +129,17 @@ class Database:
             explaining_failures(self.name),
             self._connect() as connection,
         ):
-            by_index = lock is not None and not long_running
             if self.is_postgresql:
+                by_index = lock is not None and not long_running
                 options: dict[str, Any] = {"isolation_level": "READ COMMITTED", BY_INDEX: by_index}
                 connection.execution_options(**options)
-                self._begin(connection, long_running or lock is not None)
+                if lock is None:
+                    self._begin(connection, long_running)
+                else:
+                    self._take_turn(connection, lock, long_running)
+                    timed.enter_context(_timing_out_after(self._patience_ms(long_running)))
             else:
                 self._begin_writing_to_sqlite(connection, LOCK_WAIT_SECONDS if wait else 0)
-            if lock is not None and self.is_postgresql:
-                patience, scans = self._patience_ms(long_running), "off" if by_index else "on"
-                with waiting(self._locked):
-                    run(connection, _TAKE_TURN, key=_key_of(lock), ms=patience, scans=scans)
-                _expect_answers(connection, patience)
-                timed.enter_context(_timing_out_after(int(patience) / 1000))
             yield connection
             connection.commit()
 
@@ -207,14 +211,35 @@ class Database:
         """Wait in short steps, since SQLite's own waiting is deaf to Ctrl-C."""
         connection.begin()
         driver_connection(connection).rollback()
-        with waiting(self._locked), busy_timeout(connection, _STEP_MS if seconds else 0):
-            for step in range(int(seconds * 1000 / _STEP_MS)):
+        with self._waiting_for_a_writer(), busy_timeout(connection, _STEP_MS if seconds else 0):
+            for _ in range(int(seconds * 1000 / _STEP_MS)):
                 with suppress(Locked), explaining_failures(self.name):
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                     return
-                if step == _SILENT_STEPS:
-                    log.warning("waiting for another command that is writing to the database")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def _take_turn(self, connection: sa.Connection, lock: str, long_running: bool) -> None:
+        """Begin on PostgreSQL, as the only transaction that holds the named lock."""
+        patience, outwait = self._patience_ms(long_running), self._patience_ms(long_running=True)
+        turn = {"key": _key_of(lock), "ms": patience, "lock_ms": str(int(patience) // 2)}
+        turn["scans"] = "on" if long_running else "off"
+        connection.begin()
+        if not run(connection, _TRY_TURN, **turn).one().taken:
+            run(connection, _AWAIT_LONG, ms=outwait)
+            _expect_answers(connection, outwait)
+            with self._waiting_for_a_writer():
+                run(connection, _AWAIT_TURN, **turn)
+        _expect_answers(connection, patience)
+
+    @contextmanager
+    def _waiting_for_a_writer(self) -> Iterator[None]:
+        message = "waiting for another command that is writing to the database"
+        (warning := Timer(_SILENT_SECONDS, log.warning, [message])).start()
+        try:
+            with waiting(self._locked):
+                yield
+        finally:
+            warning.cancel()
 
     def _begin_on_mysql(self, connection: sa.Connection) -> None:
         # Settings outlive a transaction here, so the host must not get this connection back.
@@ -240,13 +265,13 @@ def _key_of(lock: str) -> int:
 
 
 @contextmanager
-def _timing_out_after(seconds: float) -> Iterator[None]:
+def _timing_out_after(timeout_ms: str) -> Iterator[None]:
     """Tell a time-out by the clock, since the server may just close the connection."""
     started = time.monotonic()
     try:
         yield
     except Unavailable as error:
-        if time.monotonic() - started < seconds:
+        if isinstance(error, Locked) or time.monotonic() - started < int(timeout_ms) / 1000:
             raise
         raise TimedOut(error.message) from None
 

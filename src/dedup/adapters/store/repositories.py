@@ -30,9 +30,19 @@ _MOVE_ON_POSTGRESQL = """
     AND (%(ids)s::jsonb -> order_id) ? order_person_id
 """
 # One look-up for each. The planner has no statistics on names, and would read the whole table.
-_WITH_IDENTITIES = sa.text(
-    "SELECT held.* FROM json_array_elements_text(CAST(:texts AS json)) AS wanted (text),"
-    " LATERAL (SELECT * FROM dedup_links WHERE identity = wanted.text OFFSET 0) AS held"
+_BY_IDENTITY = {
+    "postgresql": (
+        "SELECT {columns} FROM json_array_elements_text(CAST(:texts AS json)) AS wanted (text),"
+        " LATERAL (SELECT * FROM dedup_links WHERE identity = wanted.text OFFSET 0) AS held"
+    ),
+    "sqlite": (
+        "SELECT {columns} FROM dedup_links AS held"
+        " WHERE identity IN (SELECT value FROM json_each(:texts))"
+    ),
+}
+_LINKS_WITH, _CUSTOMERS_WITH = (
+    {dialect: sa.text(query.format(columns=columns)) for dialect, query in _BY_IDENTITY.items()}
+    for columns in ("held.*", "held.identity, held.customer_id")
 )
 _PLACEMENTS = sa.select(*tables.links.c[:4]).where(among(tables.links.c.order_id))
 # An amount is stored as JSON text. This spares the decoding of nearly every order.
@@ -96,10 +106,13 @@ class Links(KeyedTable[LinkKey, OrderLink]):
         )
 
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]:
-        texts = sorted({identity.text for identity in identities})
-        if not texts or self._connection.dialect.name == "sqlite":
-            return self._where_any(tables.links.c.identity, texts)
-        return self._select(_WITH_IDENTITIES, texts=json_text.dumps(texts))
+        return list(map(rows.link_of, self._by_identity(_LINKS_WITH, identities)))
+
+    def customers_of(self, identities: Collection[Identity]) -> dict[Identity, set[int]]:
+        found = {identity.text: set[int]() for identity in identities}
+        for text, customer_id in self._by_identity(_CUSTOMERS_WITH, identities):
+            found[text].add(customer_id)
+        return {identity: found[identity.text] for identity in identities}
 
     def identities(self) -> Iterator[Identity]:
         texts = stream_rows(self._connection, sa.select(self._table.c.identity).distinct())
@@ -125,6 +138,14 @@ class Links(KeyedTable[LinkKey, OrderLink]):
 
     def travellers(self, order_ids: Collection[str]) -> list[Traveller]:
         return rows.travellers_of(self._rows_where(self._table.c.order_id, order_ids))
+
+    def _by_identity(
+        self, queries: Mapping[str, sa.TextClause], identities: Collection[Identity]
+    ) -> list[rows.Row]:
+        if not identities:
+            return []
+        texts = json_text.dumps(sorted({identity.text for identity in identities}))
+        return fetch_rows(self._connection, queries[self._connection.dialect.name], texts=texts)
 
 
 class Customers(FindableTable[int, Customer]):

@@ -23,7 +23,7 @@ from dedup.domain.model.links import Identity, OrderLink, identity_of
 from dedup.domain.normalisation.memo import Memo
 
 BUCKETS: Final = 256
-_HASHES_A_BUCKET = HASHES.stop // BUCKETS
+_HASHES_PER_BUCKET = HASHES.stop // BUCKETS
 
 # A key's row, the key, and the holder's encoded outlines if `edges_under` may ask for them.
 _Holding: TypeAlias = tuple[int, str, str, bytes]
@@ -77,14 +77,14 @@ def buckets_of(links: Iterable[OrderLink], match_keys: MatchKeys) -> list[tuple[
         for key in match_keys.of(identity, own):
             hashed = key_hash(key)
             holding = hashed, text, key, outlines if is_of_key_fields(key) else b""
-            buckets[hashed // _HASHES_A_BUCKET].append(holding)
+            buckets[hashed // _HASHES_PER_BUCKET].append(holding)
     return [(number, _encode(holdings)) for number, holdings in buckets.items()]
 
 
 def find_edges(matcher: Matcher, buckets: range, pieces: Iterable[bytes]) -> Edges:
     """Go through all that the batches have put into some buckets. This is a worker's task."""
     holdings = sorted(chain.from_iterable(map(_decode_holdings, pieces)), key=_HASH)
-    hashes = HASHES[buckets.start * _HASHES_A_BUCKET : buckets.stop * _HASHES_A_BUCKET]
+    hashes = HASHES[buckets.start * _HASHES_PER_BUCKET : buckets.stop * _HASHES_PER_BUCKET]
     rows = _encode(list(dict.fromkeys(map(_ROW, holdings))))
     edges = Edges(array("Q"), set(), KeyRange(hashes, rows))
     for _, of_one_key in groupby(holdings, _HASH):

@@ -14,7 +14,8 @@ from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import OrderLink
 
-# What a link is to the regrouping. Any other kind is the cause for which it has left its order.
+# The kinds of link in a batch: two that are current, and three for an outdated version of one. A
+# link that has left its order has, in place of a kind, the cause for which it left.
 ARRIVED: Final = "arrived"
 STORED: Final = "stored"
 EDITED: Final = "edited"

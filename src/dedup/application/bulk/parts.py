@@ -36,7 +36,7 @@ from dedup.domain.model.orders import LinkKey
 T = TypeVar("T")
 
 # About how many links one task works on. It sets a worker's memory.
-LINKS_A_TASK = 10_000
+LINKS_PER_TASK = 10_000
 # Every batch may give a piece to every part, so their number must not grow for ever.
 _MOST_PARTS = 1_000
 # Each part numbers its new customers from here, far above any stored id, until ids are given.
@@ -92,26 +92,26 @@ class Parts:
         self._batches, self._buckets = workspace.spool(), workspace.spool()
         # As in `LinkBatch`, with positions among all the links.
         self._nodes, self.customer_ids = array("Q"), array("q")
-        self._decided, self._decisions = array("q"), array("q")
-        self._departed, self._left_orders = array("q"), list[str]()
+        self._decided_at, self._decisions = array("q"), array("q")
+        self._departed_at, self._left_orders = array("q"), list[str]()
         # The nodes that must share a part.
         self._joined = Partition[int]()
         # These two are known once the links are divided.
-        self.count = 0
+        self.part_count = 0
         self.overused_keys: set[str] = set()
 
     @property
-    def size(self) -> int:
+    def link_count(self) -> int:
         return len(self._nodes)
 
     def add(self, batch: LinkBatch) -> None:
-        self._batches.put([(self.size, batch.links)])
+        self._batches.put([(self.link_count, batch.links)])
         self._buckets.put(batch.buckets)
         for at, number in batch.decisions:
-            self._decided.append(self.size + at)
+            self._decided_at.append(self.link_count + at)
             self._decisions.append(number)
         for at, order_id in batch.left_orders:
-            self._departed.append(self.size + at)
+            self._departed_at.append(self.link_count + at)
             self._left_orders.append(order_id)
         for old, new in batch.handovers:
             self._joined.join(old, [new])
@@ -122,7 +122,7 @@ class Parts:
         """Add the store's links as they are."""
 
         def tasks() -> Iterator[Callable[[], LinkBatch]]:
-            for page in self._uow.bulk.link_pages(LINKS_A_TASK):
+            for page in self._uow.bulk.link_pages(LINKS_PER_TASK):
                 on_page(page)
                 yield partial(_stored_batch, self.packing, page.rows)
 
@@ -136,7 +136,7 @@ class Parts:
         has_edges, customer_ids = self._follow_edges(on_keys), np.asarray(self.customer_ids)
         stored = np.flatnonzero(customer_ids)
         self._join_alike(stored, customer_ids[stored])
-        self._join_alike(np.asarray(self._decided), np.asarray(self._decisions))
+        self._join_alike(np.asarray(self._decided_at), np.asarray(self._decisions))
         part_of = self._part_numbers()
         pieces, done = self._workspace.spool(), 0
         for links in map(pickle.loads, self._batches.in_order()):
@@ -145,9 +145,9 @@ class Parts:
             in_part = _by_part(part_of[here], marked)
             pieces.put((number, pickle.dumps(piece)) for number, piece in in_part.items())
         self._batches.close()
-        self.count = len(numbers := np.unique(part_of).tolist())
-        decisions = _by_part(part_of[self._decided], self._decisions)
-        left_orders = _by_part(part_of[self._departed], self._left_orders)
+        self.part_count = len(numbers := np.unique(part_of).tolist())
+        decisions = _by_part(part_of[self._decided_at], self._decisions)
+        left_orders = _by_part(part_of[self._departed_at], self._left_orders)
         return (
             PackedPart(
                 self.packing,
@@ -162,7 +162,7 @@ class Parts:
 
     def _follow_edges(self, on_keys: Callable[[KeyRange], object]) -> NDArray[np.bool]:
         """Join the nodes that could match, and say for each link whether its node has an edge."""
-        at_once = max(1, BUCKETS * LINKS_A_TASK // max(self.size, LINKS_A_TASK))
+        at_once = max(1, BUCKETS * LINKS_PER_TASK // max(self.link_count, LINKS_PER_TASK))
 
         def task(buckets: range) -> Callable[[], Edges]:
             pieces = [piece for number in buckets for piece in self._buckets.get(number)]
@@ -192,15 +192,15 @@ class Parts:
         Joined links stay together, and parts are filled in the order in which their links came.
         So they are of one size, and their customers are stored nearly in the order of their ids.
         """
-        roots = np.fromiter(map(self._joined.root, self._nodes), np.uint64, self.size)
+        roots = np.fromiter(map(self._joined.root, self._nodes), np.uint64, self.link_count)
         self._joined = Partition()
         _, first, root_of, sizes = np.unique(
             roots, return_index=True, return_inverse=True, return_counts=True
         )
         in_turn, links_before = np.argsort(first), np.empty_like(sizes)
         links_before[in_turn] = np.cumsum(sizes[in_turn]) - sizes[in_turn]
-        links_a_part = max(LINKS_A_TASK, self.size // _MOST_PARTS)
-        return (links_before // links_a_part).astype(np.int16)[root_of]
+        links_per_part = max(LINKS_PER_TASK, self.link_count // _MOST_PARTS)
+        return (links_before // links_per_part).astype(np.int16)[root_of]
 
 
 def _by_part(part_numbers: NDArray[np.int16], values: Iterable[T]) -> dict[int, list[T]]:

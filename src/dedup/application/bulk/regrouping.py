@@ -27,7 +27,7 @@ class SettledPart(NamedTuple):
     # A pickled `PackedDelta`. It waits on disk until every part's new customers are known.
     delta: bytes
     # For each of those customers, bytes that sort the oldest first.
-    ages: list[bytes]
+    sort_keys: list[bytes]
 
 
 def regroup_everything(
@@ -37,18 +37,18 @@ def regroup_everything(
     on_events: Callable[[list[Event]], object] = lambda events: None,
 ) -> None:
     """Settle parts that hold every link, and write what differs. `on_events` hears the events."""
-    uow, deltas, ages = tx.uow, workspace.spool(), workspace.spool()
+    uow, deltas, sort_keys = tx.uow, workspace.spool(), workspace.spool()
     tx.progress("Matching", 0)
     divided = parts.divide(lambda keys: keys.mend(uow.match_keys))
     tasks = (partial(settle_part, part, tx.rules.merge_ids, tx.now) for part in divided)
     for number, settled in enumerate(workspace.run(tasks)):
         uow.search_index.change(*settled.term_changes)
         deltas.put([(number, settled.delta)])
-        ages.put((age, number.to_bytes(2)) for age in settled.ages)
-        tx.progress("Matching", number / parts.count)
-    ids_in = _give_ids(tx, ages)
+        sort_keys.put((key, number.to_bytes(2)) for key in settled.sort_keys)
+        tx.progress("Matching", number / parts.part_count)
+    ids_in = _give_ids(tx, sort_keys)
     for number, pickled in enumerate(deltas.in_order()):
-        tx.progress("Storing", number / parts.count)
+        tx.progress("Storing", number / parts.part_count)
         packed: PackedDelta = pickle.loads(pickled)
         apply(tx, packed := packed.renumbered(partial(_final_id, ids_in.pop(number, ()))))
         tx.enqueue_for_analytics(packed.rest.orders_to_resend)
@@ -60,20 +60,20 @@ def settle_part(packed: PackedPart, policy: MergeIds, now: datetime) -> SettledP
     matcher, (part, link_rows) = packed.packing.matcher, packed.unpack()
     delta = settle(part, matcher, policy, now, FIRST_PROVISIONAL_ID)
     pickled = pickle.dumps(pack(delta, matcher, packed.packing.packer, link_rows))
-    return SettledPart(term_changes(delta), pickled, list(map(_age, delta.founders)))
+    return SettledPart(term_changes(delta), pickled, list(map(_sort_key, delta.founders)))
 
 
-def _age(link: OrderLink) -> bytes:
+def _sort_key(link: OrderLink) -> bytes:
     """Return bytes that sort links as `age_of` does."""
     since = link.since.astimezone(UTC).isoformat(timespec="microseconds")
     return "\0".join([since, *link.key]).encode()
 
 
-def _give_ids(tx: WriteTransaction, ages: Spool) -> dict[int, "array[int]"]:
+def _give_ids(tx: WriteTransaction, sort_keys: Spool) -> dict[int, "array[int]"]:
     """Number the new customers, the oldest first, and return each part's ids."""
     ids_in: dict[int, array[int]] = defaultdict(lambda: array("q"))
     last_id = tx.uow.state.get().last_customer_id
-    for part in ages.in_order():
+    for part in sort_keys.in_order():
         ids_in[int.from_bytes(part)].append(last_id := last_id + 1)
     tx.uow.state.change(last_customer_id=last_id)
     return ids_in

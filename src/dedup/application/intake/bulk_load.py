@@ -30,7 +30,7 @@ def bulk_load(tx: WriteTransaction, workspace: Workspace, outcome: Outcome) -> I
     load = BulkLoad(tx, workspace, outcome)
     with tx.uow.first_load() if tx.uow.orders.is_empty() else nullcontext():
         yield load
-        if load.parts.size:
+        if load.parts.link_count:
             load.parts.add_stored()
             regroup_everything(tx, workspace, load.parts)
             count_capped_blocks(tx, load.parts.overused_keys)
@@ -55,7 +55,8 @@ class _NewOrders(NamedTuple):
 class BulkLoad:
     """Takes orders through screening and Stage1, and collects their links for one regrouping.
 
-    Workers take the new orders. The writer takes those with a past, since it can read the store.
+    Workers take the new orders. The writer takes those that are already stored, erased or queued,
+    since only it can read the store.
     """
 
     def __init__(self, tx: WriteTransaction, workspace: Workspace, outcome: Outcome) -> None:
@@ -63,7 +64,7 @@ class BulkLoad:
         self.parts = Parts(tx.uow, tx.matcher, workspace)
         # Further versions of orders that this load has changed. They wait for the regrouping.
         self.later_versions: list[tuple[OrderBatches, Origin]] = []
-        self._with_workers, self._deferred = set[str](), set[str]()
+        self._ids_in_flight, self._deferred = set[str](), set[str]()
 
     def add_orders(self, batches: OrderBatches, origin: Origin) -> None:
         """Screen, identify and store some orders, and keep their links for the regrouping."""
@@ -75,7 +76,7 @@ class BulkLoad:
             tx.enqueue_for_analytics(new.identified.orders)
             new.admission.record(tx, new.identified.orders)
             self.parts.add(new.links)
-            self._with_workers.difference_update(new.ids)
+            self._ids_in_flight.difference_update(new.ids)
 
     def regroup_later(self, tx: WriteTransaction, changes: LinkChanges) -> set[str]:
         """Stand in for Stage2: keep the changes for the regrouping at the end."""
@@ -108,7 +109,7 @@ class BulkLoad:
         in_this_load = {
             record.id for record in records.values() if record.revision == self._tx.version
         }
-        in_this_load |= usable & self._with_workers | usable & self._deferred
+        in_this_load |= usable & self._ids_in_flight | usable & self._deferred
         unseen = usable - records.keys()
         unseen -= erasures_by_order(uow, unseen).keys()
         unseen -= {message.order_id for message in uow.queues.of_orders("inbox", unseen)}
@@ -116,7 +117,7 @@ class BulkLoad:
         for at, order_id in enumerate(ids):
             (later if order_id in in_this_load else new if order_id in unseen else known).append(at)
             in_this_load.add(order_id)
-        self._with_workers.update(ids[at] for at in new)
+        self._ids_in_flight.update(ids[at] for at in new)
         self._deferred.update(ids[at] for at in later)
         return new, known, later
 

@@ -50,7 +50,7 @@ class OrderBatches:
             self._kept[-1] = None
 
     def add_orders(self, orders: Iterable[IncomingOrder]) -> Self:
-        for batch in map(OrderBatch.of, in_batches(orders, parts.LINKS_A_TASK)):
+        for batch in map(OrderBatch.of, in_batches(orders, parts.LINKS_PER_TASK)):
             packed = None
             # A company's own source may put anything into an order's details.
             with suppress(pickle.PicklingError, TypeError, AttributeError, RecursionError):

@@ -29,7 +29,7 @@ from dedup.application.ports.workspace import Workspace
 from dedup.application.retries import bisect_failures, describe
 from dedup.application.summary import Progress, Summary, silently
 from dedup.application.transaction import Writer, WriteTransaction
-from dedup.domain.errors import Refused, TimedOut, Unavailable
+from dedup.domain.errors import DedupError, Refused, TimedOut, Unavailable
 from dedup.domain.model.orders import IncomingOrder, Order, Person
 from dedup.domain.phrases import phrase
 
@@ -43,7 +43,8 @@ BATCH_PEOPLE: Final = 10_000
 _BULK_SHARE = 0.125
 # More than this can outlast the store's time-out without hanging.
 _LONG_RUNNING_PEOPLE = 20_000
-_PROBE = Arrival(Order("dedup probe", [Person("P1", "Jan", "Kowalski", "M", date(1901, 2, 3))]))
+# Like nobody who is stored, so that whatever made an order fail cannot touch it.
+_PROBE = Arrival(Order("dedup probe", [Person("P1", "Qued", "Xeborp", "M", date(1931, 2, 3))]))
 _TOO_SLOW = phrase(
     "order_too_slow",
     "It outlasted the store's time-out, while other work did not. Raise store_timeout_seconds, "
@@ -52,7 +53,10 @@ _TOO_SLOW = phrase(
 
 
 class EarlierWorkDue(Unavailable):
-    """Nothing was taken, since `Intake.do_what_is_due` has work that must come first."""
+    """Nothing was taken, since `Intake.do_what_is_due` has work that must come first.
+
+    As in an outage, no order is to blame, so the batch is not halved.
+    """
 
 
 @attrs.define
@@ -130,10 +134,29 @@ class Taking:
             ):
                 take_arrivals(tx, still_queued(tx.uow, arrivals), self._origin, outcome)
         except TimedOut:
-            # If the store cannot take a trivial order either, this raises, as an outage.
+            self._probe()
+            raise Refused(_TOO_SLOW) from None
+        except (DedupError, MemoryError):
+            raise
+        except Exception:
+            self._probe()
+            raise
+
+    def _probe(self) -> None:
+        """Try a trivial order, and roll it back. If even that fails, no order is to blame."""
+        try:
             with self._writer.transaction() as tx:
                 take_arrivals(tx, [_PROBE], Origin(), Outcome())
-            raise Refused(_TOO_SLOW) from None
+        except DedupError:
+            raise
+        except Exception as error:
+            raise Unavailable(
+                phrase(
+                    "every_order_fails",
+                    "No order can be processed, which is a fault of this program. {cause}",
+                    cause=describe(error),
+                )
+            ) from error
 
     def _queue_retry(self, arrival: Arrival, cause: str, *, is_last: bool) -> None:
         with self._transaction(is_last=is_last) as (tx, _):

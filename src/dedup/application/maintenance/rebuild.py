@@ -129,7 +129,7 @@ def _identifying(tx: WriteTransaction, packing: Packing) -> Iterator[Callable[[]
     def without_links() -> Iterator[LinkPage]:
         yield from (LinkPage(order_ids, []) for order_ids in chunked(sorted(with_skipped), PAGE))
 
-    for page in chain(uow.bulk.link_pages(bulk_parts.LINKS_A_TASK), without_links()):
+    for page in chain(uow.bulk.link_pages(bulk_parts.LINKS_PER_TASK), without_links()):
         skipped = uow.skipped.of_orders(with_skipped.intersection(page.order_ids))
         with_skipped.difference_update(page.order_ids)
         records = uow.orders.get_many(page.order_ids).values()

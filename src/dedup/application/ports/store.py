@@ -85,6 +85,9 @@ class Orders(Repository[str, OrderRecord], Protocol):
 class Links(OnOrders[LinkKey, OrderLink], Protocol):
     def with_identities(self, identities: Collection[Identity]) -> list[OrderLink]: ...
 
+    def customers_of(self, identities: Collection[Identity]) -> dict[Identity, set[int]]:
+        """Return the customers that have a link with each of these identities, if any."""
+
     def identities(self) -> Iterator[Identity]:
         """Yield each identity that a link has."""
 

@@ -36,8 +36,8 @@ from dedup.application.review.operators import require_operator
 from dedup.application.transaction import Writer
 from dedup.domain.errors import NotFound, Refused
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.matching.blocking import MOST_HOLDERS
 from dedup.domain.matching.contact_keys import ContactKey
-from dedup.domain.matching.ownership import MOST_HOLDERS
 from dedup.domain.model.customers import Customer
 from dedup.domain.model.links import ERASED, SkippedPerson
 from dedup.domain.model.orders import LinkKey

@@ -27,8 +27,8 @@ from dedup.application.review.operators import require_operator
 from dedup.application.transaction import Writer, WriteTransaction
 from dedup.domain.errors import BadInput
 from dedup.domain.lifecycle.link_changes import LinkChanges
+from dedup.domain.matching.blocking import MOST_HOLDERS
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.ownership import MOST_HOLDERS
 from dedup.domain.model.decisions import Docket
 from dedup.domain.model.links import ERASED, Identity, SkippedPerson
 from dedup.domain.model.orders import LinkKey

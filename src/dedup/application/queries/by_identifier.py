@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from dedup.application.ports.store import UnitOfWork
+from dedup.domain.matching.blocking import MOST_HOLDERS
 from dedup.domain.matching.incomplete import incomplete_people
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.customers import Customer
@@ -12,9 +13,6 @@ from dedup.domain.model.identifiers import name_in
 from dedup.domain.model.links import SkippedPerson
 from dedup.domain.search import terms
 from dedup.domain.search.clues import Span
-
-# A number with more holders is a filler, or a card that an agency uses for everyone.
-_MOST_HOLDERS = 200
 
 
 def customers_holding(
@@ -28,7 +26,7 @@ def customers_holding(
                 keys.add(identifiers.key_of(name, account))
         elif number := identifiers.hashed(name, text):
             keys.add(identifiers.key_of(name, number.hash))
-    holders = uow.match_keys.holders(keys, _MOST_HOLDERS) if keys else {}
+    holders = uow.match_keys.holders(keys, MOST_HOLDERS) if keys else {}
     name_of = {
         link.customer_id or 0: name_in(key)
         for link in uow.links.with_identities({who for some in holders.values() for who in some})
@@ -52,7 +50,7 @@ def skipped_holding(
     order_ids = {
         terms.link_of(holder).order_id
         for holders in found
-        if len(holders) <= _MOST_HOLDERS
+        if len(holders) <= MOST_HOLDERS
         for holder in holders
     }
     if not order_ids:

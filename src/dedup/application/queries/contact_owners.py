@@ -7,16 +7,10 @@ from itertools import chain
 
 from dedup.application.queries.records import Record, Surroundings
 from dedup.domain.households import ADULT_YEARS, age_on
+from dedup.domain.matching.blocking import MOST_HOLDERS, is_overused
 from dedup.domain.matching.contact_keys import ContactKey, contact_keys
 from dedup.domain.matching.matcher import Matcher
-from dedup.domain.matching.ownership import (
-    MOST_HOLDERS,
-    Bearer,
-    Ownership,
-    Who,
-    is_widespread,
-    ownership_of,
-)
+from dedup.domain.matching.ownership import Bearer, Ownership, Who, ownership_of
 from dedup.domain.model.links import ERASED, Identity
 from dedup.domain.privacy.contacts import key_of, written_contacts
 
@@ -39,7 +33,7 @@ class ContactOwners:
         indexed = {*contact_keys(contacts), *contacts}
         for key, identities in near.uow.match_keys.holders(indexed, MOST_HOLDERS).items():
             holders[key_of(key)].update(identities)
-        private = [some for some in holders.values() if not is_widespread(some)]
+        private = [some for some in holders.values() if not is_overused(some)]
         near.load(link.key.order_id for link in near.uow.links.with_identities({*chain(*private)}))
         stored = [row for order in near.orders.values() for row in order.records]
         self._customer_named = {

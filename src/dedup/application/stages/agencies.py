@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from dedup.application.ports.store import UnitOfWork
+from dedup.domain.matching.blocking import MOST_HOLDERS, is_overused
 from dedup.domain.matching.contact_keys import contact_keys
-from dedup.domain.matching.ownership import MOST_HOLDERS, are_many_families, is_widespread
+from dedup.domain.matching.ownership import are_many_families
 from dedup.domain.model.links import Identity
 from dedup.domain.model.orders import ORDERER
 
@@ -13,7 +14,7 @@ from dedup.domain.model.orders import ORDERER
 def private_holders(uow: UnitOfWork, contacts: Collection[str]) -> dict[str, list[Identity]]:
     """Return the holders of each contact, leaving out the contacts that too many people give."""
     holders = uow.match_keys.holders(contacts, MOST_HOLDERS)
-    return {key: some for key in contacts if not is_widespread(some := holders.get(key, []))}
+    return {key: some for key in contacts if not is_overused(some := holders.get(key, []))}
 
 
 def agencies_among(uow: UnitOfWork, contacts: Collection[str]) -> set[str]:

@@ -78,7 +78,11 @@ def term_changes(delta: Delta) -> tuple[Collection[Entry], Collection[Entry]]:
 
 
 def apply(tx: WriteTransaction, packed: PackedDelta) -> None:
-    """Write a delta whose ids are final. The caller queues its orders for analytics."""
+    """Write a delta whose ids are final.
+
+    The caller gives the ids, queues the orders for analytics, and writes the key and search
+    indexes, which hold no ids and which a large job therefore writes earlier.
+    """
     uow, delta = tx.uow, packed.rest
     uow.decisions.save(delta.docket, delta.stored_docket)
     uow.links.remove_many(delta.outdated_links)

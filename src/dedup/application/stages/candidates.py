@@ -3,14 +3,11 @@
 from collections.abc import Collection
 
 from dedup.application.ports.store import UnitOfWork
-from dedup.domain.matching.blocking import is_overused
+from dedup.domain.matching.blocking import MOST_HOLDERS, is_overused
 from dedup.domain.matching.incomplete import Incomplete, customer_behind
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.matching.spellings import by_identity
 from dedup.domain.model.links import Identity
-
-# A name with more bearers is followed only through the person's contacts and identifiers.
-_MOST_HOLDERS = 200
 
 
 def customers_behind(
@@ -19,9 +16,10 @@ def customers_behind(
     """Return each person's customer, or None, in two statements for any number of people."""
     keys = [(person.name_keys(matcher), person.support_keys()) for person in people]
     wanted = {key for names, support in keys if names for key in names | support}
-    holders = uow.match_keys.holders(wanted, _MOST_HOLDERS)
-    too_common = {key for key, found in holders.items() if len(found) == _MOST_HOLDERS}
-    overused = too_common | {key for key, found in holders.items() if is_overused(found)}
+    holders = uow.match_keys.holders(wanted, MOST_HOLDERS)
+    # Such a name is followed only through the person's contacts and identifiers.
+    too_common = {key for key, found in holders.items() if len(found) == MOST_HOLDERS}
+    overused = {key for key, found in holders.items() if is_overused(found)}
 
     def fitting(person: Incomplete, names: set[str], support: set[str]) -> list[Identity]:
         followed = (names - too_common) | (support - overused)

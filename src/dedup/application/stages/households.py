@@ -29,7 +29,7 @@ from dedup.domain.households import (
 from dedup.domain.matching.matcher import Matcher
 from dedup.domain.model.links import Identity
 
-_CUSTOMERS_A_TASK, _TASKS_A_STEP = 5_000, 8
+_CUSTOMERS_PER_TASK, _TASKS_PER_STEP = 5_000, 8
 _ORDER_ID = attrgetter("order_id")
 
 
@@ -61,12 +61,14 @@ def update_households(writer: Writer, workspace: Workspace) -> Iterator[Summary]
 def _place_some(
     tx: WriteTransaction, workspace: Workspace, reopen: Callable[[], Store] | None
 ) -> None:
-    due, placed = tx.uow.households.due(_CUSTOMERS_A_TASK * _TASKS_A_STEP), set[int]()
+    due, placed = tx.uow.households.due(_CUSTOMERS_PER_TASK * _TASKS_PER_STEP), set[int]()
     # Placing a customer's old id also places their new one, which comes much later.
-    tasks = chunked((number for number in due if number not in placed), _CUSTOMERS_A_TASK)
+    tasks = chunked((number for number in due if number not in placed), _CUSTOMERS_PER_TASK)
     # Workers can read the store for themselves, since no other writer gets in.
-    if reopen and workspace.would_share(len(due) // _CUSTOMERS_A_TASK):
-        placings = workspace.run(partial(_place_apart, reopen, tx.matcher, some) for some in tasks)
+    if reopen and workspace.would_share(len(due) // _CUSTOMERS_PER_TASK):
+        placings = workspace.run(
+            partial(_place_in_worker, reopen, tx.matcher, some) for some in tasks
+        )
     else:
         placings = (_place(tx.uow, tx.matcher, some) for some in tasks)
     for placing in placings:
@@ -74,7 +76,7 @@ def _place_some(
         placed |= placing.placed
 
 
-def _place_apart(reopen: Callable[[], Store], matcher: Matcher, due: list[int]) -> _Placing:
+def _place_in_worker(reopen: Callable[[], Store], matcher: Matcher, due: list[int]) -> _Placing:
     with closing(reopen()) as store, store.reading() as uow:
         return _place(uow, matcher, due)
 
@@ -121,20 +123,18 @@ class _Residents:
         # By customer, their rows on the orders that have been read.
         self._rows: dict[int, list[Traveller]] = defaultdict(list)
         self._holders: dict[str, list[Identity]] = {}
+        self._customers_of: dict[Identity, set[int]] = {}
 
     def bonds_of(self, numbers: Set[int], done: Set[int]) -> list[Bond]:
         """Return these customers' bonds with anyone who is not `done`, each bond once."""
         self._load(numbers)
+        self._load_neighbours(numbers & self.by_id.keys())
         by_id, holders, surnames = self.by_id, self._holders, self._surnames
-        near = {n: candidates_of(by_id[n], holders, surnames) for n in numbers if n in by_id}
-        customers_of = defaultdict(list)
-        for link in self._uow.links.with_identities({it for _, own in near.values() for it in own}):
-            customers_of[link.snapshot.identity].append(link.customer_id or 0)
         pairs = {
             (number, other) if number < other else (other, number)
-            for number, (fellows, neighbours) in near.items()
-            for other in fellows.union(*map(customers_of.__getitem__, neighbours))
-            if other != number and other not in done
+            for number in numbers & by_id.keys()
+            for other in candidates_of(by_id[number], self._at_home(by_id[number]), surnames)
+            if other not in done
         }
         self._load(set(chain.from_iterable(pairs)))
         found = [
@@ -143,6 +143,16 @@ class _Residents:
             if a in by_id and b in by_id
         ]
         return list(filter(None, found))
+
+    def _at_home(self, resident: Resident) -> set[tuple[Identity, int]]:
+        identities = {who for home in resident.homes for who in self._holders[home]}
+        return {(who, number) for who in identities for number in self._customers_of[who]}
+
+    def _load_neighbours(self, numbers: Set[int]) -> None:
+        """Learn which customers give these customers' homes."""
+        homes = {home for number in numbers for home in self.by_id[number].homes}
+        unread = {who for home in homes for who in self._holders[home]} - self._customers_of.keys()
+        self._customers_of |= self._uow.links.customers_of(unread)
 
     def _load(self, numbers: Set[int]) -> None:
         uow, wanted = self._uow, numbers - self._asked

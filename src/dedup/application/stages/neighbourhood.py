@@ -10,10 +10,10 @@ from dedup.domain.lifecycle.settlement import Part
 from dedup.domain.lifecycle.traces import sought_by
 from dedup.domain.matching.blocking import (
     MOST_CANDIDATES,
+    MOST_HOLDERS,
     finds_candidates,
     goes_by_surname,
     is_crowded,
-    is_overused,
     is_sieved,
     overuse_of,
     with_like_surnames,
@@ -34,8 +34,8 @@ from dedup.domain.normalisation.memo import Memo
 # How two identities compare, and whether they met under an overused key.
 Pairs = dict[tuple[Identity, Identity], tuple[Comparison, bool]]
 
-# Enough holders to tell an agency, without reading its thousands.
-_HOLDER_SAMPLE = 20
+# The first is enough to tell most agencies, without reading their thousands.
+_HOLDER_LIMITS = 20, 2 * MOST_HOLDERS, ALL
 _NONE: Set[str] = frozenset()
 
 
@@ -180,14 +180,7 @@ class Neighbourhood:
 
     def _look_up(self, keys: set[str]) -> set[Identity]:
         """Find the keys' holders, and return those who must be regrouped even with no match."""
-        index, gained, lost = self._uow.match_keys, self._gained, self._lost
-        stored = index.holders(keys, _HOLDER_SAMPLE)
-        unsure = {
-            key
-            for key, some in stored.items()
-            if len(some) == _HOLDER_SAMPLE and not is_overused(set(some) - lost.get(key, set()))
-        }
-        stored |= index.holders(unsure, ALL)
+        stored, gained, lost = self._stored_holders(keys), self._gained, self._lost
         everyone: set[Identity] = set()
         for key in keys:
             now = before = stored.get(key, [])
@@ -201,12 +194,25 @@ class Neighbourhood:
                 self._holders[key] = ()
             # Who is closest to whom depends on all the others.
             capped = is_crowded(key, self._overused_keys) and key not in self._overused_keys
-            if capped or (now is not before and _standing(key, now) != _standing(key, before)):
+            if capped or (now is not before and _key_status(key, now) != _key_status(key, before)):
                 everyone.update(now)
         return everyone
 
+    def _stored_holders(self, keys: set[str]) -> dict[str, list[Identity]]:
+        """Read each key's holders: all of them, or enough to show that it finds no candidates."""
+        stored: dict[str, list[Identity]] = {}
+        for limit in _HOLDER_LIMITS:
+            stored |= (found := self._uow.match_keys.holders(keys, limit))
+            keys = {
+                key
+                for key, some in found.items()
+                if len(some) == limit
+                and finds_candidates(key, overuse_of(key, {*some} - self._lost.get(key, _NONE)))
+            }
+        return stored
 
-def _standing(key: str, holders: Collection[Identity]) -> object:
+
+def _key_status(key: str, holders: Collection[Identity]) -> object:
     """Return all that matching and the households conclude from a key's holders as a whole."""
     return overuse_of(key, holders), key.startswith(ADDRESS) and are_many_families(holders)
 

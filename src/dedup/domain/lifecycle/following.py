@@ -1,8 +1,8 @@
 """Lets decisions follow their people as records are edited, cancelled, renumbered and rebooked.
 
 A record is a person's if it fits one of their traces: loosely on that trace's own order, and
-closely on any other. It then leaves a trace of its own. So nothing depends on which records were
-there at the same moment.
+closely on any other. It then leaves a trace of its own, so a person is still known after all their
+records have gone.
 """
 
 from collections import defaultdict

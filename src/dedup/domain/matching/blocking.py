@@ -27,6 +27,8 @@ from dedup.domain.normalisation.memo import Memo
 MOST_CANDIDATES: Final = 50
 # A contact or an identifier seen with more birth dates is an agency's; a name is a common one.
 MOST_BIRTH_DATES: Final = 10
+# No household has this many spellings of its people, even if they are all on one default date.
+MOST_HOLDERS: Final = 200
 # Where more surnames share a birth date and a first name, two of them doing so is mere chance.
 MOST_SURNAMES: Final = 3
 
@@ -113,8 +115,9 @@ class Blocks:
 
 def is_overused(holders: Collection[Identity]) -> bool:
     """Say whether a key is too widely held to find candidates or to support a match."""
-    return len(holders) > MOST_BIRTH_DATES and (
-        len({identity.birth_date for identity in holders}) > MOST_BIRTH_DATES
+    return len(holders) >= MOST_HOLDERS or (
+        len(holders) > MOST_BIRTH_DATES
+        and len({identity.birth_date for identity in holders}) > MOST_BIRTH_DATES
     )
 
 
@@ -130,7 +133,7 @@ def overuse_of(key: str, holders: Collection[Identity]) -> tuple[str, ...]:
     return (key, *crowded) if by_chance else crowded
 
 
-def finds_candidates(key: str, overused_keys: Set[str]) -> bool:
+def finds_candidates(key: str, overused_keys: Collection[str]) -> bool:
     """Say whether a key's holders are compared. Those of a birth date always are."""
     return key not in overused_keys or key.startswith(_BORN)
 

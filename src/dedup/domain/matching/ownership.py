@@ -1,7 +1,7 @@
 """Whose contact is this? Profiles, search, a person's export and erasure all ask here."""
 
 from collections.abc import Collection, Iterable, Set
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from dedup.domain.comparison.birth_dates import a_generation_apart
 from dedup.domain.matching.blocking import is_overused
@@ -14,8 +14,6 @@ Who: TypeAlias = int | LinkKey
 # someone who lives with them; an agency's.
 Whose: TypeAlias = Literal["own", "orderer", "elsewhere", "household", "agency"]
 
-# No household has this many spellings of its people, so no more need be read.
-MOST_HOLDERS: Final = 200
 # A couple may have two surnames and one mailbox. Orderers of three families share an agency.
 _MOST_FAMILIES = 2
 
@@ -62,11 +60,6 @@ class Ownership(NamedTuple):
         return "household" if is_address and _live_together(theirs, others) else "own"
 
 
-def is_widespread(holders: Collection[Identity]) -> bool:
-    """Say whether its holders alone show a contact to be an agency's, as they do to matching."""
-    return len(holders) >= MOST_HOLDERS or is_overused(holders)
-
-
 def are_many_families(people: Iterable[Identity]) -> bool:
     """Say whether they have more surnames than one household does."""
     return len({identity.last_name[:4] for identity in people}) > _MOST_FAMILIES
@@ -87,7 +80,7 @@ def ownership_of(holders: Collection[Identity], bearers: Collection[Bearer]) -> 
         for first in first_on.values()
         if first.role == ORDERER and isinstance(first.who, int) and not first.replaced
     }
-    if is_widespread(holders) or are_many_families(orderers.values()):
+    if is_overused(holders) or are_many_families(orderers.values()):
         return Ownership(True, frozenset(), ())
     return Ownership(False, {*orderers} or {first.who for first in first_on.values()}, bearers)
 
