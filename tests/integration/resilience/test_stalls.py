@@ -95,8 +95,8 @@ def test_a_bug_that_fails_every_order_is_reported_at_once_and_blames_none(dedup,
 
 def test_an_agency_that_gives_everyone_one_birth_date_regroups_no_crowd(dedup, monkeypatch):
     def client(number):
-        first, last = ("".join(dice.choices(ascii_lowercase, k=9)).title() for _ in "ab")
-        who = Person("P1", first, last, "M", "1970-01-01", email="biuro@agencja.example")
+        surname = "".join(dice.choices(ascii_lowercase, k=9)).title()
+        who = Person("P1", "Jan", surname, "M", "1970-01-01", email="biuro@agencja.example")
         return Order(str(number), [who])
 
     def measured(part, *arguments):

@@ -175,7 +175,9 @@ class Neighbourhood:
         return {
             other
             for (own, other), (fields, by_chance) in pairs.items()
-            if are_connected(loaded[own], stored[other], fields, by_chance=by_chance)
+            if are_connected(
+                loaded[own], stored[other], fields, self._overused_keys, by_chance=by_chance
+            )
         }
 
     def _look_up(self, keys: set[str]) -> set[Identity]:

@@ -73,15 +73,18 @@ def context_of(
     )
 
 
-def are_connected(a: Outline, b: Outline, fields: Comparison, *, by_chance: bool) -> bool:
+def are_connected(
+    a: Outline, b: Outline, fields: Comparison, overused_keys: Set[str], *, by_chance: bool
+) -> bool:
     """Say whether anything but their key fields could speak for them.
 
     `by_chance` says that they met under an overused key. More links never turn a yes into a no,
-    so a live change can ask it of the old and the new links together.
+    so a live change can ask it of the old and the new links together. Nor do fewer overused keys,
+    so a large job can ask it before it knows them all.
     """
     parties = a.identity, a.companions, b.identity, b.companions
     if (
-        not a.contacts.isdisjoint(b.contacts)
+        a.shares_a_contact(b, overused_keys)
         or not a.orders.isdisjoint(b.orders)
         or count_shared(*parties)
         or count_moved(*parties)

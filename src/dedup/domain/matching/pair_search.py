@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Set
 from itertools import product
 from typing import Final, NamedTuple
 
+from dedup.domain.comparison.comparer import Comparison
 from dedup.domain.matching import rules
 from dedup.domain.matching.blocking import (
     Blocks,
@@ -98,10 +99,7 @@ class Matches:
             fields = compare(x, y)
             prospect = Prospect.ANYWAY if same_identifier else prospect_of(fields)
             if prospect is Prospect.NONE or (
-                prospect is Prospect.IF_CONNECTED
-                and not are_connected(
-                    self._whole(x), self._whole(y), fields, by_chance=(x, y) in self._by_chance
-                )
+                prospect is Prospect.IF_CONNECTED and not self._are_connected(x, y, fields)
             ):
                 continue
             for a, b in self._spelling_pairs(x, y):
@@ -116,6 +114,10 @@ class Matches:
                     strength = (RANK[rule.name], not known.support, fields.first_name.doubtful)
                     misdated = less_trusted(a, b) if rule in rules.CORRECTING_A_DATE else None
                     yield Match(strength, a, b, rule, misdated)
+
+    def _are_connected(self, x: Identity, y: Identity, fields: Comparison) -> bool:
+        a, b, by_chance = self._whole(x), self._whole(y), (x, y) in self._by_chance
+        return are_connected(a, b, fields, self.overused_keys, by_chance=by_chance)
 
     def _identity_pairs(self) -> Iterator[tuple[Identity, Identity, bool]]:
         yield from ((x, y, same_identifier) for (x, y), same_identifier in self._pairs.items())

@@ -35,7 +35,8 @@ def edges_under(
         fields = comparer.compare(a, b)
         prospect = prospect_of(fields)
         if prospect is Prospect.IF_CONNECTED and is_of_key_fields(key):
-            if are_connected(outline_of(a), outline_of(b), fields, by_chance=key in overused_keys):
+            outlines = outline_of(a), outline_of(b)
+            if are_connected(*outlines, fields, overused_keys, by_chance=key in overused_keys):
                 yield a, b
         elif prospect is not Prospect.NONE:
             yield a, b

@@ -61,6 +61,10 @@ class Outline:
         marks = {mark for link in self.outlines for mark in link.party}
         return companions_among(marks, self.identity) if marks else {}
 
+    def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
+        own = self.contacts
+        return bool(own) and not (own & other.contacts) <= overused_keys
+
 
 class Spelling(Outline):
     """An identity's whole links, or those of one person where namesakes share it."""
@@ -106,10 +110,6 @@ class Spelling(Outline):
         """The days of their first and last orders, or None if no order has a date."""
         days = [link.ordered_on for link in self.outlines if link.ordered_on]
         return (min(days), max(days)) if days else None
-
-    def shares_a_contact(self, other: Self, overused_keys: Set[str]) -> bool:
-        own = self.contacts
-        return bool(own) and not (own & other.contacts) <= overused_keys
 
 
 def by_identity(links: Iterable[OrderLink]) -> dict[Identity, list[OrderLink]]:
