@@ -2,6 +2,7 @@
 
 import logging
 from datetime import UTC, date, datetime, timedelta
+from traceback import format_exception
 
 import pytest
 from attrs import evolve
@@ -55,8 +56,16 @@ def test_only_hashes_are_queued_retried_stored_and_nothing_shows_even_those(
     dedup.submit([order, Order("S", [evolve(anna, last_name=None)])])
     queued = stored_numbers(store)
     dedup.process()
+    settle = stage2.settle
+
+    def failing_on_b(part, *arguments):
+        return {}[repr(part)] if "'B'" in repr(part.links) else settle(part, *arguments)
+
     with monkeypatch.context() as broken:
-        broken.setattr(stage2, "settle", lambda *arguments, **_: {}[repr(arguments)])
+        broken.setattr(stage2, "settle", lambda *arguments: {}[repr(arguments)])
+        with pytest.raises(Unavailable) as bug:
+            dedup.take([evolve(order, id="B")])
+        broken.setattr(stage2, "settle", failing_on_b)
         assert dedup.take([evolve(order, id="B")])[0].state == "waiting"
     hashes = {text[1:33] for text in stored_numbers(store)}
     assert (len(queued), len(stored_numbers(store)), len(hashes)) == (4, 6, 2)
@@ -66,6 +75,7 @@ def test_only_hashes_are_queued_retried_stored_and_nothing_shows_even_those(
     assert plain(dossier.bookings[0].person)["identifiers"] == {"pesel": "•••", "passport": "•••"}
     results = [dossier, dedup.why(A, C), dedup.skipped(), dedup.receipts("B"), order.people]
     shown = repr([results, plain(results[:-1]), sink.read("AS"), dedup.settings, caplog.text])
+    shown += "".join(format_exception(bug.value))
     assert "14C" in shown
     for secret in (HERS, PASSPORT, PASSPORT.lower(), KEY, *hashes):
         assert secret not in shown

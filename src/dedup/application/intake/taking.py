@@ -156,7 +156,7 @@ class Taking:
                     "No order can be processed, which is a fault of this program. {cause}",
                     cause=describe(error),
                 )
-            ) from error
+            ) from None  # The errors before it may quote a person.
 
     def _queue_retry(self, arrival: Arrival, cause: str, *, is_last: bool) -> None:
         with self._transaction(is_last=is_last) as (tx, _):
