@@ -50,6 +50,7 @@ _TRY_TURN, _AWAIT_TURN = (
 _AWAIT_LONG = sa.text(f"{_SET_TIMEOUTS.text}, set_config('lock_timeout', :ms, true)")
 _LIMIT_LOCK_WAIT = sa.text("SELECT set_config('lock_timeout', :ms, true)")
 _STEP_MS, _SILENT_SECONDS = 250, 2
+_WAITING = "waiting for another command that is writing to the database"
 # An ordinary batch holds its locks for less.
 _BRIEF_SECONDS = 1
 _ALLOW_LONGER = sa.text(
@@ -211,11 +212,13 @@ class Database:
         """Wait in short steps, since SQLite's own waiting is deaf to Ctrl-C."""
         connection.begin()
         driver_connection(connection).rollback()
-        with self._waiting_for_a_writer(), busy_timeout(connection, _STEP_MS if seconds else 0):
-            for _ in range(int(seconds * 1000 / _STEP_MS)):
+        with waiting(self._locked), busy_timeout(connection, _STEP_MS if seconds else 0):
+            for step in range(int(seconds * 1000 / _STEP_MS)):
                 with suppress(Locked), explaining_failures(self.name):
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                     return
+                if step * _STEP_MS == _SILENT_SECONDS * 1000:
+                    log.warning(_WAITING)
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _take_turn(self, connection: sa.Connection, lock: str, long_running: bool) -> None:
@@ -227,19 +230,13 @@ class Database:
         if not run(connection, _TRY_TURN, **turn).one().taken:
             run(connection, _AWAIT_LONG, ms=outwait)
             _expect_answers(connection, outwait)
-            with self._waiting_for_a_writer():
-                run(connection, _AWAIT_TURN, **turn)
+            (warning := Timer(_SILENT_SECONDS, log.warning, [_WAITING])).start()
+            try:
+                with waiting(self._locked):
+                    run(connection, _AWAIT_TURN, **turn)
+            finally:
+                warning.cancel()
         _expect_answers(connection, patience)
-
-    @contextmanager
-    def _waiting_for_a_writer(self) -> Iterator[None]:
-        message = "waiting for another command that is writing to the database"
-        (warning := Timer(_SILENT_SECONDS, log.warning, [message])).start()
-        try:
-            with waiting(self._locked):
-                yield
-        finally:
-            warning.cancel()
 
     def _begin_on_mysql(self, connection: sa.Connection) -> None:
         # Settings outlive a transaction here, so the host must not get this connection back.

@@ -128,12 +128,11 @@ class _Residents:
     def bonds_of(self, numbers: Set[int], done: Set[int]) -> list[Bond]:
         """Return these customers' bonds with anyone who is not `done`, each bond once."""
         self._load(numbers)
-        self._load_neighbours(numbers & self.by_id.keys())
         by_id, holders, surnames = self.by_id, self._holders, self._surnames
         pairs = {
             (number, other) if number < other else (other, number)
-            for number in numbers & by_id.keys()
-            for other in candidates_of(by_id[number], self._at_home(by_id[number]), surnames)
+            for number, at_home in self._at_home(numbers & by_id.keys())
+            for other in candidates_of(by_id[number], at_home, surnames)
             if other not in done
         }
         self._load(set(chain.from_iterable(pairs)))
@@ -144,15 +143,14 @@ class _Residents:
         ]
         return list(filter(None, found))
 
-    def _at_home(self, resident: Resident) -> set[tuple[Identity, int]]:
-        identities = {who for home in resident.homes for who in self._holders[home]}
-        return {(who, number) for who in identities for number in self._customers_of[who]}
-
-    def _load_neighbours(self, numbers: Set[int]) -> None:
-        """Learn which customers give these customers' homes."""
-        homes = {home for number in numbers for home in self.by_id[number].homes}
-        unread = {who for home in homes for who in self._holders[home]} - self._customers_of.keys()
-        self._customers_of |= self._uow.links.customers_of(unread)
+    def _at_home(self, numbers: Set[int]) -> Iterator[tuple[int, set[tuple[Identity, int]]]]:
+        """Yield each customer with the identities that give their homes, and whose those are."""
+        holders, customers_of = self._holders, self._customers_of
+        near = {n: {who for home in self.by_id[n].homes for who in holders[home]} for n in numbers}
+        unread = set[Identity]().union(*near.values()).difference(customers_of)
+        customers_of |= self._uow.links.customers_of(unread)
+        for number, identities in near.items():
+            yield number, {(who, other) for who in identities for other in customers_of[who]}
 
     def _load(self, numbers: Set[int]) -> None:
         uow, wanted = self._uow, numbers - self._asked
