@@ -26,11 +26,6 @@ def slow_at(monkeypatch, is_slow):
 
 
 @pytest.fixture
-def postgres_url(new_postgres_database):
-    return new_postgres_database()
-
-
-@pytest.fixture
 def impatient(postgres_url):
     settings = Settings(store_timeout_seconds=1, retries=RetryPolicy(attempts=1))
     with Deduplicator.connect(postgres_url, settings=settings) as dedup:
